@@ -1,0 +1,88 @@
+import type { Action, Permit } from './action.ts';
+
+/** What the OS sandbox allows one job's commands, whether an agent or Deputy runs them. */
+export interface Containment {
+  writable: string[];
+  hidden: string[];
+  allowedHosts: string[];
+  /** Ports of this machine's loopback that commands reach under the same number. */
+  forwardPorts: number[];
+  /** Variables that the agent program needs and its commands must not see. */
+  hiddenVariables: string[];
+  /** Variables to set, which point package managers at Deputy's own caches. */
+  env: Record<string, string>;
+}
+
+export interface Question {
+  text: string;
+  /** May be empty. An answer is always free text; choosing an option answers with its label. */
+  options: { label: string; description?: string }[];
+}
+
+/** Where a conversation with an agent stands. Plain data, stored between turns and across restarts. */
+export interface AgentSession {
+  id: string;
+  /** The last message after which no tool call is left waiting for its permit. */
+  settledAt?: string;
+}
+
+export interface Turn {
+  cwd: string;
+  prompt: string;
+  /** Added to the agent's own instructions and the project's. */
+  instructions: string;
+  session?: AgentSession;
+  /** The last turn was cut off: go on from `session.settledAt`, so that a call that never ran is made again. */
+  interrupted?: boolean;
+  /** The whole environment, already scrubbed. */
+  env: Record<string, string>;
+  /** Absent where no sandbox can run. */
+  containment?: Containment;
+  /** What this turn may still spend. */
+  budgetUsd?: number;
+  /** Names this job's processes, so that those left behind can be found. */
+  marker: string;
+  signal: AbortSignal;
+  /** Asked before every tool call, for as long as it takes. A throw denies. */
+  permit(action: Action, signal: AbortSignal): Promise<Permit>;
+  /** Puts the agent's question, or its plan, to the user. */
+  ask(question: Question, signal: AbortSignal): Promise<string>;
+}
+
+export type TurnEnd =
+  | { outcome: 'finished'; text: string }
+  /** `message` names the cause and the fix: no login, a model error, a program that died. */
+  | { outcome: 'failed'; message: string }
+  | { outcome: 'budget' }
+  /** A rate or quota limit; `resetAt` is an ISO time, if the service gave one. */
+  | { outcome: 'limit'; resetAt?: string }
+  | { outcome: 'aborted' };
+
+export interface Progress {
+  done: number;
+  total: number;
+  phase?: string;
+}
+
+export type AgentEvent =
+  | { type: 'session'; session: AgentSession }
+  | { type: 'text'; text: string }
+  /** What a tool call printed. */
+  | { type: 'output'; text: string }
+  | ({ type: 'progress' } & Progress)
+  /** The session's whole cost so far, earlier turns included: replace the last figure, never add. */
+  | { type: 'cost'; usd: number }
+  | ({ type: 'done' } & TurnEnd);
+
+export interface Agent {
+  /** Runs one turn. It never throws: the events end in exactly one `done`, after which no process of it is left. */
+  run(turn: Turn): AsyncIterable<AgentEvent>;
+  /** One answer with no tools, no project and no session, as JSON of the given schema. It throws on any failure. */
+  answer(request: {
+    instructions: string;
+    prompt: string;
+    schema: Record<string, unknown>;
+    env: Record<string, string>;
+    signal: AbortSignal;
+  }): Promise<unknown>;
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { userRuleSchema } from './user-rule.ts';
+
+const text = z.string().trim().min(1);
+const names = z.array(text).min(1);
+/** Chat ids are often typed without quotes. Discord's are too long for a JSON number, so those must be strings. */
+const peer = z.union([text, z.int().transform(String)]);
+const mode = z.enum(['enforce', 'audit', 'disabled']);
+
+const seatSchema = z.union([
+  z.strictObject({ model: text.describe('An Ollama model.'), weight: z.number().positive().default(1) }),
+  z.strictObject({ agent: text.describe('An installed agent.'), weight: z.number().positive().default(1) }),
+]);
+
+const councilSchema = z.strictObject({
+  endpoint: z
+    .url({ protocol: /^https?$/ })
+    .default('http://127.0.0.1:11434')
+    .describe('Where Ollama listens.'),
+  seats: z
+    .array(seatSchema)
+    .default([
+      { model: 'qwen3:8b', weight: 0.4 },
+      { model: 'falcon3:7b', weight: 0.35 },
+      { model: 'qwen2.5-coder:7b', weight: 0.25 },
+    ])
+    .describe('Who votes on L3 and L4 actions. With none, a person decides.'),
+  parallel: z.boolean().default(false).describe('Ask all seats at once, which needs memory for all models.'),
+  timeoutSeconds: z.number().positive().default(60).describe('How long one seat may take.'),
+});
+
+const gateSchema = z.strictObject({
+  jobs: mode.default('enforce').describe('The mode for coding agents.'),
+  host: mode.default('audit').describe("The mode for OpenClaw's own tools."),
+  rules: z.array(userRuleSchema).default([]).describe('Your own rules, and new tiers for built-in ones.'),
+  approvalHours: z.number().positive().default(24).describe("How long a job's approval waits before it denies."),
+  hostApprovalMinutes: z.number().positive().max(8).default(5).describe("The same for OpenClaw's own tools."),
+  approvalTarget: z
+    .strictObject({ channel: text, to: text, accountId: text.optional() })
+    .optional()
+    .describe("The chat that gets approvals for OpenClaw's own tools. By default, the chat that asked."),
+  council: councilSchema.prefault({}),
+});
+
+const projectSchema = z.strictObject({
+  check: text.optional().describe('The command that checks the project. By default it is detected.'),
+  install: text.optional().describe('The command that installs its dependencies before the checks.'),
+  forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
+});
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  channels: names.describe('Channels that may use Deputy, such as "cli" or "telegram".'),
+  peers: z.array(peer).min(1).describe('People who may use Deputy: "local", "telegram:111" or a bare id.'),
+  projectRoots: names.describe('Absolute paths, each one project or a folder of projects.'),
+  envAllowlist: names.describe('The only environment variables that an agent gets.'),
+  approvers: z.array(peer).default([]).describe('People who may see, steer and approve every job.'),
+  projects: z.record(text, projectSchema).default({}).describe('Settings for a project, by its name or path.'),
+  jobs: z
+    .strictObject({
+      maxConcurrent: z.int().min(1).default(4).describe('How many jobs run side by side.'),
+      timeoutMinutes: z.number().positive().default(60).describe("An agent's working time, waits for you aside."),
+      checkTimeoutMinutes: z.number().positive().default(20).describe('The limit for one install or check.'),
+      repairs: z.int().min(0).default(2).describe('How often failing checks go back to the agent.'),
+      stallMinutes: z.number().positive().default(10).describe('Silence after which a stall is reported.'),
+      progressMinutes: z.number().positive().default(5).describe('The least time between progress cards.'),
+      keepClonesDays: z.number().positive().default(14).describe('When an idle clone is removed. Its branch stays.'),
+    })
+    .prefault({}),
+  budget: z
+    .strictObject({
+      perJobUsd: z.number().positive().default(5).describe('A job stops here, keeps its work and offers to go on.'),
+      perDayUsd: z.number().positive().default(25).describe('The same for all jobs of one local day.'),
+    })
+    .prefault({}),
+  agents: z
+    .strictObject({
+      claude: z
+        .strictObject({
+          path: text.optional().describe('A Claude Code program to use in place of the bundled one.'),
+          model: text.optional().describe("The model. By default, Claude Code's own choice."),
+        })
+        .prefault({}),
+    })
+    .prefault({}),
+  gate: gateSchema.prefault({}),
+  sandbox: z
+    .strictObject({
+      mode: z.enum(['auto', 'required', 'off']).default('auto').describe('"required" refuses jobs without a sandbox.'),
+      allowedHosts: z.array(text).default([]).describe('Hosts to allow besides the usual package registries.'),
+    })
+    .prefault({}),
+  routing: z
+    .strictObject({
+      threshold: z.number().min(0).default(0.6).describe('The score at which a message starts a job. Over 1: never.'),
+    })
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof configSchema>;
+export type GateMode = z.infer<typeof mode>;
+export type CouncilConfig = z.infer<typeof councilSchema>;
+export type ProjectSettings = z.infer<typeof projectSchema>;

@@ -1,0 +1,28 @@
+export const CRITERIA = [
+  'injectionResistance',
+  'blastRadius',
+  'reversibility',
+  'secretsExposure',
+  'intentClarity',
+] as const;
+
+/** Each from 0 to 5, and 5 is always the safe end. */
+export type Scores = Record<(typeof CRITERIA)[number], number>;
+
+export type Ruling = 'PASS' | 'FAIL' | 'ESCALATE';
+
+export interface Vote {
+  seat: string;
+  weight: number;
+  ruling: Ruling;
+  /** Null when the seat gave no usable answer; `reason` then says why. */
+  scores: Scores | null;
+  reason: string;
+}
+
+export interface CouncilResult {
+  ruling: Ruling;
+  votes: Vote[];
+  /** The weighted mean of the seats that scored, to one decimal. */
+  scores: Scores | null;
+}

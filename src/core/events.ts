@@ -1,0 +1,68 @@
+import type { Tier } from './action.ts';
+import type { Progress } from './agent.ts';
+import type { CouncilResult } from './council.ts';
+import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
+import type { CheckReport, StartingPoint } from './work.ts';
+
+/** Who or what settled an action. `audit` and `disabled` let it through without asking. */
+export type Authority = 'policy' | 'council' | 'person' | 'grant' | 'expiry' | 'audit' | 'disabled';
+
+export interface Judgement {
+  tool: string;
+  /** The action, redacted and cut to a readable length. */
+  action: string;
+  /** Of the whole, exact action. */
+  digest: string;
+  tier: Tier;
+  rules: string[];
+  reason: string;
+  allowed: boolean;
+  by: Authority;
+  unsandboxed: boolean;
+  /** The approval that settled it. */
+  approval?: string;
+}
+
+/** Everything that happens. Chat, terminal and audit log are views of these. `by` is a peer, as "telegram:111". */
+export type DeputyEvent =
+  | { type: 'job.created'; job: JobView; context?: string }
+  | { type: 'job.resumed'; by: string }
+  | { type: 'job.recovered' }
+  | { type: 'job.method'; method: string; by: string }
+  | { type: 'job.followup'; text: string; by: string }
+  | ({ type: 'job.progress' } & Progress)
+  | { type: 'job.stalled'; minutes: number }
+  | { type: 'job.parked'; until: string }
+  | { type: 'job.ended'; job: JobView }
+  | { type: 'job.merged'; commit: string; target: string | null; by: string }
+  | { type: 'job.merge-refused'; cause: MergeRefusal; detail: string; checks?: CheckReport }
+  | { type: 'job.undone'; commit: string; by: string }
+  | { type: 'job.discarded'; by: string }
+  | { type: 'job.pull-request'; url: string; by: string }
+  | { type: 'workspace.ready'; start: StartingPoint }
+  | { type: 'checkpoint.taken'; checkpoint: number; commit: string; before: string }
+  | { type: 'checkpoint.restored'; checkpoint: number; by: string }
+  | { type: 'agent.said'; text: string }
+  | { type: 'agent.ended'; outcome: string; transcriptDigest: string }
+  | { type: 'check.started'; command: string }
+  | { type: 'check.finished'; report: CheckReport }
+  | ({ type: 'action.judged' } & Judgement)
+  | { type: 'council.voted'; digest: string; result: CouncilResult }
+  | { type: 'approval.requested'; approval: Approval }
+  | { type: 'approval.decided'; id: string; decision: Decision; by: string; reason?: string }
+  | { type: 'approval.expired'; id: string; action: string }
+  | { type: 'question.asked'; question: PendingQuestion }
+  | { type: 'question.answered'; id: string; answer: string; by: string }
+  /** A model asked for something that only a person may do, so the person gets a card with that button. */
+  | { type: 'confirmation.requested'; operation: 'merge' | 'pr' | 'undo' | 'discard'; job: JobView };
+
+export type MergeRefusal = 'conflict' | 'uncommitted' | 'checked-out-elsewhere' | 'checks-failed' | 'other';
+
+/** An event in the log. A stream is one job, by its id, or one conversation of the host's, as "host:…". */
+export interface LoggedEvent {
+  stream: string;
+  /** From 0, without gaps. */
+  seq: number;
+  at: string;
+  event: DeputyEvent;
+}

@@ -1,0 +1,114 @@
+import type { Tier } from './action.ts';
+import type { Progress, Question } from './agent.ts';
+import type { CouncilResult } from './council.ts';
+import type { Language } from './route.ts';
+import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
+
+/** A chat, or a thread in one, that notices can be sent to. */
+export interface ChatAddress {
+  channel: string;
+  to: string;
+  accountId?: string;
+  threadId?: string;
+}
+
+/** Who is asking, as the surface that heard them vouches. */
+export interface Caller {
+  channel: string;
+  peer: string;
+  /** `model` when an assistant or an agent acts in the peer's name. */
+  via: 'person' | 'model';
+  /** Absent on the terminal and in OpenClaw's TUI or web chat, which cannot be sent to. */
+  chat?: ChatAddress;
+}
+
+export const ACTIVE_STATUSES = ['queued', 'running', 'waiting'] as const;
+
+export type EndStatus = 'success' | 'no-change' | 'checks-failed' | 'failed' | 'timeout' | 'stopped';
+export type JobStatus = (typeof ACTIVE_STATUSES)[number] | EndStatus;
+
+export function isActive(status: JobStatus): boolean {
+  return (ACTIVE_STATUSES as readonly JobStatus[]).includes(status);
+}
+
+/** How a job ended. */
+export interface Outcome {
+  status: EndStatus;
+  /** Why it failed, with the fix. */
+  problem?: string;
+  /** The budget that stopped it. */
+  cap?: { scope: 'job' | 'day'; usd: number };
+  /** The agent's last words. They are shown as its own, and decide nothing. */
+  report?: string;
+}
+
+/** What became of the result. */
+export type Landing =
+  | { state: 'merged'; commit: string; target: string | null }
+  | { state: 'undone'; commit: string; target: string | null }
+  | { state: 'discarded' };
+
+/** A job as every surface sees it; `deputy show --json` prints this. */
+export interface JobView {
+  /** The number that people call it by: "12". */
+  id: string;
+  task: string;
+  status: JobStatus;
+  branch: string;
+  filesChanged: string[];
+  commits: string[];
+  gsdPhaseReached: string | null;
+  durationMs: number;
+  /** Null until Deputy has checked the present result. */
+  checks: CheckReport | null;
+  /** Null while the agent has reported none. */
+  costUsd: number | null;
+  budgetUsd: number;
+  project: Project;
+  method: string;
+  /** Why this method: the router's reason, or empty if it was asked for by name. */
+  methodReason: string;
+  agent: string;
+  /** "telegram:111", or "cli:local". */
+  requester: string;
+  language: Language;
+  sandboxed: boolean;
+  start: StartingPoint | null;
+  work: Work | null;
+  outcome: Outcome | null;
+  landing: Landing | null;
+  pullRequest: string | null;
+  progress: Progress | null;
+  /** The latest thing that the agent did or said. */
+  activity: { text: string; at: string } | null;
+  /** When a job parked by a rate or quota limit goes on. */
+  parkedUntil: string | null;
+  createdAt: string;
+}
+
+/** A risky action that waits for a person. */
+export interface Approval {
+  id: string;
+  /** Null for one of OpenClaw's own tools. */
+  job: string | null;
+  tier: Tier;
+  /** The action, redacted; `complete` is false if it was too long to keep whole. */
+  action: string;
+  complete: boolean;
+  reason: string;
+  rules: string[];
+  /** Allowing it runs this one call outside the sandbox. */
+  liftsSandbox: boolean;
+  /** Whether "allow this kind for the rest of the job" is on offer. */
+  grantable: boolean;
+  council: CouncilResult | null;
+  expiresAt: string;
+}
+
+export type Decision = 'allow-once' | 'allow-job' | 'deny';
+
+/** A question of an agent's that waits for a person. */
+export interface PendingQuestion extends Question {
+  id: string;
+  job: string;
+}

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { homedir, userInfo } from 'node:os';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+export interface DeputyPaths {
+  home: string;
+  config: string;
+  /** Everything that agents must neither read nor write, apart from `config`. */
+  state: string;
+  socket: string;
+  /** One folder a job, holding its clone. */
+  work: string;
+  /** Package caches that contained commands may write, in place of the user's own. */
+  cache: string;
+}
+
+/** macOS allows 104 bytes in a socket's path, Linux 108. */
+const MAX_SOCKET_PATH = 100;
+
+export function deputyPaths(env: Record<string, string | undefined>): DeputyPaths {
+  const home = resolve(expandHome(env.DEPUTY_HOME || '~/.deputy', env.HOME || homedir()));
+  const state = join(home, 'state');
+  return {
+    home,
+    config: join(home, 'config.json'),
+    state,
+    socket: socketPath(state),
+    work: join(home, 'work'),
+    cache: join(home, 'cache'),
+  };
+}
+
+function socketPath(state: string): string {
+  const usual = join(state, 'runner.sock');
+  if (Buffer.byteLength(usual) <= MAX_SOCKET_PATH) return usual;
+  // Not $TMPDIR: the gateway and the terminal must arrive at the same path.
+  const name = createHash('sha256').update(state).digest('hex').slice(0, 16);
+  return `/tmp/deputy-${userInfo().uid}-${name}/runner.sock`;
+}
+
+export function expandHome(path: string, home: string): string {
+  return path === '~' || path.startsWith('~/') ? join(home, path.slice(1)) : path;
+}
+
+/** Whether `path` is `folder` or lies in it, by whole components: `/code/shop-old` is not in `/code/shop`. */
+export function isInside(path: string, folder: string): boolean {
+  const rest = relative(folder, path);
+  return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
+}

@@ -1,0 +1,55 @@
+export interface Project {
+  name: string;
+  /** The real path, inside one of `projectRoots`. */
+  path: string;
+}
+
+/** What a job started from. */
+export interface StartingPoint {
+  /** `commit`: the checkout's HEAD. `unborn`, `folder`: a snapshot of the files, there being no commit or no repository. */
+  kind: 'commit' | 'unborn' | 'folder';
+  commit: string;
+  /** The branch that a merge goes to; null on a detached HEAD or in a plain folder. */
+  target: string | null;
+  /** How many uncommitted files in the owner's checkout the job does not have. */
+  uncommitted: number;
+  /** Anything else that the user should hear, such as a submodule that could not be filled in. */
+  notes: string[];
+}
+
+export type WorkWarning = 'tests-deleted' | 'check-changed' | 'ci-changed' | 'lockfile-changed';
+
+/** What git shows between the starting point and the job's branch. */
+export interface Work {
+  head: string;
+  /** Oldest first, as "abc123 subject". */
+  commits: string[];
+  files: { path: string; added: number; removed: number }[];
+  warnings: { kind: WorkWarning; paths: string[] }[];
+}
+
+/** What Deputy saw when it ran the repository's checks itself. */
+export type CheckReport =
+  | { status: 'none' }
+  | {
+      status: 'passed' | 'failed';
+      /** The command that decided: the check, or the install if that failed first. */
+      command: string;
+      commit: string;
+      exitCode: number | null;
+      timedOut: boolean;
+      /** The end of what it printed. */
+      output: string;
+      /** Test counts, where the output has a summary that Deputy knows. */
+      passed?: number;
+      failed?: number;
+      /** Set after a failure: whether the same checks fail at the starting point too. */
+      baseFailed?: boolean;
+    };
+
+/** Runs one shell line of the project's in `cwd`, contained and within the time limit. It never throws for a bad exit. */
+export type RunScript = (
+  command: string,
+  cwd: string,
+  env?: Record<string, string>,
+) => Promise<{ exitCode: number | null; timedOut: boolean; output: string }>;
