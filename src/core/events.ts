@@ -66,3 +66,27 @@ export interface LoggedEvent {
   at: string;
   event: DeputyEvent;
 }
+
+/** The events that a person hears of without asking. */
+const NOTICES = [
+  'job.recovered',
+  'job.progress',
+  'job.stalled',
+  'job.parked',
+  'job.ended',
+  'job.merged',
+  'job.merge-refused',
+  'job.undone',
+  'job.discarded',
+  'job.pull-request',
+  'approval.requested',
+  'approval.expired',
+  'question.asked',
+  'confirmation.requested',
+] as const satisfies DeputyEvent['type'][];
+
+export type Notice = Extract<DeputyEvent, { type: (typeof NOTICES)[number] }>;
+
+export function isNotice(event: DeputyEvent): event is Notice {
+  return (NOTICES as readonly string[]).includes(event.type);
+}

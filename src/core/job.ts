@@ -20,7 +20,19 @@ export interface Caller {
   via: 'person' | 'model';
   /** Absent on the terminal and in OpenClaw's TUI or web chat, which cannot be sent to. */
   chat?: ChatAddress;
+  /** Names the conversation, where a peer has several: a DM and a group, say. */
+  conversation?: string;
 }
+
+/** The terminal, OpenClaw's TUI as its owner, and MCP over stdio. */
+export const LOCAL = { channel: 'cli', peer: 'local' } as const;
+
+/** A caller as configuration and events spell them: "telegram:111". */
+export function peerName({ channel, peer }: Pick<Caller, 'channel' | 'peer'>): string {
+  return `${channel}:${peer}`;
+}
+
+export const MAX_TASK_BYTES = 256 * 1024;
 
 export const ACTIVE_STATUSES = ['queued', 'running', 'waiting'] as const;
 

@@ -1,0 +1,37 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const SQLITE_BUSY = 5;
+const RETRY_MS = 15;
+
+/**
+ * Takes the lock and returns its release, or null if it is held. It is an exclusive transaction on an empty SQLite
+ * file, which the kernel frees the moment its holder dies: there is no stale lock to time out.
+ */
+export function tryLock(file: string): (() => void) | null {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const database = new DatabaseSync(file);
+  try {
+    database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return () => database.close();
+  } catch (error) {
+    database.close();
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return null;
+    throw error;
+  }
+}
+
+export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+  let release = tryLock(file);
+  while (!release) {
+    await sleep(RETRY_MS);
+    release = tryLock(file);
+  }
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}

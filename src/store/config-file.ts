@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute } from 'node:path';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type Config, configSchema } from '../core/config.ts';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import { expandHome } from '../core/paths.ts';
+import { explainIssues } from '../core/schema-issues.ts';
+
+/** Reads `config.json`. Comments, trailing commas and `~` are fine; anything else that is wrong is named. */
+export function readConfig(file: string): Config {
+  const parsed = configSchema.safeParse(readJsonFile(file), { reportInput: true });
+  if (!parsed.success) {
+    throw new DeputyError('config', `${file}: ${explainIssues(parsed.error, configSchema)}`);
+  }
+  const projectRoots = parsed.data.projectRoots.map((root) => expandHome(root, homedir()));
+  const relative = projectRoots.find((root) => !isAbsolute(root));
+  if (relative) {
+    throw new DeputyError('config', `${file}: "projectRoots" has "${relative}". Give an absolute path, or one from ~.`);
+  }
+  return { ...parsed.data, projectRoots };
+}
+
+/** A JSON file as people write it. */
+export function readJsonFile(file: string): unknown {
+  const text = readText(file);
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (!error) return value;
+  const line = text.slice(0, error.offset).split('\n').length;
+  const problem = printParseErrorCode(error.error)
+    .replace(/(?<=.)[A-Z]/g, ' $&')
+    .toLowerCase();
+  throw new DeputyError(
+    'config',
+    `${file}, line ${line}: ${problem}. It must be JSON in UTF-8, with straight double quotes around keys and text.`,
+  );
+}
+
+function readText(file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new DeputyError(
+      'config',
+      missing
+        ? `There is no configuration at ${file}. Run \`deputy init\` to write one.`
+        : `Cannot read ${file}: ${messageOf(error)}. It must be a readable UTF-8 file.`,
+    );
+  }
+}

@@ -1,0 +1,115 @@
+import type { AgentSession } from '../core/agent.ts';
+import { DeputyError } from '../core/errors.ts';
+import type { ChatAddress, JobStatus, JobView } from '../core/job.ts';
+import type { Database } from './database.ts';
+import type { Sealed } from './vault.ts';
+
+type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'activity';
+
+/** A job as stored. `status` is never `waiting` here: that follows from its open asks. */
+export interface JobRecord extends Omit<JobView, Derived> {
+  uuid: string;
+  conversation: string;
+  chat?: ChatAddress;
+  /** The task and its context exactly as given. `task` is the redacted copy for people. */
+  request: Sealed;
+  /** Counts the job's runs. Raising it retires the present one, which may then write nothing more. */
+  run: number;
+  /** The engine's id for the present run, once it has one. */
+  engineRun: string | null;
+  /** A stop has begun: whoever finds this after a crash finishes it. */
+  stopping: boolean;
+  /** The method ran to its end, so later runs only take follow-ups. */
+  methodDone: boolean;
+  /** Agent turns by step name. They outlive a run, so that resuming pays for no finished turn again. */
+  turns: Record<string, { state: 'begun' } | { state: 'finished'; text: string }>;
+  sessions: Record<string, AgentSession>;
+  /** Each session's cumulative cost, by its id. */
+  costs: Record<string, number>;
+  /** Follow-ups that the agent has not heard yet, oldest first. */
+  inbox: Sealed[];
+  /** Ids of rules that a person allowed for the rest of the job. */
+  grants: string[];
+  checkpoints: number;
+  /** A person chose to go on past the day's budget. */
+  pastDayBudget: boolean;
+  /** The agent's working time in the present run, against the time limit. */
+  workedMs: number;
+  /** The length of earlier runs, and when the present one began. */
+  earlierMs: number;
+  startedAt: string | null;
+  endedAt: string | null;
+  /** The merge that Undo would revert. It outlives `landing` when a follow-up reopens the job. */
+  lastMerge: string | null;
+  hasClone: boolean;
+}
+
+export interface JobFilter {
+  statuses?: readonly JobStatus[];
+  requester?: string;
+  conversation?: string;
+  limit?: number;
+}
+
+export class Jobs {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  create(draft: Omit<JobRecord, 'id'>): Promise<JobRecord> {
+    return this.#db.atomically(async () => {
+      const newest = await this.#db.sql.selectFrom('jobs').select('id').orderBy('id', 'desc').limit(1).execute();
+      const id = (newest[0]?.id ?? 0) + 1;
+      const job = { id: String(id), ...draft };
+      const { uuid, status, requester, conversation } = job;
+      await this.#db.sql
+        .insertInto('jobs')
+        .values({ id, uuid, status, requester, conversation, record: JSON.stringify(job) })
+        .execute();
+      return job;
+    });
+  }
+
+  /** By its number, with or without "#", or by its uuid or branch. */
+  async get(name: string): Promise<JobRecord> {
+    const key = name.trim().replace(/^#|^claw\/delegation\//, '');
+    const query = this.#db.sql.selectFrom('jobs').select('record');
+    const row = await (/^\d{1,9}$/.test(key)
+      ? query.where('id', '=', Number(key))
+      : query.where('uuid', '=', key)
+    ).executeTakeFirst();
+    if (!row) throw noSuchJob(name);
+    return JSON.parse(row.record) as JobRecord;
+  }
+
+  /** Newest first. */
+  async list({ statuses, requester, conversation, limit }: JobFilter): Promise<JobRecord[]> {
+    let query = this.#db.sql.selectFrom('jobs').select('record').orderBy('id', 'desc');
+    if (statuses) query = query.where('status', 'in', statuses);
+    if (requester) query = query.where('requester', '=', requester);
+    if (conversation) query = query.where('conversation', '=', conversation);
+    if (limit) query = query.limit(limit);
+    return (await query.execute()).map((row) => JSON.parse(row.record) as JobRecord);
+  }
+
+  /** Applies the change to the job as it is stored now. `change` may throw to leave it alone. */
+  update(id: string, change: (job: JobRecord) => Partial<JobRecord>): Promise<JobRecord> {
+    return this.#db.atomically(async () => {
+      const before = await this.get(id);
+      const job = { ...before, ...change(before) };
+      await this.#db.sql
+        .updateTable('jobs')
+        .set({ status: job.status, record: JSON.stringify(job) })
+        .where('id', '=', Number(job.id))
+        .execute();
+      this.#db.changed(job.id);
+      return job;
+    });
+  }
+}
+
+export function noSuchJob(name: string): DeputyError {
+  return new DeputyError('not-found', `There is no job ${JSON.stringify(name)}. \`deputy jobs\` lists yours.`);
+}

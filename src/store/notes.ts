@@ -1,0 +1,48 @@
+import type { ChatAddress } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import type { Database } from './database.ts';
+import type { Sealed } from './vault.ts';
+
+/** Each kind of note, and what it holds. */
+interface NoteKinds {
+  /** By requester and conversation: the project that they last meant. */
+  project: string;
+  /** By requester: the language that they last wrote in. */
+  language: Language;
+  /** By requester and conversation: a request that waits to hear which project it is for. */
+  draft: { request: Sealed; choices: string[]; at: string };
+  /** By chat and message id: what a card that we sent is about. */
+  card: { stream: string; ask?: string };
+}
+
+export function cardKey(chat: Pick<ChatAddress, 'channel' | 'to'>, messageId: string): string {
+  return JSON.stringify([chat.channel, chat.to, messageId]);
+}
+
+/** Small things that Deputy remembers about conversations, so that the plugin need hold no state. */
+export class Notes {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async get<Kind extends keyof NoteKinds>(kind: Kind, name: string): Promise<NoteKinds[Kind] | undefined> {
+    const key = `${kind}:${name}`;
+    const row = await this.#db.sql.selectFrom('notes').select('value').where('key', '=', key).executeTakeFirst();
+    return row && (JSON.parse(row.value) as NoteKinds[Kind]);
+  }
+
+  async set<Kind extends keyof NoteKinds>(kind: Kind, name: string, note: NoteKinds[Kind]): Promise<void> {
+    const value = JSON.stringify(note);
+    await this.#db.sql
+      .insertInto('notes')
+      .values({ key: `${kind}:${name}`, value })
+      .onConflict((row) => row.column('key').doUpdateSet({ value }))
+      .execute();
+  }
+
+  async remove(kind: keyof NoteKinds, name: string): Promise<void> {
+    await this.#db.sql.deleteFrom('notes').where('key', '=', `${kind}:${name}`).execute();
+  }
+}

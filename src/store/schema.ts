@@ -1,0 +1,83 @@
+import type { Kysely } from 'kysely';
+import { type Migration, Migrator } from 'kysely/migration';
+import { DeputyError } from '../core/errors.ts';
+
+// Only text and integer columns, ISO times and JSON as text, so that one schema serves any SQL database.
+export interface Tables {
+  jobs: { id: number; uuid: string; status: string; requester: string; conversation: string; record: string };
+  /** `length` and `head` extend the chain; `delivered` and `noticed` are chat delivery's cursor and its goal. */
+  streams: { id: string; length: number; head: string; chat: string | null; delivered: number; noticed: number };
+  events: { stream: string; seq: number; at: string; type: string; tier: string | null; content: string; hash: string };
+  asks: { id: string; stream: string; digest: string; state: string; created: string; record: string };
+  spending: { day: string; microUsd: number };
+  /** Small things that surfaces remember, such as a conversation's project. */
+  notes: { key: string; value: string };
+}
+
+/** Append only: what a release stored must open in every later one. */
+const MIGRATIONS: Record<string, Migration> = {
+  '001-jobs-and-events': {
+    async up({ schema }: Kysely<unknown>): Promise<void> {
+      await schema
+        .createTable('jobs')
+        .addColumn('id', 'integer', (column) => column.primaryKey())
+        .addColumn('uuid', 'text', (column) => column.notNull().unique())
+        .addColumn('status', 'text', (column) => column.notNull())
+        .addColumn('requester', 'text', (column) => column.notNull())
+        .addColumn('conversation', 'text', (column) => column.notNull())
+        .addColumn('record', 'text', (column) => column.notNull())
+        .execute();
+      await schema.createIndex('jobs_by_status').on('jobs').column('status').execute();
+      await schema
+        .createTable('streams')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('length', 'integer', (column) => column.notNull())
+        .addColumn('head', 'text', (column) => column.notNull())
+        .addColumn('chat', 'text')
+        .addColumn('delivered', 'integer', (column) => column.notNull())
+        .addColumn('noticed', 'integer', (column) => column.notNull())
+        .execute();
+      await schema
+        .createTable('events')
+        .addColumn('stream', 'text', (column) => column.notNull())
+        .addColumn('seq', 'integer', (column) => column.notNull())
+        .addColumn('at', 'text', (column) => column.notNull())
+        .addColumn('type', 'text', (column) => column.notNull())
+        .addColumn('tier', 'text')
+        .addColumn('content', 'text', (column) => column.notNull())
+        .addColumn('hash', 'text', (column) => column.notNull())
+        .addPrimaryKeyConstraint('events_key', ['stream', 'seq'])
+        .execute();
+      await schema.createIndex('events_by_type').on('events').columns(['type', 'at']).execute();
+      await schema
+        .createTable('asks')
+        .addColumn('id', 'text', (column) => column.primaryKey())
+        .addColumn('stream', 'text', (column) => column.notNull())
+        .addColumn('digest', 'text', (column) => column.notNull())
+        .addColumn('state', 'text', (column) => column.notNull())
+        .addColumn('created', 'text', (column) => column.notNull())
+        .addColumn('record', 'text', (column) => column.notNull())
+        .execute();
+      await schema.createIndex('asks_by_state').on('asks').columns(['state', 'stream']).execute();
+      await schema
+        .createTable('spending')
+        .addColumn('day', 'text', (column) => column.primaryKey())
+        .addColumn('microUsd', 'integer', (column) => column.notNull())
+        .execute();
+      await schema
+        .createTable('notes')
+        .addColumn('key', 'text', (column) => column.primaryKey())
+        .addColumn('value', 'text', (column) => column.notNull())
+        .execute();
+    },
+  },
+};
+
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
+    throw new DeputyError('unavailable', 'The database was written by a newer Deputy. Upgrade Deputy to open it.');
+  }
+  if (error) throw error;
+}

@@ -1,0 +1,22 @@
+import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
+import { type Dialect, SqliteDialect, type SqliteStatement } from 'kysely';
+
+/** Kysely's SQLite dialect over `node:sqlite`, which needs no native build. */
+export function sqliteDialect(file: string): Dialect {
+  const database = new DatabaseSync(file, { timeout: 5000 });
+  // FULL, because an approval must survive a power cut.
+  database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+
+  function prepare(sql: string): SqliteStatement {
+    // A plain BEGIN that reads and then writes fails at once beside another writer, whatever the timeout.
+    const statement = database.prepare(sql === 'begin' ? 'begin immediate' : sql);
+    return {
+      reader: statement.columns().length > 0,
+      all: (values) => statement.all(...(values as SQLInputValue[])),
+      run: (values) => statement.run(...(values as SQLInputValue[])),
+      iterate: (values) => statement.iterate(...(values as SQLInputValue[])),
+    };
+  }
+
+  return new SqliteDialect({ database: { prepare, close: () => database.close() } });
+}
