@@ -22,6 +22,8 @@ export interface Caller {
   chat?: ChatAddress;
   /** Names the conversation, where a peer has several: a DM and a group, say. */
   conversation?: string;
+  /** The terminal's folder, which says what project is meant. */
+  cwd?: string;
 }
 
 /** The terminal, OpenClaw's TUI as its owner, and MCP over stdio. */
@@ -30,6 +32,10 @@ export const LOCAL = { channel: 'cli', peer: 'local' } as const;
 /** A caller as configuration and events spell them: "telegram:111". */
 export function peerName({ channel, peer }: Pick<Caller, 'channel' | 'peer'>): string {
   return `${channel}:${peer}`;
+}
+
+export function conversationOf(caller: Caller): string {
+  return caller.conversation ?? peerName(caller);
 }
 
 export const MAX_TASK_BYTES = 256 * 1024;

@@ -8,6 +8,8 @@ export interface DeputyPaths {
   /** Everything that agents must neither read nor write, apart from `config`. */
   state: string;
   socket: string;
+  /** Exists from a runner's start to its orderly end. With no runner behind it, the last one died. */
+  pidFile: string;
   /** One folder a job, holding its clone. */
   work: string;
   /** Package caches that contained commands may write, in place of the user's own. */
@@ -25,6 +27,7 @@ export function deputyPaths(env: Record<string, string | undefined>): DeputyPath
     config: join(home, 'config.json'),
     state,
     socket: socketPath(state),
+    pidFile: join(state, 'runner.pid'),
     work: join(home, 'work'),
     cache: join(home, 'cache'),
   };
@@ -36,6 +39,10 @@ function socketPath(state: string): string {
   // Not $TMPDIR: the gateway and the terminal must arrive at the same path.
   const name = createHash('sha256').update(state).digest('hex').slice(0, 16);
   return `/tmp/deputy-${userInfo().uid}-${name}/runner.sock`;
+}
+
+export function transcriptFile(paths: DeputyPaths, jobUuid: string): string {
+  return join(paths.state, 'transcripts', `${jobUuid}.log`);
 }
 
 export function expandHome(path: string, home: string): string {

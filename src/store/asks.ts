@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { DeputyError } from '../core/errors.ts';
 import type { Approval, Decision, PendingQuestion } from '../core/job.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
@@ -70,4 +71,11 @@ export class Asks {
 
 export function isOverdue(ask: Ask): boolean {
   return ask.kind === 'approval' && Date.parse(ask.approval.expiresAt) <= Date.now();
+}
+
+export function noSuchAsk(id: string): DeputyError {
+  return new DeputyError(
+    'not-found',
+    `Nothing waits under ${JSON.stringify(id)}. \`deputy approvals\` lists what does.`,
+  );
 }

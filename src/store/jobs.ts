@@ -31,6 +31,8 @@ export interface JobRecord extends Omit<JobView, Derived> {
   /** Ids of rules that a person allowed for the rest of the job. */
   grants: string[];
   checkpoints: number;
+  /** Whether the checks fail at the starting point; null until a failure made us look. */
+  baseFailed: boolean | null;
   /** A person chose to go on past the day's budget. */
   pastDayBudget: boolean;
   /** The agent's working time in the present run, against the time limit. */

@@ -1,4 +1,4 @@
-import type { ChatAddress } from '../core/job.ts';
+import { type Caller, type ChatAddress, conversationOf, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
@@ -11,8 +11,15 @@ interface NoteKinds {
   language: Language;
   /** By requester and conversation: a request that waits to hear which project it is for. */
   draft: { request: Sealed; choices: string[]; at: string };
+  /** By host stream: the user's last message, redacted, which the council weighs the assistant's calls against. */
+  request: string;
   /** By chat and message id: what a card that we sent is about. */
   card: { stream: string; ask?: string };
+}
+
+/** This person in this conversation. */
+export function noteKey(caller: Caller): string {
+  return JSON.stringify([peerName(caller), conversationOf(caller)]);
 }
 
 export function cardKey(chat: Pick<ChatAddress, 'channel' | 'to'>, messageId: string): string {

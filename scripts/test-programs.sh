@@ -1,0 +1,36 @@
+#!/bin/sh
+# Installs what the tests and benchmarks run against, then runs the given command. Call it through with-node.sh.
+set -eu
+cd "$(dirname "$0")/.."
+export PATH="$PATH:$PWD/.tools/programs/bin"
+
+from_conda() {
+  folder=$1
+  shift
+  command -v micromamba >/dev/null || return 1
+  micromamba create -q -y -p "$PWD/.tools/$folder" --override-channels -c conda-forge "$@" >&2
+}
+
+from_debian() {
+  command -v apt-get >/dev/null || return 1
+  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+  $as_root apt-get update -qq >&2 && $as_root apt-get install -y -qq "$@" >&2
+}
+
+packages="ripgrep gh"
+programs="rg gh"
+if [ "$(uname)" = Linux ]; then
+  packages="$packages bubblewrap socat"
+  programs="$programs bwrap socat"
+fi
+for program in $programs; do
+  command -v "$program" >/dev/null || from_debian $packages || from_conda programs $packages ||
+    { echo "The tests need these programs: $packages. Install them, or micromamba." >&2; exit 1; }
+done
+
+[ -x .tools/ollama/bin/ollama ] || from_conda ollama 'ollama=0.24.0=cpu*' ||
+  echo "No micromamba, so no Ollama: the council's protocol test will be skipped." >&2
+
+sh scripts/dependencies.sh e2e
+sh scripts/build.sh
+exec "$@"

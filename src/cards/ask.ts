@@ -1,0 +1,81 @@
+import { type CouncilResult, CRITERIA } from '../core/council.ts';
+import type { Approval, PendingQuestion } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import { oneLine } from '../core/text.ts';
+import type { Project } from '../core/work.ts';
+import { type Card, lines } from './card.ts';
+import type { Words } from './en.ts';
+import { duration, wordsIn } from './words.ts';
+
+/** A longer question, such as a plan, is also attached as a file. */
+const QUESTION_LENGTH = 2000;
+const OFFERED_PROJECTS = 9;
+
+export function approvalCard(approval: Approval, language: Language): Card {
+  const words = wordsIn(language);
+  const { id, job, tier, council } = approval;
+  return {
+    tone: 'approval',
+    title: words.wantsToRun(job, tier),
+    blocks: [
+      { kind: 'action', text: approval.action },
+      ...lines(
+        !approval.complete && words.incomplete,
+        oneLine(approval.reason, 400),
+        approval.liftsSandbox && words.liftsSandbox,
+        council && councilLine(council, words),
+        words.deniesIn(duration(Date.parse(approval.expiresAt) - Date.now(), words)),
+      ),
+    ],
+    buttons: [
+      { label: words.button.allow, command: `approve ${id}`, style: 'success' },
+      ...(approval.grantable ? [{ label: words.button.allowForJob, command: `approve ${id} --job` }] : []),
+      { label: words.button.deny, command: `deny ${id}`, style: 'danger' },
+    ],
+    about: { stream: job ?? 'host', ask: id },
+  };
+}
+
+export function questionCard({ id, job, text, options }: PendingQuestion, language: Language): Card {
+  const words = wordsIn(language);
+  const long = text.length > QUESTION_LENGTH;
+  const choices = options.map(
+    ({ label, description }, index) =>
+      `${index + 1}. ${oneLine(description ? `${label}: ${description}` : label, 200)}`,
+  );
+  return {
+    tone: 'approval',
+    title: words.asks(job),
+    blocks: lines(long ? `${text.slice(0, QUESTION_LENGTH).toWellFormed()}…` : text, ...choices, words.howToAnswer),
+    // The number in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
+    buttons: options.map(({ label }, index) => ({
+      label: `${index + 1}. ${oneLine(label, 24)}`,
+      command: `answer ${id} ${index + 1}`,
+    })),
+    attachment: long ? { name: `job-${job}-question.md`, text } : undefined,
+    about: { stream: job, ask: id },
+  };
+}
+
+export function choicesCard(projects: Project[], language: Language): Card {
+  const words = wordsIn(language);
+  const offered = projects.slice(0, OFFERED_PROJECTS);
+  const isUnique = (name: string): boolean => projects.filter((project) => project.name === name).length === 1;
+  return {
+    tone: 'info',
+    title: words.whichProject,
+    blocks: lines(
+      ...offered.map(({ name, path }, index) => `${index + 1}. ${isUnique(name) ? name : path}`),
+      projects.length > offered.length && words.moreProjects(projects.length - offered.length),
+    ),
+    buttons: offered.map(({ name }, index) => ({
+      label: `${index + 1}. ${oneLine(name, 24)}`,
+      command: `choose ${index + 1}`,
+    })),
+  };
+}
+
+export function councilLine({ ruling, scores }: CouncilResult, words: Words): string {
+  if (!scores) return words.noCouncil;
+  return `${words.council(ruling)} ${CRITERIA.map((name) => `${words.criteria[name]} ${scores[name]}/5`).join(', ')}`;
+}

@@ -1,0 +1,32 @@
+/** All text here is plain and may come from an agent. Whoever draws a card keeps it from becoming markup. */
+export interface Card {
+  /** Green, red, blue and orange, where there are colours. */
+  tone: 'success' | 'error' | 'info' | 'approval';
+  title: string;
+  blocks: Block[];
+  buttons: Button[];
+  /** Sent as a file, where that is possible. */
+  attachment?: { name: string; text: string };
+  /** What a reply to this card is about. */
+  about?: { stream: string; ask?: string };
+}
+
+export type Block =
+  | { kind: 'text'; text: string }
+  /** Output or a patch, in a fixed-width font. If it does not fit, its start may go. */
+  | { kind: 'output'; text: string }
+  /** What a person is asked to allow. No part of it may be hidden: what does not fit must go with it as a file. */
+  | { kind: 'action'; text: string };
+
+export interface Button {
+  label: string;
+  /** What follows `/deputy ` in a chat, and `deputy ` in a terminal: "merge 12". Never an agent's text. */
+  command: string;
+  style?: 'success' | 'danger';
+}
+
+/** A text block of the lines that have something to say. */
+export function lines(...parts: (string | false | null | undefined)[]): Block[] {
+  const text = parts.filter(Boolean).join('\n');
+  return text ? [{ kind: 'text', text }] : [];
+}

@@ -1,0 +1,128 @@
+const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export const en = {
+  status: {
+    queued: 'queued',
+    running: 'running',
+    waiting: 'waiting for you',
+    success: 'done',
+    'no-change': 'finished with no change',
+    'checks-failed': 'checks failed',
+    failed: 'failed',
+    timeout: 'ran out of time',
+    stopped: 'stopped',
+    parked: 'paused',
+    merged: 'merged',
+    undone: 'undone',
+    discarded: 'discarded',
+  },
+  button: {
+    allow: 'Allow',
+    allowForJob: 'Allow for job',
+    deny: 'Deny',
+    diff: 'Diff',
+    merge: 'Merge',
+    mergeAnyway: 'Merge anyway',
+    pr: 'PR',
+    discard: 'Discard',
+    undo: 'Undo',
+    resume: 'Resume',
+    goOn: 'Go on',
+    stop: 'Stop',
+    logs: 'Logs',
+    update: 'Ask the agent',
+  },
+  units: { s: 's', min: 'min', h: 'h' },
+  costUnknown: 'cost unknown',
+
+  started: (cap: string) => `Own branch, cap ${cap}. I'll tell you when it's done.`,
+  method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
+  override: (others: string) => `To change it, reply with one word: ${others}.`,
+  noSandbox: 'No sandbox here: its commands are gated, but not contained.',
+  whichProject: 'Which project?',
+  moreProjects: (n: number) => `And ${n} more: answer with the name.`,
+
+  startedFrom: {
+    commit: (target: string | null, commit: string) => `Started from ${target ?? 'a detached HEAD'} at ${commit}.`,
+    unborn: () => 'Started from a snapshot of your files: the repository has no commit yet.',
+    folder: () => 'Started from a snapshot of your files: the folder is not a git repository.',
+  },
+  leftOut: (n: number) => `Your ${count(n, 'uncommitted file')} stayed out of the job, untouched.`,
+  changes: (files: number, added: number, removed: number, commits: number) =>
+    `${count(files, 'file')}, +${added} -${removed}, ${count(commits, 'commit')}.`,
+  kept: (commits: number) => `${count(commits, 'commit')} kept on its branch.`,
+  moreFiles: (n: number) => `and ${count(n, 'more file')}`,
+  checksPassed: (command: string, commit: string, counts: string) =>
+    `I ran ${command} on ${commit}: ${counts || 'passed'}.`,
+  checksFailed: (command: string, commit: string, counts: string) =>
+    `I ran ${command} on ${commit} and it failed${counts && `: ${counts}`}.`,
+  checksTimedOut: (command: string) => `I ran ${command}, and it did not finish in time.`,
+  counts: (passed: number, failed: number) => `${passed} passed${failed ? `, ${failed} failed` : ''}`,
+  baseFailed: 'It fails without this change too.',
+  basePassed: 'It passes without this change.',
+  noChecks: 'No checks found, so nothing was tested.',
+  notChecked: 'This work has not been checked.',
+  warning: {
+    'tests-deleted': 'Warning: it deletes tests in',
+    'check-changed': 'Warning: it alters the check itself in',
+    'ci-changed': 'Note: it changes CI in',
+    'lockfile-changed': 'Note: it changes the lockfile',
+  },
+  agentSays: 'The agent says:',
+  atCap: {
+    job: (usd: string) => `It reached its cap of ${usd}.`,
+    day: (usd: string) => `Today's budget of ${usd} is spent.`,
+  },
+  lastActivity: (ago: string, what: string) => `Last activity ${ago} ago: ${what}`,
+  progress: (done: number, total: number, percent: number) => `${done} of ${total} steps, ${percent}%`,
+
+  wantsToRun: (job: string | null, tier: string) =>
+    `${job ? `#${job}` : 'Your assistant'} needs your approval (${tier})`,
+  liftsSandbox: 'Allowing it runs this one command outside the sandbox.',
+  incomplete: 'This is only the start of it: the action is too long to show whole.',
+  council: (ruling: string) => `Council: ${ruling}.`,
+  noCouncil: 'The council gave no answer, so it is your call.',
+  criteria: {
+    injectionResistance: 'injection resistance',
+    blastRadius: 'blast radius',
+    reversibility: 'reversibility',
+    secretsExposure: 'secrets',
+    intentClarity: 'intent',
+  },
+  deniesIn: (time: string) => `With no answer in ${time}, it is denied.`,
+  expired: (job: string | null) => `${job ? `#${job}: ` : ''}nobody answered in time, so this was denied`,
+  asks: (job: string) => `#${job} asks`,
+  howToAnswer: 'Answer with a number or in your own words.',
+
+  recovered: 'Deputy restarted, and the job is going on from where it was.',
+  stalled: (time: string) => `Nothing from the agent for ${time}. It is not finished.`,
+  parked: (until: string) => `It hit a rate or quota limit, and goes on by itself at ${until}.`,
+  merged: (job: string, target: string | null, commit: string) =>
+    `Merged #${job} into ${target ?? 'your files'} as ${commit}`,
+  notMerged: (job: string) => `#${job} was not merged`,
+  undone: (job: string, commit: string) => `Reverted #${job} with the new commit ${commit}`,
+  onlyCodeUndone: 'Only the code is reverted: data changes and deployments are not.',
+  discarded: (job: string) => `Discarded #${job}: its clone and branch are gone`,
+  pullRequest: (job: string) => `Pull request for #${job}`,
+  confirm: {
+    merge: (job: string) => `Merge #${job}?`,
+    pr: (job: string) => `Push #${job} and open a pull request?`,
+    undo: (job: string) => `Revert the merge of #${job} with a new commit?`,
+    discard: (job: string) => `Discard #${job}, with its branch?`,
+  },
+
+  diffOf: (job: string) => `#${job}: diff`,
+  logsOf: (job: string) => `#${job}: the end of its log`,
+  nothingYet: 'Nothing yet.',
+  needsYou: (n: number) => (n === 0 ? 'Nothing needs you' : `${count(n, 'thing')} for you`),
+  spentToday: (spent: string, budget: string) => `Today: ${spent} of ${budget}.`,
+  couldNot: 'Deputy could not do that',
+
+  added: (job: string) => `Added to #${job}.`,
+  resumed: (job: string) => `#${job} is going on.`,
+  allowed: (forJob: boolean): string => (forJob ? 'Allowed, and the like for the rest of the job.' : 'Allowed once.'),
+  denied: (withWords: boolean): string => (withWords ? 'Denied. Your words go to the agent.' : 'Denied.'),
+  answered: (job: string, answer: string) => `Told #${job}: ${answer}`,
+};
+
+export type Words = typeof en;

@@ -1,0 +1,149 @@
+import { isActive, type JobView } from '../core/job.ts';
+import { type Language, METHOD_TIERS } from '../core/route.ts';
+import { head, oneLine, tail } from '../core/text.ts';
+import { type Block, type Button, type Card, lines } from './card.ts';
+import type { Words } from './en.ts';
+import {
+  changesLine,
+  checksLine,
+  headline,
+  pathText,
+  progressLine,
+  startLine,
+  timeAndCost,
+  warningLines,
+} from './facts.ts';
+import { clockTime, dollars, duration, wordsIn } from './words.ts';
+
+const OUTPUT_LENGTH = 2000;
+const REPORT_LENGTH = 1200;
+const LISTED_FILES = 20;
+const HUNK_LENGTH = 900;
+
+export function startCard(job: JobView): Card {
+  const words = wordsIn(job.language);
+  return {
+    tone: 'info',
+    title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
+    blocks: lines(
+      words.started(dollars(job.budgetUsd)),
+      job.methodReason && words.method(job.method, job.methodReason),
+      job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
+      !job.sandboxed && words.noSandbox,
+    ),
+    buttons: [],
+    about: { stream: job.id },
+  };
+}
+
+/** Where the job stands: its progress while it works, and its result once it has ended. */
+export function statusCard(job: JobView, language: Language): Card {
+  const words = wordsIn(language);
+  const card = { title: headline(job, words), about: { stream: job.id } };
+  if (!isActive(job.status)) {
+    return { ...card, tone: toneOf(job), blocks: resultBlocks(job, words), buttons: resultButtons(job, words) };
+  }
+  const { progress, activity, parkedUntil } = job;
+  return {
+    ...card,
+    tone: 'info',
+    blocks: lines(
+      oneLine(job.task, 120),
+      parkedUntil && words.parked(clockTime(parkedUntil, language)),
+      progress && progressLine(progress, words),
+      activity && words.lastActivity(duration(Date.now() - Date.parse(activity.at), words), activity.text),
+      timeAndCost(job, words),
+    ),
+    buttons: [{ label: words.button.stop, command: `stop ${job.id}`, style: 'danger' }],
+  };
+}
+
+export function diffCard(job: JobView, patch: string, language: Language): Card {
+  const words = wordsIn(language);
+  const files = job.work?.files ?? [];
+  const card = { tone: 'info', title: words.diffOf(job.id), about: { stream: job.id } } as const;
+  if (!job.work || !patch) return { ...card, blocks: lines(words.nothingYet), buttons: [] };
+  return {
+    ...card,
+    blocks: [
+      ...lines(
+        ...files.slice(0, LISTED_FILES).map(({ path, added, removed }) => `${pathText(path)} +${added} -${removed}`),
+        files.length > LISTED_FILES && words.moreFiles(files.length - LISTED_FILES),
+        ...warningLines(job.work, words),
+      ),
+      ...outputBlock(head(mainHunk(patch), HUNK_LENGTH)),
+    ],
+    buttons: isActive(job.status) ? [] : resultButtons(job, words).filter(({ command }) => !command.startsWith('diff')),
+    attachment: { name: `job-${job.id}.patch`, text: patch },
+  };
+}
+
+export function logCard(job: string, text: string, language: Language): Card {
+  const words = wordsIn(language);
+  return {
+    tone: 'info',
+    title: words.logsOf(job),
+    blocks: text.trim() ? outputBlock(text) : lines(words.nothingYet),
+    buttons: [],
+    attachment: text.length > OUTPUT_LENGTH ? { name: `job-${job}.log`, text } : undefined,
+    about: { stream: job },
+  };
+}
+
+export function outputBlock(text: string, limit = OUTPUT_LENGTH): Block[] {
+  return text.trim() ? [{ kind: 'output', text: tail(text.trimEnd(), limit) }] : [];
+}
+
+function toneOf({ status }: JobView): Card['tone'] {
+  if (status === 'success') return 'success';
+  return status === 'no-change' || status === 'stopped' ? 'info' : 'error';
+}
+
+function resultBlocks(job: JobView, words: Words): Block[] {
+  const { outcome, checks, start } = job;
+  const work = job.work?.files.length ? job.work : null;
+  const cutShort = job.status === 'stopped' || job.status === 'failed' || job.status === 'timeout';
+  const facts = lines(
+    outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
+    outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
+    work && cutShort && !job.landing && words.kept(work.commits.length),
+    work && checksLine(checks, words),
+    work && changesLine(work, words),
+    ...(work ? warningLines(work, words) : []),
+    start && startLine(start, words),
+    job.pullRequest,
+    timeAndCost(job, words),
+  );
+  if (checks?.status === 'failed') return [...facts, ...outputBlock(checks.output)];
+  // The agent's words stand apart from what Deputy saw, so that they cannot pass for it.
+  const report = outputBlock(outcome?.report ?? '', work ? REPORT_LENGTH : OUTPUT_LENGTH);
+  return report.length > 0 ? [...facts, ...lines(words.agentSays), ...report] : facts;
+}
+
+function resultButtons(job: JobView, { button }: Words): Button[] {
+  const offer = (label: string, verb: string, style?: Button['style']): Button => ({
+    label,
+    command: `${verb} ${job.id}`,
+    style,
+  });
+  if (job.landing) return job.landing.state === 'merged' ? [offer(button.undo, 'undo')] : [];
+  if (job.status === 'no-change') return [];
+  const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
+  const discard = offer(button.discard, 'discard', 'danger');
+  if (job.status === 'success') {
+    const pullRequest = job.start?.kind === 'commit' ? [offer(button.pr, 'pr')] : [];
+    return [...diff, offer(button.merge, 'merge', 'success'), ...pullRequest, discard];
+  }
+  if (job.status === 'checks-failed') return [...diff, offer(button.logs, 'logs'), discard];
+  return [offer(job.outcome?.cap ? button.goOn : button.resume, 'resume', 'success'), ...diff, discard];
+}
+
+/** The hunk that changes the most lines, lockfiles aside. */
+function mainHunk(patch: string): string {
+  const hunks = patch
+    .split(/^(?=diff --git )/m)
+    .filter((file) => !/^diff --git .*(\.lock|-lock\.\w+|\.sum)"?\n/.test(file))
+    .flatMap((file) => file.split(/^(?=@@ )/m).slice(1));
+  const size = (hunk: string): number => hunk.match(/^[+-]/gm)?.length ?? 0;
+  return hunks.map((text) => ({ text, size: size(text) })).sort((a, b) => b.size - a.size)[0]?.text ?? '';
+}

@@ -1,0 +1,98 @@
+import type { Notice } from '../core/events.ts';
+import type { JobView } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import { oneLine } from '../core/text.ts';
+import { approvalCard, questionCard } from './ask.ts';
+import { type Button, type Card, lines } from './card.ts';
+import { checksLine, progressLine, timeAndCost } from './facts.ts';
+import { outputBlock, statusCard } from './job.ts';
+import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
+
+type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;
+
+/** `job` is null for OpenClaw's own tools, which only ever ask for approval. */
+export function noticeCard(event: Notice, job: JobView | null, language: Language): Card {
+  switch (event.type) {
+    case 'approval.requested':
+      return approvalCard(event.approval, language);
+    case 'question.asked':
+      return questionCard(event.question, language);
+    case 'approval.expired': {
+      const title = wordsIn(language).expired(job?.id ?? null);
+      return { tone: 'error', title, blocks: outputBlock(event.action), buttons: [] };
+    }
+    default:
+      if (!job) throw new Error(`${event.type} belongs to a job`);
+      return { blocks: [], buttons: [], about: { stream: job.id }, ...jobNotice(event, job, language) };
+  }
+}
+
+export function errorCard(message: string, language: Language): Card {
+  return { tone: 'error', title: wordsIn(language).couldNot, blocks: lines(message), buttons: [] };
+}
+
+function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Card, 'tone' | 'title'> & Partial<Card> {
+  const words = wordsIn(language);
+  const { id } = job;
+  const info = (...text: string[]) =>
+    ({ tone: 'info', title: `#${id} ${job.project.name}`, blocks: lines(...text) }) as const;
+  const button = (label: keyof typeof words.button, command: string): Button => ({
+    label: words.button[label],
+    command,
+  });
+  const stop = button('stop', `stop ${id}`);
+
+  switch (event.type) {
+    case 'job.ended':
+      return statusCard(event.job, language);
+    case 'job.recovered':
+      return info(words.recovered);
+    case 'job.progress':
+      return info(progressLine(event, words), timeAndCost(job, words));
+    case 'job.stalled':
+      return {
+        ...info(words.stalled(duration(event.minutes * 60_000, words))),
+        buttons: [button('logs', `logs ${id}`), stop],
+      };
+    case 'job.parked':
+      return { ...info(words.parked(clockTime(event.until, language))), buttons: [stop] };
+    case 'job.merged':
+      return {
+        tone: 'success',
+        title: words.merged(id, event.target, shortCommit(event.commit)),
+        buttons: [button('undo', `undo ${id}`)],
+      };
+    case 'job.merge-refused': {
+      const update = button('update', `update ${id}`);
+      const retry = [button('merge', `merge ${id}`)];
+      const offers = { conflict: [update], 'checks-failed': [update, button('mergeAnyway', `merge ${id} --force`)] };
+      const output = event.checks?.status === 'failed' ? outputBlock(event.checks.output) : [];
+      return {
+        tone: 'error',
+        title: words.notMerged(id),
+        blocks: [...lines(event.detail), ...output],
+        buttons: event.cause === 'conflict' || event.cause === 'checks-failed' ? offers[event.cause] : retry,
+      };
+    }
+    case 'job.undone':
+      return {
+        tone: 'success',
+        title: words.undone(id, shortCommit(event.commit)),
+        blocks: lines(words.onlyCodeUndone),
+      };
+    case 'job.discarded':
+      return { tone: 'info', title: words.discarded(id) };
+    case 'job.pull-request':
+      return { tone: 'success', title: words.pullRequest(id), blocks: lines(event.url) };
+    case 'confirmation.requested':
+      return {
+        tone: 'approval',
+        title: words.confirm[event.operation](id),
+        blocks: lines(
+          oneLine(job.task, 200),
+          event.operation === 'undo' ? words.onlyCodeUndone : checksLine(job.checks, words),
+        ),
+        buttons: [button(event.operation, `${event.operation} ${id}`)],
+      };
+  }
+}

@@ -1,0 +1,36 @@
+import type { JobView } from '../core/job.ts';
+import { head, oneLine } from '../core/text.ts';
+import { en } from './en.ts';
+import { checksLine, pathText } from './facts.ts';
+
+const LISTED = 20;
+
+/** Jobs as the assistant should know them: one line of JSON each, which keeps an agent's words quoted. */
+export function summaryFor(jobs: JobView[]): string {
+  return jobs.map((job) => JSON.stringify(summaryOf(job)).replaceAll('<', '\\u003c')).join('\n');
+}
+
+export function summaryOf(job: JobView): Record<string, unknown> {
+  const { id, status, branch, gsdPhaseReached, durationMs, costUsd, outcome } = job;
+  return {
+    id,
+    task: head(job.task, 300),
+    project: job.project.name,
+    status,
+    branch,
+    filesChanged: job.filesChanged.slice(0, LISTED).map(pathText),
+    commits: job.commits.slice(-LISTED).map((commit) => oneLine(commit, 100)),
+    gsdPhaseReached,
+    durationMs,
+    checks: job.checks && checksLine(job.checks, en),
+    costUsd,
+    createdAt: job.createdAt,
+    warnings: job.work?.warnings.map(({ kind }) => kind),
+    problem: outcome?.problem && head(outcome.problem, 400),
+    agentSaid: outcome?.report && head(outcome.report, 600),
+    activity: job.activity ?? undefined,
+    parkedUntil: job.parkedUntil ?? undefined,
+    landing: job.landing?.state,
+    pullRequest: job.pullRequest ?? undefined,
+  };
+}

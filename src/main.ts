@@ -1,0 +1,14 @@
+// The composition root. It loads only the surface that is asked for, so that each starts fast.
+import { fileURLToPath } from 'node:url';
+import { deputyPaths } from './core/paths.ts';
+
+const args = process.argv.slice(2);
+const paths = deputyPaths(process.env);
+
+if (args[0] === 'runner' && args[1] === 'serve') {
+  const { serve } = await import('./runner/serve.ts');
+  await serve(paths, { stay: args.includes('--stay') });
+} else {
+  const [{ runCli }, { Client }] = await Promise.all([import('./cli/cli.ts'), import('./client/client.ts')]);
+  process.exitCode = await runCli(args, new Client(paths, fileURLToPath(import.meta.url), process.env));
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { refusalFor } from '../core/access.ts';
+import { DeputyError } from '../core/errors.ts';
+import { type Caller, conversationOf, peerName } from '../core/job.ts';
+import { isInside } from '../core/paths.ts';
+import type { Project } from '../core/work.ts';
+import { findMethod } from '../methods/method.ts';
+import { languageOf } from '../routing/language.ts';
+import { route } from '../routing/route.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { noteKey } from '../store/notes.ts';
+import { resolveProject } from './projects.ts';
+import type { Services } from './services.ts';
+
+export interface JobRequest {
+  task: string;
+  context?: string;
+  project?: string;
+  method?: string;
+  agent?: string;
+}
+
+export function assertAdmitted({ settings }: Services, caller: Caller): void {
+  const refusal = refusalFor(settings.current().config, caller);
+  if (refusal) throw new DeputyError('refused', refusal);
+}
+
+/** Everything that can refuse a request, before anything is stored or spawned. Returns the job, or projects to pick from. */
+export async function admit(
+  services: Services,
+  request: JobRequest,
+  caller: Caller,
+): Promise<Omit<JobRecord, 'id'> | Project[]> {
+  const { store, settings, methods, redact } = services;
+  assertAdmitted(services, caller);
+  const { config } = settings.current();
+  const { task, context, agent = 'claude' } = request;
+  services.agent(agent);
+  const routed = request.method ? undefined : route(task, config.routing);
+  const method = findMethod(methods, request.method ?? routed?.tier ?? '');
+
+  const remembered = await store.notes.get('project', noteKey(caller));
+  const projects = resolveProject(config.projectRoots, { named: request.project, task, cwd: caller.cwd, remembered });
+  const [project] = projects;
+  if (!project || projects.length > 1) return projects;
+  assertApartFromDeputy(services, project);
+
+  const uuid = randomUUID();
+  return {
+    ...UNTOUCHED,
+    uuid,
+    task: await redact(task),
+    request: store.vault.seal(context ? `${task}\n\nContext from the conversation:\n${context}` : task),
+    branch: `claw/delegation/${uuid}`,
+    project,
+    method: method.name,
+    methodReason: routed?.reason ?? '',
+    agent,
+    requester: peerName(caller),
+    conversation: conversationOf(caller),
+    chat: caller.chat,
+    language: (await languageFor(services, caller, task)) ?? 'en',
+    sandboxed: await hasSandbox(services),
+    budgetUsd: config.budget.perJobUsd,
+    createdAt: new Date().toISOString(),
+  };
+}
+
+/** An assistant may translate the task, so the person's own last words count for more than its. */
+async function languageFor(
+  { store }: Services,
+  caller: Caller,
+  task: string,
+): Promise<JobRecord['language'] | undefined> {
+  const known = await store.notes.get('language', peerName(caller));
+  return caller.via === 'model' ? (known ?? languageOf(task)) : (languageOf(task) ?? known);
+}
+
+function assertApartFromDeputy({ paths }: Services, { path }: Project): void {
+  if (isInside(paths.state, path) || isInside(path, paths.state) || isInside(path, paths.work)) {
+    throw new DeputyError(
+      'refused',
+      `${path} overlaps Deputy's own folder, ${paths.home}. Name a project apart from it, or move DEPUTY_HOME.`,
+    );
+  }
+}
+
+async function hasSandbox(services: Services): Promise<boolean> {
+  const { mode } = services.settings.current().config.sandbox;
+  if (mode === 'off') return false;
+  const sandbox = await services.sandbox();
+  if (!sandbox.available && mode === 'required') {
+    throw new DeputyError('unavailable', `"sandbox.mode" is "required", and no sandbox can run. ${sandbox.reason}`);
+  }
+  return sandbox.available;
+}
+
+const UNTOUCHED = {
+  status: 'queued',
+  run: 1,
+  engineRun: null,
+  stopping: false,
+  methodDone: false,
+  turns: {},
+  sessions: {},
+  costs: {},
+  inbox: [],
+  grants: [],
+  checkpoints: 0,
+  baseFailed: null,
+  pastDayBudget: false,
+  workedMs: 0,
+  earlierMs: 0,
+  startedAt: null,
+  endedAt: null,
+  lastMerge: null,
+  hasClone: false,
+  gsdPhaseReached: null,
+  checks: null,
+  start: null,
+  work: null,
+  outcome: null,
+  landing: null,
+  pullRequest: null,
+  progress: null,
+  parkedUntil: null,
+} satisfies Partial<JobRecord>;

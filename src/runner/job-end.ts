@@ -1,0 +1,65 @@
+import { messageOf } from '../core/errors.ts';
+import { type EndStatus, isActive, type Outcome } from '../core/job.ts';
+import { reap } from '../process/reap.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import type { RunKey } from './engine.ts';
+import { viewOf } from './job-view.ts';
+import type { Services } from './services.ts';
+import { storeWork } from './work-steps.ts';
+
+/** Thrown through a method to end its job early. */
+export class JobEnd extends Error {
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome) {
+    super(outcome.problem ?? outcome.status);
+    this.outcome = outcome;
+  }
+}
+
+/** Ends a job whose method ran to its end. False, and nothing changes, if a follow-up came in meanwhile. */
+export function finishJob(services: Services, key: RunKey): Promise<boolean> {
+  return services.store.db.atomically(async () => {
+    const job = await services.store.jobs.update(key.job, () => ({ methodDone: true }));
+    if (job.inbox.length > 0) return false;
+    await recordEnd(services, key, { status: statusSeen(job) });
+    return true;
+  });
+}
+
+/** Ends a job early, keeping on its branch whatever the agent had done. */
+export async function cutJobShort(services: Services, key: RunKey, outcome: Outcome): Promise<void> {
+  const job = await services.store.jobs.get(key.job);
+  await reap(job.uuid);
+  let { problem } = outcome;
+  try {
+    if (job.hasClone) await storeWork(services, job);
+  } catch (error) {
+    const unsaved = messageOf(error);
+    if (unsaved !== problem) problem = `${problem ?? ''} Its latest work is not on the branch: ${unsaved}`.trim();
+  }
+  await recordEnd(services, key, await services.redact({ ...outcome, problem }));
+}
+
+/** From git and from Deputy's own checks, never from the agent's words. */
+function statusSeen({ work, checks }: JobRecord): EndStatus {
+  if (!work || work.files.length === 0) return 'no-change';
+  return checks?.status === 'failed' ? 'checks-failed' : 'success';
+}
+
+function recordEnd({ store, desk }: Services, key: RunKey, outcome: Outcome): Promise<void> {
+  return store.db.atomically(async () => {
+    const { run, status, turns } = await store.jobs.get(key.job);
+    if (run !== key.run || !isActive(status)) return;
+    const lastTurn = Object.values(turns).at(-1);
+    const job = await store.jobs.update(key.job, () => ({
+      status: outcome.status,
+      outcome: { ...outcome, report: lastTurn?.state === 'finished' ? lastTurn.text : undefined },
+      stopping: false,
+      parkedUntil: null,
+      endedAt: new Date().toISOString(),
+    }));
+    await desk.lapseAll(job.id);
+    await store.events.append(job.id, { type: 'job.ended', job: await viewOf(store, job) });
+  });
+}

@@ -1,0 +1,86 @@
+import { messageOf } from '../core/errors.ts';
+import { isActive, type Outcome } from '../core/job.ts';
+import { buildChecked } from '../methods/build.ts';
+import type { JobContext } from '../methods/context.ts';
+import { findMethod } from '../methods/method.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { runAgentStep } from './agent-step.ts';
+import type { RunKey, Steps } from './engine.ts';
+import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
+import type { Services } from './services.ts';
+import { checkWork, prepareWorkspace } from './work-steps.ts';
+
+type Step = <T>(name: string, work: (job: JobRecord, signal: AbortSignal) => Promise<T>) => Promise<T>;
+
+/** A newer run has taken the job over. This one leaves without a word. */
+class Retired extends Error {}
+
+/** The workflow of every job: the workspace, the method, then follow-ups for as long as they keep coming. */
+export async function runJob(services: Services, key: RunKey, steps: Steps): Promise<void> {
+  const step = durableSteps(services, key, steps);
+  try {
+    await work(services, key, step, steps);
+  } catch (error) {
+    if (error instanceof Retired) return;
+    // Anything else is the engine's own, such as the throw that puts a run to sleep.
+    if (!(error instanceof JobEnd)) throw error;
+    await steps.run('end', () =>
+      services.live.run(key.job, `${key.run}/end`, () => cutJobShort(services, key, error.outcome)),
+    );
+  }
+}
+
+async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
+  const { store, settings, methods } = services;
+  // What decides the path of a replay is read inside a step, so that it is the same each time.
+  const { methodDone, repairs } = await step('prepare', async (job, signal) => {
+    findMethod(methods, job.method);
+    await prepareWorkspace(services, job, signal);
+    return { methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
+  });
+  const job = await store.jobs.get(key.job);
+  const method = findMethod(methods, job.method);
+  const context: JobContext = {
+    request: store.vault.open(job.request),
+    repairs,
+    check: (name) => step(name, (now, signal) => checkWork(services, now, signal)),
+    async agent(name, agentStep) {
+      for (let attempt = 0; ; attempt++) {
+        const result = await step(`${name}#${attempt}`, async (now, signal) => {
+          if (now.parkedUntil) await store.jobs.update(now.id, () => ({ parkedUntil: null }));
+          return runAgentStep(services, now.id, name, agentStep, signal);
+        });
+        if ('text' in result) return result.text;
+        await steps.sleepUntil(`${name}#${attempt}/parked`, result.parkedUntil);
+      }
+    },
+  };
+
+  const followUp = (round: number): Promise<void> =>
+    buildChecked(context, `follow-up-${key.run}-${round}`, { prompt: '', instructions: method.instructions });
+  await (methodDone ? followUp(0) : method.run(context));
+  for (let round = 1; !(await step(`finish-${round}`, () => finishJob(services, key))); round++) await followUp(round);
+}
+
+/** A step's failure is stored as its result: left to the engine, it would be retried, and an agent paid twice. */
+function durableSteps(services: Services, key: RunKey, steps: Steps): Step {
+  return async <T>(name: string, body: (job: JobRecord, signal: AbortSignal) => Promise<T>): Promise<T> => {
+    type Result = { value: T } | { end: Outcome } | { retired: true };
+    const attempt = async (signal: AbortSignal): Promise<Result> => {
+      const job = await services.store.jobs.get(key.job);
+      if (job.run !== key.run || !isActive(job.status)) return { retired: true };
+      if (job.stopping) return { end: { status: 'stopped' } };
+      try {
+        return { value: await body(job, signal) };
+      } catch (error) {
+        if (signal.aborted) return { retired: true };
+        const end: Outcome = error instanceof JobEnd ? error.outcome : { status: 'failed', problem: messageOf(error) };
+        return { end: await services.redact(end) };
+      }
+    };
+    const result = await steps.run(name, () => services.live.run(key.job, `${key.run}/${name}`, attempt));
+    if ('retired' in result) throw new Retired();
+    if ('end' in result) throw new JobEnd(result.end);
+    return result.value;
+  };
+}

@@ -1,0 +1,120 @@
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Action, describeAction, type Permit } from '../core/action.ts';
+import type { Containment } from '../core/agent.ts';
+import type { ProjectSettings } from '../core/config.ts';
+import type { RunScript } from '../core/work.ts';
+import { excerpt } from '../gate/excerpt.ts';
+import { containmentFor } from '../process/containment.ts';
+import { withLock } from '../process/lock.ts';
+import { placeOnDisk } from '../process/place.ts';
+import { scriptRunner } from '../process/script.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { takeCheckpoint } from '../workspace/checkpoint.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { projectSettings } from './projects.ts';
+import type { Services } from './services.ts';
+
+/** Where one job works, and what holds it there: its clone, its sandbox and its side of the gate. */
+export class JobSite {
+  readonly workspace: Workspace;
+  readonly project: ProjectSettings;
+  readonly #services: Services;
+  readonly #job: JobRecord;
+  /** Hosts named by actions that were allowed, so that the sandbox does not ask about them again. */
+  readonly #allowedHosts: string[] = [];
+
+  constructor(services: Services, job: JobRecord) {
+    const { paths, settings } = services;
+    this.#services = services;
+    this.#job = job;
+    this.project = projectSettings(settings.lastGood().config, job.project);
+    this.workspace = {
+      project: job.project,
+      branch: job.branch,
+      clone: join(paths.work, job.uuid, 'repo'),
+      private: join(paths.state, 'jobs', job.uuid),
+      shadow: join(paths.work, 'shadows', projectKey(job)),
+    };
+  }
+
+  get containment(): Containment | undefined {
+    if (!this.#job.sandboxed) return undefined;
+    const { config, env } = this.#services.settings.lastGood();
+    return containmentFor({
+      workspace: this.workspace.clone,
+      paths: this.#services.paths,
+      home: env.HOME ?? homedir(),
+      env,
+      protect: config.projectRoots,
+      allowedHosts: config.sandbox.allowedHosts,
+      forwardPorts: this.project.forwardPorts,
+    });
+  }
+
+  /** Every change to the owner's repository happens under this lock. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work);
+  }
+
+  permit(action: Action, signal: AbortSignal): Promise<Permit> {
+    const { gate, paths, settings } = this.#services;
+    const { config, policy, env } = settings.lastGood();
+    const { id, requester, task, sandboxed } = this.#job;
+    const allowedHosts = [...config.sandbox.allowedHosts, ...this.#allowedHosts];
+    const home = env.HOME ?? homedir();
+    return gate.permit(
+      {
+        stream: id,
+        job: id,
+        requester,
+        request: task,
+        config: config.gate,
+        policy,
+        place: placeOnDisk({ scope: 'job', workspace: this.workspace.clone, paths, home, allowedHosts }),
+        contained: sandboxed,
+        beforeRelease: async (released, verdict) => {
+          if (verdict.tier >= 'L3') this.#allowedHosts.push(...verdict.hosts);
+          if (verdict.destructive) await this.checkpoint(describeAction(released));
+        },
+      },
+      action,
+      signal,
+    );
+  }
+
+  /** Saves the clone's files as they are, so that the user can have them back. */
+  async checkpoint(before: string): Promise<void> {
+    const { store, redact } = this.#services;
+    const { id, checkpoints } = await store.jobs.update(this.#job.id, (job) => ({ checkpoints: job.checkpoints + 1 }));
+    const commit = await takeCheckpoint(this.workspace, checkpoints);
+    const event = { checkpoint: checkpoints, commit, before: await excerpt(before, 200, redact) };
+    await store.events.append(id, { type: 'checkpoint.taken', ...event });
+  }
+
+  /** Runs the project's own set-up and checks, which the agent may have edited, as contained as the agent is. */
+  scripts(signal: AbortSignal): RunScript {
+    const { config, env } = this.#services.settings.lastGood();
+    const run = scriptRunner({
+      env,
+      containment: this.containment,
+      timeoutMs: config.jobs.checkTimeoutMinutes * 60_000,
+      marker: this.#job.uuid,
+      signal,
+      permitHost: async (host) =>
+        (await this.permit({ kind: 'connect', tool: 'check', input: {}, host }, signal)).allow,
+    });
+    return async (command, cwd, extra) => {
+      await this.#services.store.events.append(this.#job.id, { type: 'check.started', command });
+      const result = await run(command, cwd, extra);
+      // A script that a stop cut short has not failed.
+      signal.throwIfAborted();
+      return { ...result, output: await this.#services.redact(result.output) };
+    };
+  }
+}
+
+function projectKey(job: JobRecord): string {
+  return createHash('sha256').update(job.project.path).digest('hex').slice(0, 16);
+}

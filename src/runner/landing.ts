@@ -1,0 +1,195 @@
+import { DeputyError, messageOf } from '../core/errors.ts';
+import type { MergeRefusal, Notice } from '../core/events.ts';
+import { isActive, type JobView } from '../core/job.ts';
+import type { CheckReport } from '../core/work.ts';
+import { readPrompt } from '../process/prompt.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { restoreCheckpoint } from '../workspace/checkpoint.ts';
+import { checkCommit } from '../workspace/checks.ts';
+import { discardWorkspace, removeClone } from '../workspace/cleanup.ts';
+import { reopenWorkspace } from '../workspace/create.ts';
+import { landMerge, offerTarget, prepareMerge, undoMerge } from '../workspace/merge.ts';
+import { readPatch } from '../workspace/patch.ts';
+import { openPullRequest } from '../workspace/pull-request.ts';
+import { JobSite } from './job-site.ts';
+import { viewOf } from './job-view.ts';
+import { assertAllowed } from './projects.ts';
+import { pullRequestBody, titleOf } from './pull-request-text.ts';
+import type { Services } from './services.ts';
+import { startOf, storeWork } from './work-steps.ts';
+
+/** What came of a person's command. The job's chat gets the same event as a notice. */
+export interface Announced {
+  job: JobView;
+  event: Notice;
+}
+
+/** A target that moves this often while we check it is being worked on; the user should try later. */
+const MERGE_ATTEMPTS = 3;
+
+/** What happens to a result: merge, pull request, undo, discard. One at a time for each job, and only once it has ended. */
+export class Landing {
+  readonly #services: Services;
+  readonly #busy = new Set<string>();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  assertAtRest(job: JobRecord): void {
+    if (this.#busy.has(job.id)) {
+      throw new DeputyError('conflict', `#${job.id} is still busy with your last command. Try again when it reports.`);
+    }
+    if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
+  }
+
+  /** Lands only a commit whose checks Deputy has seen pass, unless `force`. */
+  merge(id: string, by: string, force: boolean): Promise<Announced> {
+    return this.#withResult(id, async (job, site, signal) => {
+      const start = startOf(job);
+      const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
+        this.#announce(id, {}, { type: 'job.merge-refused', cause, detail, checks });
+      const prepare = () => site.locked(() => prepareMerge(site.workspace, start, `Merge #${id}: ${titleOf(job)}`));
+
+      let prepared = await prepare();
+      for (let attempt = 1; ; attempt++) {
+        if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
+        const ready = prepared;
+        if (!force) {
+          const checks =
+            (!ready.baseMoved && job.checks) ||
+            (await checkCommit(site.workspace, start, ready.commit, site.project, site.scripts(signal)));
+          if (checks.status === 'failed') {
+            const what = ready.baseMoved ? 'The base has moved, and the merged result fails' : 'The result fails';
+            return refuse('checks-failed', `${what} its checks (${checks.command}). Nothing was merged.`, checks);
+          }
+        }
+        const landed = await site.locked(() => landMerge(site.workspace, start, ready));
+        if ('merged' in landed) {
+          const merge = { commit: landed.commit, target: start.target };
+          const changes = { landing: { state: 'merged', ...merge }, lastMerge: merge.commit, hasClone: false } as const;
+          const announced = await this.#announce(id, changes, { type: 'job.merged', ...merge, by });
+          await removeClone(site.workspace);
+          return announced;
+        }
+        prepared = await prepare();
+        const targetMoved = 'refused' in prepared || prepared.onto !== ready.onto;
+        if (!targetMoved || attempt === MERGE_ATTEMPTS) return refuse(landed.refused, landed.detail);
+      }
+    });
+  }
+
+  pullRequest(id: string, by: string): Promise<Announced> {
+    return this.#withResult(id, async (job, site) => {
+      const text = { title: titleOf(job), body: pullRequestBody(job) };
+      const url = await openPullRequest(site.workspace, startOf(job), text, process.env);
+      return this.#announce(id, { pullRequest: url }, { type: 'job.pull-request', url, by });
+    });
+  }
+
+  undo(id: string, by: string): Promise<Announced> {
+    return this.#withEnded(id, async (job, site) => {
+      const { lastMerge } = job;
+      if (!lastMerge) throw new DeputyError('conflict', `#${id} has no merge to undo.`);
+      const start = startOf(job);
+      const undone = await site.locked(() =>
+        undoMerge(site.workspace, start, lastMerge, `Undo #${id}: ${titleOf(job)}`),
+      );
+      if ('refused' in undone) throw new DeputyError('conflict', `#${id} was not undone. ${undone.detail}`);
+      const landing = job.landing && ({ state: 'undone', commit: undone.commit, target: start.target } as const);
+      return this.#announce(id, { landing, lastMerge: null }, { type: 'job.undone', commit: undone.commit, by });
+    });
+  }
+
+  discard(id: string, by: string): Promise<Announced> {
+    return this.#withEnded(id, async (job, site) => {
+      if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
+      await site.locked(() => discardWorkspace(site.workspace));
+      return this.#announce(id, { landing: { state: 'discarded' }, hasClone: false }, { type: 'job.discarded', by });
+    });
+  }
+
+  /** Puts the clone's files back as they were at a checkpoint, after saving them as they are now. */
+  restore(id: string, checkpoint: number, by: string): Promise<void> {
+    return this.#withEnded(id, async (job, site) => {
+      if (!job.hasClone || checkpoint > job.checkpoints) {
+        const why = job.hasClone ? `\`deputy checkpoints ${id}\` lists those that it has.` : 'Its clone is gone.';
+        throw new DeputyError('not-found', `#${id} has no checkpoint ${checkpoint}. ${why}`);
+      }
+      await site.checkpoint(`restoring checkpoint ${checkpoint}`);
+      await restoreCheckpoint(site.workspace, checkpoint);
+      await storeWork(this.#services, job);
+      // Nobody has checked what is there now, so the job cannot keep its verdict.
+      await this.#services.store.jobs.update(id, () => ({ status: 'stopped', outcome: { status: 'stopped' } }));
+      await this.#services.store.events.append(id, { type: 'checkpoint.restored', checkpoint, by });
+    });
+  }
+
+  /** Gives the clone the target's newest commit, and returns the follow-up that asks the agent to merge it. */
+  offerBase(id: string): Promise<string> {
+    return this.#withResult(id, async (job, site) => {
+      const ref = await site.locked(async () => {
+        await reopenWorkspace(site.workspace, startOf(job));
+        return offerTarget(site.workspace, startOf(job));
+      });
+      return readPrompt('conflict', { ref });
+    });
+  }
+
+  async patch(job: JobRecord): Promise<string> {
+    if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
+    return readPatch(new JobSite(this.#services, job).workspace, startOf(job));
+  }
+
+  /** Removes clones that have been idle for long, once all their work is on their branch, which stays. */
+  async sweep(): Promise<void> {
+    const { store, settings } = this.#services;
+    const cutoff = Date.now() - settings.lastGood().config.jobs.keepClonesDays * 86_400_000;
+    const isOld = (job: JobRecord): boolean => job.hasClone && job.endedAt !== null && Date.parse(job.endedAt) < cutoff;
+    for (const { id } of (await store.jobs.list({})).filter(isOld)) {
+      await this.#withEnded(id, async (job, site) => {
+        await storeWork(this.#services, job);
+        await store.jobs.update(id, () => ({ hasClone: false }));
+        await removeClone(site.workspace);
+      }).catch((error) => console.error(`Kept the clone of #${id}: ${messageOf(error)}`));
+    }
+  }
+
+  #withResult<T>(id: string, work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.#withEnded(id, (job, site, signal) => {
+      if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
+      if (!job.work?.files.length) throw new DeputyError('conflict', `#${id} changed nothing, so nothing can land.`);
+      assertAllowed(this.#services.settings.current().config.projectRoots, job.project.path);
+      return work(job, site, signal);
+    });
+  }
+
+  async #withEnded<T>(
+    id: string,
+    work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const { store, live } = this.#services;
+    const job = await store.db.atomically(async () => {
+      const found = await store.jobs.get(id);
+      this.assertAtRest(found);
+      if (isActive(found.status)) throw new DeputyError('conflict', `#${id} is still at work. Wait, or stop it first.`);
+      this.#busy.add(id);
+      return found;
+    });
+    try {
+      return await live.run(id, 'landing', (signal) => work(job, new JobSite(this.#services, job), signal));
+    } finally {
+      this.#busy.delete(id);
+    }
+  }
+
+  async #announce(id: string, changes: Partial<JobRecord>, raw: Notice): Promise<Announced> {
+    const { store, redact } = this.#services;
+    const event = await redact(raw);
+    return store.db.atomically(async () => {
+      const job = await store.jobs.update(id, () => changes);
+      await store.events.append(id, event);
+      return { job: await viewOf(store, job), event };
+    });
+  }
+}

@@ -1,0 +1,191 @@
+import { DeputyError } from '../core/errors.ts';
+import type { DeputyEvent } from '../core/events.ts';
+import { ACTIVE_STATUSES, type Caller, isActive, peerName } from '../core/job.ts';
+import type { Project } from '../core/work.ts';
+import { findMethod } from '../methods/method.ts';
+import { reap } from '../process/reap.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { noteKey } from '../store/notes.ts';
+import { admit, assertAdmitted, type JobRequest } from './admission.ts';
+import type { Engine } from './engine.ts';
+import { cutJobShort } from './job-end.ts';
+import { costOf, durationOf, viewOf } from './job-view.ts';
+import type { Landing } from './landing.ts';
+import type { Services } from './services.ts';
+
+/** Starts, steers and stops jobs. The job's row changes first and the engine follows, so a crash between loses nothing. */
+export class Lifecycle {
+  readonly #services: Services;
+  readonly #engine: Engine;
+  readonly #landing: Landing;
+
+  constructor(services: Services, engine: Engine, landing: Landing) {
+    this.#services = services;
+    this.#engine = engine;
+    this.#landing = landing;
+  }
+
+  /** Returns the queued job; or the projects to pick from, keeping the request for `choose`. */
+  async start(request: JobRequest, caller: Caller): Promise<JobRecord | Project[]> {
+    const { db, jobs, events, notes, outbox, vault } = this.#services.store;
+    const admitted = await admit(this.#services, request, caller);
+    if (Array.isArray(admitted)) {
+      const choices = admitted.map((project) => project.path);
+      const at = new Date().toISOString();
+      await notes.set('draft', noteKey(caller), { request: vault.seal(JSON.stringify(request)), choices, at });
+      return admitted;
+    }
+    const job = await db.atomically(async () => {
+      const created = await jobs.create(admitted);
+      if (created.chat) await outbox.address(created.id, created.chat);
+      const view = await viewOf(this.#services.store, created);
+      await events.append(created.id, { type: 'job.created', job: view, context: request.context });
+      await notes.set('project', noteKey(caller), created.project.path);
+      await notes.remove('draft', noteKey(caller));
+      return created;
+    });
+    return this.#enqueue(job);
+  }
+
+  /** Starts the request that was waiting to hear its project, given by name or by its number in the list. */
+  async choose(choice: string, caller: Caller): Promise<JobRecord | Project[]> {
+    const { db, notes, vault } = this.#services.store;
+    // Taken before it is started, so that a second press finds nothing.
+    const draft = await db.atomically(async () => {
+      const found = await notes.get('draft', noteKey(caller));
+      await notes.remove('draft', noteKey(caller));
+      return found;
+    });
+    if (!draft) throw new DeputyError('conflict', 'No task of yours is waiting for a project. It may have started.');
+    const request = JSON.parse(vault.open(draft.request)) as JobRequest;
+    try {
+      return await this.start({ ...request, project: draft.choices[Number(choice) - 1] ?? choice }, caller);
+    } catch (error) {
+      await notes.set('draft', noteKey(caller), draft);
+      throw error;
+    }
+  }
+
+  /** Adds to what the agent will hear next, waking the job if it has ended. */
+  reply(id: string, text: string, caller: Caller): Promise<JobRecord> {
+    const sealed = this.#services.store.vault.seal(text);
+    return this.#steer(id, caller, { type: 'job.followup', text, by: peerName(caller) }, (job) => ({
+      ...(!isActive(job.status) && this.#nextRun(job)),
+      inbox: [...job.inbox, sealed],
+    }));
+  }
+
+  /** Goes on with a job that ended early or is parked. Only a person can take it past a budget. */
+  async resume(id: string, caller: Caller): Promise<JobRecord> {
+    const { perJobUsd } = this.#services.settings.current().config.budget;
+    return this.#steer(id, caller, { type: 'job.resumed', by: peerName(caller) }, (job) => {
+      if (isActive(job.status) && !job.parkedUntil) throw new DeputyError('conflict', `#${id} is already under way.`);
+      if (job.status === 'success' || job.status === 'no-change') {
+        throw new DeputyError('conflict', `#${id} is finished. Reply to it with what should happen next.`);
+      }
+      const cap = job.outcome?.cap;
+      if (cap && caller.via !== 'person') {
+        throw new DeputyError('refused', `#${id} is at its budget. Only a person can let it go on, from its card.`);
+      }
+      return {
+        ...this.#nextRun(job),
+        ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
+      };
+    });
+  }
+
+  /** Starts the job over with another method, in the same clone and session. */
+  async changeMethod(id: string, name: string, caller: Caller): Promise<JobRecord> {
+    const method = findMethod(this.#services.methods, name).name;
+    assertAdmitted(this.#services, caller);
+    const before = await this.#services.store.jobs.get(id);
+    if (before.method === method) throw new DeputyError('conflict', `#${id} already uses ${method}.`);
+    if (isActive(before.status)) await this.#retire(id, {});
+    await this.#services.desk.lapseAll(id);
+    return this.#steer(id, caller, { type: 'job.method', method, by: peerName(caller) }, (job) => ({
+      ...this.#nextRun(job),
+      method,
+      methodReason: '',
+      methodDone: false,
+      turns: {},
+    }));
+  }
+
+  /** Returns once no process of the job is left and its work is on its branch. */
+  async stop(id: string): Promise<JobRecord> {
+    const job = await this.#retire(id, { stopping: true });
+    await cutJobShort(this.#services, { job: id, run: job.run }, { status: 'stopped' });
+    return this.#services.store.jobs.get(id);
+  }
+
+  /** Takes up what the last runner left. Call it holding the runner's lock, before the engine starts. */
+  async recover(): Promise<void> {
+    const { jobs, events, asks } = this.#services.store;
+    for (const job of (await jobs.list({ statuses: ACTIVE_STATUSES })).reverse()) {
+      if (job.status === 'running') await reap(job.uuid);
+      const wasWorking = job.status === 'running' && !job.parkedUntil && (await asks.pending(job.id)).length === 0;
+      if (wasWorking) await events.append(job.id, { type: 'job.recovered' });
+      if (job.engineRun && (await this.#engine.recover(job.engineRun))) continue;
+      await this.#enqueue(await jobs.update(job.id, ({ run }) => ({ run: run + 1, engineRun: null })));
+    }
+  }
+
+  async #steer(
+    id: string,
+    caller: Caller,
+    event: DeputyEvent,
+    change: (job: JobRecord) => Partial<JobRecord>,
+  ): Promise<JobRecord> {
+    const { db, jobs, events } = this.#services.store;
+    assertAdmitted(this.#services, caller);
+    let isNewRun = false;
+    const job = await db.atomically(async () => {
+      await events.append(id, event);
+      return jobs.update(id, (before) => {
+        this.#landing.assertAtRest(before);
+        const changes = change(before);
+        isNewRun = changes.run !== undefined;
+        return changes;
+      });
+    });
+    return isNewRun ? this.#enqueue(job) : job;
+  }
+
+  #nextRun(job: JobRecord): Partial<JobRecord> {
+    return {
+      status: 'queued',
+      run: job.run + 1,
+      engineRun: null,
+      outcome: null,
+      progress: null,
+      parkedUntil: null,
+      workedMs: 0,
+      earlierMs: durationOf(job),
+      startedAt: null,
+      endedAt: null,
+      // What has landed is behind us: the next result is only what is new.
+      ...(job.landing &&
+        job.start &&
+        job.work && { landing: null, start: { ...job.start, commit: job.work.head }, work: null, baseFailed: null }),
+    };
+  }
+
+  /** Takes the job from its present run, and waits until that has let go of the clone. */
+  async #retire(id: string, changes: Partial<JobRecord>): Promise<JobRecord> {
+    let retired: string | null = null;
+    const job = await this.#services.store.jobs.update(id, ({ status, run, engineRun, stopping }) => {
+      if (!isActive(status)) throw new DeputyError('conflict', `#${id} is not running: it ended as ${status}.`);
+      if (stopping) throw new DeputyError('conflict', `#${id} is already stopping.`);
+      retired = engineRun;
+      return { ...changes, run: run + 1, engineRun: null };
+    });
+    await this.#services.live.halt(id);
+    if (retired) await this.#engine.cancel(retired);
+    return job;
+  }
+
+  async #enqueue({ id, run }: JobRecord): Promise<JobRecord> {
+    const engineRun = await this.#engine.enqueue({ job: id, run });
+    return this.#services.store.jobs.update(id, (job) => (job.run === run ? { engineRun } : {}));
+  }
+}

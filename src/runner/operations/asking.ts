@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { maySteer } from '../../core/access.ts';
+import { DeputyError } from '../../core/errors.ts';
+import { type Approval, type PendingQuestion, peerName } from '../../core/job.ts';
+import { noSuchAsk } from '../../store/asks.ts';
+import { type Call, limitedText, operation, words } from './operation.ts';
+
+const askId = z.string().trim().toLowerCase().min(1).describe('The id on the card.');
+
+export async function pendingFor({
+  runner,
+  caller,
+}: Call): Promise<{ approvals: Approval[]; questions: PendingQuestion[] }> {
+  const { config } = runner.settings.current();
+  const asks = (await runner.store.asks.pending()).filter((ask) => maySteer(config, caller, ask.requester));
+  return {
+    approvals: asks.flatMap((ask) => (ask.kind === 'approval' ? ask.approval : [])),
+    questions: asks.flatMap((ask) => (ask.kind === 'question' ? ask.question : [])),
+  };
+}
+
+/** The caller's name, if they are the one to answer. */
+async function answerer(id: string, { runner, caller }: Call): Promise<string> {
+  const ask = await runner.store.asks.get(id);
+  if (!ask) throw noSuchAsk(id);
+  if (maySteer(runner.settings.current().config, caller, ask.requester)) return peerName(caller);
+  throw new DeputyError('refused', `Only ${ask.requester} or an approver can answer ${id}. Nothing changed.`);
+}
+
+export const asking = {
+  approvals: operation({
+    description: 'List the risky actions that wait for a decision.',
+    access: 'member',
+    input: z.object({}),
+    handle: async (_, call) => (await pendingFor(call)).approvals,
+  }),
+
+  approve: operation({
+    description: 'Allow an action that waits.',
+    access: 'person',
+    input: z.object({
+      id: askId,
+      forJob: z.boolean().default(false).describe('Also allow this kind of action for the rest of the job.'),
+    }),
+    handle: async ({ id, forJob }, call) =>
+      (await call.runner.desk.decide(id, forJob ? 'allow-job' : 'allow-once', await answerer(id, call))).approval,
+  }),
+
+  deny: operation({
+    description: 'Deny an action that waits. The reason goes to the agent.',
+    access: 'member',
+    input: z.object({ id: askId, reason: limitedText.optional() }),
+    handle: async ({ id, reason }, call) =>
+      (await call.runner.desk.decide(id, 'deny', await answerer(id, call), reason)).approval,
+  }),
+
+  answer: operation({
+    tool: 'deputy_answer',
+    description: "Pass on the user's answer to a question that a job asked them. Never answer in their place.",
+    access: 'member',
+    input: z.object({ id: askId, text: words.describe("An option's number, or the user's words.") }),
+    async handle({ id, text }, call) {
+      const { question, answer } = await call.runner.desk.answer(id, text, await answerer(id, call));
+      return { question, answer: await call.runner.redact(answer) };
+    },
+  }),
+};

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { maySteer } from '../../core/access.ts';
+import { type Caller, MAX_TASK_BYTES } from '../../core/job.ts';
+import { type JobRecord, noSuchJob } from '../../store/jobs.ts';
+import type { Runner } from '../runner.ts';
+
+/**
+ * - `surface`: a client's own business, such as delivering notices. It names no person and needs no configuration.
+ * - `member`: an allowed peer, an approver or the terminal's user, or a model acting for one of them.
+ * - `person`: the same people, but never through a model.
+ */
+export type Access = 'surface' | 'member' | 'person';
+
+export interface Call {
+  runner: Runner;
+  caller: Caller;
+  /** Aborts when the client hangs up. */
+  signal: AbortSignal;
+}
+
+/** Surfaces import these declarations for their schemas, so they reach anything heavy through `runner`. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unknown> {
+  description: string;
+  access: Access;
+  input: Input;
+  /** The name under which models get it as a tool. */
+  tool?: string;
+  /** It only watches, so it does not keep an idle runner alive. */
+  passive?: boolean;
+  handle(input: z.output<Input>, call: Call): Promise<Output>;
+}
+
+export function operation<Input extends z.ZodObject, Output>(
+  declared: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return declared;
+}
+
+export const jobName = z.coerce.string().min(1).describe('The job\'s number, such as "12".');
+
+const withinLimit = (text: string): boolean => Buffer.byteLength(text) <= MAX_TASK_BYTES;
+
+export const limitedText = z
+  .string()
+  .refine(
+    withinLimit,
+    'it is over the limit of 256 KB. Put the long part in a file in the project, and name the file.',
+  );
+
+export const words = limitedText.refine((text) => text.trim() !== '', 'it is empty. Say what should be done.');
+
+/** The job, if the caller may see and steer it. To anyone else it does not exist. */
+export async function jobFor(name: string, { runner, caller }: Call): Promise<JobRecord> {
+  const job = await runner.store.jobs.get(name);
+  if (!maySteer(runner.settings.current().config, caller, job.requester)) throw noSuchJob(name);
+  return job;
+}

@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { z } from 'zod';
+import { overseesAll } from '../../core/access.ts';
+import type { LoggedEvent } from '../../core/events.ts';
+import { ACTIVE_STATUSES, conversationOf, isActive, type JobView, peerName } from '../../core/job.ts';
+import { transcriptFile } from '../../core/paths.ts';
+import type { JobFilter } from '../../store/jobs.ts';
+import { viewOf } from '../job-view.ts';
+import { type Call, jobFor, jobName, operation } from './operation.ts';
+
+const EVENT_PAGE = 500;
+const oneJob = z.object({ job: jobName });
+
+export async function visibleJobs(filter: JobFilter, { runner, caller }: Call): Promise<JobView[]> {
+  const requester = overseesAll(runner.settings.current().config, caller) ? undefined : peerName(caller);
+  const jobs = await runner.store.jobs.list({ ...filter, requester });
+  return Promise.all(jobs.map((job) => viewOf(runner.store, job)));
+}
+
+export const reading = {
+  jobs: operation({
+    tool: 'deputy_jobs',
+    description: "List the user's coding jobs, newest first, with their status and cost.",
+    access: 'member',
+    input: z.object({
+      active: z.boolean().default(false).describe('Only those that are queued, running or waiting.'),
+      here: z.boolean().default(false).describe('Only those that this conversation started.'),
+      limit: z.int().min(1).max(10_000).default(20),
+    }),
+    handle: ({ active, here, limit }, call) =>
+      visibleJobs(
+        {
+          statuses: active ? ACTIVE_STATUSES : undefined,
+          conversation: here ? conversationOf(call.caller) : undefined,
+          limit,
+        },
+        call,
+      ),
+  }),
+
+  show: operation({
+    tool: 'deputy_show',
+    description: "Read one job: its status, files, commits, cost, and the result of Deputy's own checks.",
+    access: 'member',
+    input: oneJob,
+    handle: async ({ job }, call) => viewOf(call.runner.store, await jobFor(job, call)),
+  }),
+
+  diff: operation({
+    tool: 'deputy_diff',
+    description: "Read the patch on a job's branch.",
+    access: 'member',
+    input: oneJob,
+    async handle({ job: name }, call) {
+      const { store, landing, redact } = call.runner;
+      const job = await jobFor(name, call);
+      const patch = await landing.patch(job);
+      // The terminal's user may apply it, so they get it exactly. Chats and models never get a secret.
+      const exact = call.caller.via === 'person' && call.caller.cwd !== undefined;
+      return { job: await viewOf(store, job), patch: exact ? patch : await redact(patch) };
+    },
+  }),
+
+  transcript: operation({
+    tool: 'deputy_logs',
+    description: "Read the end of what a job's agent said, ran and saw.",
+    access: 'member',
+    input: oneJob.extend({ bytes: z.int().min(1).max(64_000_000).default(8000).describe('How much, from the end.') }),
+    async handle({ job, bytes }, call) {
+      const path = transcriptFile(call.runner.paths, (await jobFor(job, call)).uuid);
+      if (!existsSync(path)) return { text: '', whole: true };
+      const file = await open(path);
+      try {
+        const { size } = await file.stat();
+        const length = Math.min(size, bytes);
+        const { buffer } = await file.read({ buffer: Buffer.alloc(length), position: size - length });
+        return { text: buffer.toString(), whole: length === size };
+      } finally {
+        await file.close();
+      }
+    },
+  }),
+
+  events: operation({
+    description: "Read a job's events from a position on, waiting for the next if there is none yet.",
+    access: 'member',
+    input: oneJob.extend({ from: z.int().min(0).default(0), waitMs: z.int().min(0).max(60_000).default(0) }),
+    /** `ended` is true once the job has ended and there is nothing more to read. */
+    async handle({ job, from, waitMs }, call): Promise<{ events: LoggedEvent[]; ended: boolean }> {
+      const { db, jobs, events: log } = call.runner.store;
+      const { id } = await jobFor(job, call);
+      const look = async () => {
+        const active = isActive((await jobs.get(id)).status);
+        const events = await log.read(id, from, EVENT_PAGE);
+        return events.length > 0 || !active ? { events, ended: !active && events.length < EVENT_PAGE } : undefined;
+      };
+      const found = await db.until(look, { topic: id, deadline: Date.now() + waitMs, signal: call.signal });
+      return found ?? { events: [], ended: false };
+    },
+  }),
+
+  checkpoints: operation({
+    description: 'List the checkpoints that were taken before destructive actions in a job.',
+    access: 'member',
+    input: oneJob,
+    async handle({ job }, call) {
+      const { id, checkpoints } = await jobFor(job, call);
+      const taken = await call.runner.store.events.latest(id, ['checkpoint.taken'], checkpoints);
+      return taken
+        .reverse()
+        .flatMap(({ at, event }) =>
+          event.type === 'checkpoint.taken' ? { checkpoint: event.checkpoint, at, before: event.before } : [],
+        );
+    },
+  }),
+};

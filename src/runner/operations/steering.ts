@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import type { JobView } from '../../core/job.ts';
+import type { Project } from '../../core/work.ts';
+import type { JobRecord } from '../../store/jobs.ts';
+import { viewOf } from '../job-view.ts';
+import { type Call, jobFor, jobName, limitedText, operation, words } from './operation.ts';
+
+/** With `choices`, nothing has started: Deputy could not tell which project is meant. */
+export type Started = { job: JobView } | { choices: Project[] };
+
+async function started(result: JobRecord | Project[], { runner }: Call): Promise<Started> {
+  return Array.isArray(result) ? { choices: result } : { job: await viewOf(runner.store, result) };
+}
+
+export const steering = {
+  start: operation({
+    tool: 'claude_delegate',
+    description:
+      'Hand a coding task to a coding agent, which works in a private clone of the project. Returns at once with the ' +
+      "job's number. Deputy itself sends the user approvals and the checked result, so do not wait or poll.",
+    access: 'member',
+    input: z.object({
+      task: words.describe("What to build or fix, in the user's own words."),
+      context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
+      project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
+      method: z.string().optional().describe('simple, medium, heavy, full or plan. Leave it out to let Deputy pick.'),
+      agent: z.string().optional().describe('The coding agent. By default, claude.'),
+    }),
+    handle: async (request, call) => started(await call.runner.lifecycle.start(request, call.caller), call),
+  }),
+
+  choose: operation({
+    description: 'Start the task that was waiting to hear its project.',
+    access: 'member',
+    input: z.object({ project: z.string().min(1).describe('Its name, or its number in the list.') }),
+    handle: async ({ project }, call) => started(await call.runner.lifecycle.choose(project, call.caller), call),
+  }),
+
+  reply: operation({
+    tool: 'deputy_reply',
+    description:
+      "Send a follow-up to a job's agent. It joins the same session and branch, also after the job has ended.",
+    access: 'member',
+    input: z.object({ job: jobName, text: words.describe('What to add or change.') }),
+    async handle({ job, text }, call) {
+      const { id } = await jobFor(job, call);
+      return viewOf(call.runner.store, await call.runner.lifecycle.reply(id, text, call.caller));
+    },
+  }),
+
+  stop: operation({
+    tool: 'deputy_stop',
+    description: 'Stop a job. Its work so far is kept on its branch.',
+    access: 'member',
+    input: z.object({ job: jobName }),
+    async handle({ job }, call) {
+      const { id } = await jobFor(job, call);
+      return viewOf(call.runner.store, await call.runner.lifecycle.stop(id));
+    },
+  }),
+
+  resume: operation({
+    tool: 'deputy_resume',
+    description: 'Go on with a job that was stopped, failed, ran out of time or is parked.',
+    access: 'member',
+    input: z.object({ job: jobName }),
+    async handle({ job }, call) {
+      const { id } = await jobFor(job, call);
+      return viewOf(call.runner.store, await call.runner.lifecycle.resume(id, call.caller));
+    },
+  }),
+
+  method: operation({
+    description: 'Start a job over with another method, in the same clone.',
+    access: 'member',
+    input: z.object({ job: jobName, method: z.string() }),
+    async handle({ job, method }, call) {
+      const { id } = await jobFor(job, call);
+      return viewOf(call.runner.store, await call.runner.lifecycle.changeMethod(id, method, call.caller));
+    },
+  }),
+
+  update: operation({
+    description: "Send a job back to its agent to merge in the base's newer commits and settle the conflicts.",
+    access: 'member',
+    input: z.object({ job: jobName }),
+    async handle({ job }, call) {
+      const { store, landing, lifecycle } = call.runner;
+      const { id } = await jobFor(job, call);
+      return viewOf(store, await lifecycle.reply(id, await landing.offerBase(id), call.caller));
+    },
+  }),
+};

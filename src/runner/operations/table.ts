@@ -1,0 +1,25 @@
+import type { z } from 'zod';
+import { asking } from './asking.ts';
+import { conversation } from './conversation.ts';
+import { delivery } from './delivery.ts';
+import { gating } from './gating.ts';
+import { reading } from './reading.ts';
+import { results } from './results.ts';
+import { steering } from './steering.ts';
+import { upkeep } from './upkeep.ts';
+
+/** Everything that a surface can ask of the runner. */
+export const OPERATIONS = {
+  ...steering,
+  ...reading,
+  ...asking,
+  ...results,
+  ...conversation,
+  ...gating,
+  ...delivery,
+  ...upkeep,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]['input']>;
+export type OutputOf<Name extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[Name]['handle']>>;

@@ -1,0 +1,97 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import { ACTIVE_STATUSES } from '../core/job.ts';
+import type { DeputyPaths } from '../core/paths.ts';
+import type { Reply } from '../core/wire.ts';
+import { tryLock } from '../process/lock.ts';
+import { savedEnvironment } from '../store/environment.ts';
+
+const IDLE_EXIT_MS = 10 * 60_000;
+const WATCH_MS = 5000;
+const SWEEP_MS = 6 * 3_600_000;
+/** Long enough for the lock's holder to finish starting, or stopping its agents. */
+const LOCK_WAIT_MS = 30_000;
+
+/** The runner process. It prints one `Reply` when it serves, or when another already does. With `stay` it never idles out. */
+export async function serve(paths: DeputyPaths, { stay }: { stay: boolean }): Promise<void> {
+  // The client that started us may be gone by the time that we print.
+  process.stdout.on('error', () => {});
+  const report = (reply: Reply): void => void process.stdout.write(`${JSON.stringify(reply)}\n`);
+  try {
+    const release = await takeLock(paths);
+    if (release) await run(paths, stay, release);
+    report({ result: release ? 'started' : 'running' });
+  } catch (error) {
+    report({ error: { code: error instanceof DeputyError ? error.code : 'unavailable', message: messageOf(error) } });
+    process.exit(1);
+  }
+}
+
+async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): Promise<void> {
+  const { PATH } = savedEnvironment(paths);
+  if (PATH) process.env.PATH = PATH;
+  // Loaded only now, so that the losers of a race to start pay nothing.
+  const [{ openRunner }, { serveSocket }] = await Promise.all([import('./runner.ts'), import('./socket.ts')]);
+
+  let callsInFlight = 0;
+  let lastUse = Date.now();
+  let exiting = false;
+  const runner = await openRunner(paths, () => void exit());
+  const server = await serveSocket(runner, (work) => {
+    callsInFlight++;
+    return work.finally(() => {
+      callsInFlight--;
+      lastUse = Date.now();
+    });
+  });
+  writeFileSync(paths.pidFile, String(process.pid));
+
+  async function exit(): Promise<void> {
+    if (exiting) return;
+    exiting = true;
+    rmSync(paths.pidFile, { force: true });
+    server.close();
+    await runner.live.close();
+    // Lets the answer to `runner stop` leave first.
+    await sleep(20);
+    releaseLock();
+    process.exit(0);
+  }
+
+  async function exitIfUnused(): Promise<void> {
+    // Without its socket nobody can reach this runner; the next client starts a new one.
+    if (!existsSync(paths.socket)) return exit();
+    const jobs = await runner.store.jobs.list({ statuses: ACTIVE_STATUSES, limit: 1 });
+    if (stay || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
+    if (Date.now() - lastUse > IDLE_EXIT_MS) await exit();
+  }
+
+  process.on('SIGTERM', exit).on('SIGINT', exit);
+  // One job's stray failure must not take down the others.
+  process.on('unhandledRejection', console.error);
+  setInterval(exitIfUnused, WATCH_MS);
+  setInterval(() => runner.landing.sweep(), SWEEP_MS);
+  await runner.engine.start();
+  runner.landing.sweep().catch(console.error);
+}
+
+/** Null if another runner serves. */
+async function takeLock(paths: DeputyPaths): Promise<(() => void) | null> {
+  for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline; await sleep(50)) {
+    const release = tryLock(join(paths.state, 'runner.lock'));
+    if (release || (await answers(paths.socket))) return release;
+  }
+  throw new DeputyError('unavailable', `A runner holds the lock and does not answer. Its pid is in ${paths.pidFile}.`);
+}
+
+function answers(socket: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const connection = connect(socket, () => {
+      connection.destroy();
+      resolve(true);
+    }).on('error', () => resolve(false));
+  });
+}
