@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { type AddressInfo, createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface SentFile {
   name: string;
@@ -56,24 +56,23 @@ export class Inbox<Message extends { text: string }> {
   readonly #seen = new Set<Message>();
 
   /** The oldest matching message that no earlier call has returned, waiting for it if need be. */
-  next(match: string | RegExp | ((message: Message) => unknown), timeout = 90_000): Promise<Message> {
+  async next(match: string | RegExp | ((message: Message) => unknown), timeout = 90_000): Promise<Message> {
     const matches = (message: Message): unknown => {
       if (typeof match === 'function') return match(message);
       return typeof match === 'string' ? message.text.includes(match) : match.test(message.text);
     };
-    return vi.waitFor(
-      () => {
-        const unseen = this.messages.filter((message) => !this.#seen.has(message));
-        const found = unseen.find(matches);
-        if (!found) {
-          const others = { unseen: unseen.map(({ text }) => text), refused: this.refused };
-          throw new Error(`No message matches ${match}. ${JSON.stringify(others, null, 2)}`);
-        }
+    for (const deadline = Date.now() + timeout; ; await sleep(20)) {
+      const unseen = this.messages.filter((message) => !this.#seen.has(message));
+      const found = unseen.find(matches);
+      if (found) {
         this.#seen.add(found);
         return found;
-      },
-      { timeout, interval: 50 },
-    );
+      }
+      if (Date.now() > deadline) {
+        const others = { unseen: unseen.map(({ text }) => text), refused: this.refused };
+        throw new Error(`No message matches ${match}. ${JSON.stringify(others, null, 2)}`);
+      }
+    }
   }
 
   /** Makes `next` pass over everything so far. */
