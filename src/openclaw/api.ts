@@ -1,0 +1,160 @@
+/** The part of OpenClaw's plugin API that Deputy uses. `e2e/host-api.ts` checks it against the real SDK's types. */
+export interface PluginApi {
+  /** The install directory. The code itself runs from a temporary copy. */
+  rootDir?: string;
+  logger: Logger;
+  runtime: { config: { current(): unknown } };
+  on<Name extends keyof Hooks>(
+    name: Name,
+    handler: Hooks[Name],
+    options?: { priority?: number; timeoutMs?: number },
+  ): void;
+  registerTool(factory: (context: ToolContext) => Tool, options: { name: string }): void;
+  registerCommand(command: SlashCommand): void;
+  registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
+}
+
+export interface Logger {
+  warn(message: string): void;
+}
+
+export interface Hooks {
+  message_received(event: ReceivedEvent, context: ReceivedContext): Promise<void>;
+  reply_dispatch(event: DispatchEvent, context: DispatchContext): Promise<DispatchResult | undefined>;
+  before_prompt_build(event: unknown, context: PromptContext): Promise<PromptAdditions | undefined>;
+  before_tool_call(event: ToolCallEvent, context: ToolCallContext): Promise<ToolCallResult | undefined>;
+}
+
+export interface ReceivedEvent {
+  content: string;
+  threadId?: string | number;
+  replyToId?: string;
+  replyToBody?: string;
+  metadata?: { provider?: string };
+}
+
+export interface ReceivedContext {
+  channelId: string;
+  accountId?: string;
+  /** The address that replies go to. */
+  conversationId?: string;
+  sessionKey?: string;
+  senderId?: string;
+}
+
+export interface DispatchEvent {
+  ctx: {
+    /** The message without the channel's envelope. */
+    BodyForCommands?: string;
+    RawBody?: string;
+    Provider?: string;
+    SenderId?: string;
+    SessionKey?: string;
+    BotUsername?: string;
+    ReplyToId?: string;
+    ReplyToBody?: string;
+    GatewayClientScopes?: string[];
+    /** Set when a program or another session wrote the message. */
+    InputProvenance?: { kind: string };
+    media?: unknown[];
+  };
+  originatingChannel?: string;
+  originatingTo?: string;
+  originatingAccountId?: string;
+  originatingThreadId?: string | number;
+  sendPolicy: 'allow' | 'deny';
+}
+
+type ReplyCounts = Record<'tool' | 'block' | 'final', number>;
+
+export interface DispatchContext {
+  dispatcher: { sendFinalReply(payload: { text: string }): boolean; getQueuedCounts(): ReplyCounts };
+  recordProcessed(outcome: 'completed', details: { reason: string }): void;
+  markIdle(reason: string): void;
+}
+
+export interface DispatchResult {
+  handled: boolean;
+  queuedFinal: boolean;
+  counts: ReplyCounts;
+}
+
+export interface PromptContext {
+  channel?: string;
+  senderId?: string;
+  sessionKey?: string;
+  trigger?: string;
+}
+
+export interface PromptAdditions {
+  prependContext?: string;
+  appendSystemContext?: string;
+}
+
+export interface ToolCallEvent {
+  toolName: string;
+  params: Record<string, unknown>;
+  toolCallId?: string;
+  /** The absolute paths that an `apply_patch` touches. */
+  derivedPaths?: readonly string[];
+}
+
+export interface ToolCallContext {
+  agentId?: string;
+  sessionKey?: string;
+  /** The chat's id, without its kind. */
+  channelId?: string;
+  abortSignal?: AbortSignal;
+  requester?: { channel?: string; accountId?: string; senderId?: string; senderIsOwner?: boolean };
+}
+
+export interface ToolCallResult {
+  block?: boolean;
+  blockReason?: string;
+}
+
+export interface ToolContext {
+  messageChannel?: string;
+  requesterSenderId?: string;
+  senderIsOwner?: boolean;
+  sessionKey?: string;
+  workspaceDir?: string;
+  deliveryContext?: { channel?: string; to?: string; accountId?: string; threadId?: string | number };
+}
+
+export interface Tool {
+  name: string;
+  label: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: object;
+  /** Without this, Tool Search hides the tool from the model. */
+  catalogMode: 'direct-only';
+  execute(callId: string, input: unknown, signal?: AbortSignal): Promise<ToolResult>;
+}
+
+export interface ToolResult {
+  content: { type: 'text'; text: string }[];
+  details: unknown;
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  acceptsArgs: boolean;
+  requireAuth: boolean;
+  handler(context: CommandContext): Promise<{ text?: string; suppressReply?: boolean }>;
+}
+
+export interface CommandContext {
+  channel: string;
+  senderId?: string;
+  sessionKey?: string;
+  gatewayClientScopes?: string[];
+  /** The whole command. `args` is cut at 4,096 characters. */
+  commandBody: string;
+  from?: string;
+  to?: string;
+  accountId?: string;
+  messageThreadId?: string | number;
+}
