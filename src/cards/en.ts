@@ -116,6 +116,8 @@ export const en = {
   nothingYet: 'Nothing yet.',
   needsYou: (n: number) => (n === 0 ? 'Nothing needs you' : `${count(n, 'thing')} for you`),
   spentToday: (spent: string, budget: string) => `Today: ${spent} of ${budget}.`,
+  attachedWhole: 'This is too long to show whole. All of it is in the attached file: read that before you answer.',
+  notWhole: 'This is too long to show whole here. Read all of it in the terminal before you answer.',
   couldNot: 'Deputy could not do that',
 
   added: (job: string) => `Added to #${job}.`,

@@ -108,6 +108,8 @@ export const zh: Words = {
   nothingYet: '还没有内容。',
   needsYou: (n) => (n === 0 ? '没有需要你处理的事' : `有 ${n} 件事等你处理`),
   spentToday: (spent, budget) => `今天：${spent} / ${budget}。`,
+  attachedWhole: '内容太长，无法完整显示。全文见附件，请先阅读再答复。',
+  notWhole: '内容太长，这里无法完整显示。请先在终端查看全文再答复。',
   couldNot: 'Deputy 无法完成这个操作',
 
   added: (job) => `已补充到 #${job}。`,

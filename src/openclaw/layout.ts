@@ -1,0 +1,50 @@
+import type { Block, Card } from '../cards/card.ts';
+import { visible } from '../cards/visible.ts';
+import { head, tail } from '../core/text.ts';
+import { code, prose, withoutPadding } from './markup.ts';
+
+/** The channels that are known to draw Markdown and buttons. */
+export const RICH_CHANNELS = ['telegram', 'discord', 'feishu'];
+
+const OUTPUT_LENGTH = 2000;
+/** More than this does not fit a phone's screen, and the rest of an action is easily missed. */
+const ACTION_LINES = 60;
+
+export interface Layout {
+  /** The card's blocks as Markdown, each with its fences closed. */
+  parts: string[];
+  /** All of the card, if more than the start of an output had to go. */
+  whole: string | null;
+}
+
+/** Draws the blocks in `room` characters, shortening the longest first. */
+export function layOut({ blocks }: Card, channel: string, room: number): Layout {
+  const parts = blocks
+    .filter(({ text }) => text.trim())
+    .map(({ kind, text: raw }) => {
+      const text = kind === 'action' ? withoutPadding(raw) : raw;
+      const limit = Math.min(room, firstLimit({ kind, text }));
+      return { kind, text, limit, drawn: draw({ kind, text }, limit, channel) };
+    });
+  while (parts.reduce((sum, { drawn }) => sum + drawn.length + 2, 0) > room) {
+    const longest = parts.reduce((a, b) => (b.drawn.length > a.drawn.length ? b : a));
+    if (longest.limit <= 2) break;
+    longest.limit = Math.max(2, Math.floor(longest.limit * 0.9));
+    longest.drawn = draw(longest, longest.limit, channel);
+  }
+  const isCut = parts.some(({ kind, text, limit }) => kind !== 'output' && text.length > limit);
+  return {
+    parts: parts.map(({ drawn }) => drawn),
+    whole: isCut ? visible(blocks.map(({ text }) => text).join('\n\n')) : null,
+  };
+}
+
+function firstLimit({ kind, text }: Block): number {
+  if (kind === 'action') return text.split('\n', ACTION_LINES).join('\n').length;
+  return kind === 'output' ? Math.min(text.length, OUTPUT_LENGTH) : text.length;
+}
+
+function draw({ kind, text }: Block, limit: number, channel: string): string {
+  if (kind === 'text') return prose(head(text, limit), RICH_CHANNELS.includes(channel));
+  return code(kind === 'output' ? tail(text, limit) : head(text, limit), channel);
+}

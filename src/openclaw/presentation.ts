@@ -1,0 +1,118 @@
+import type { Button, Card } from '../cards/card.ts';
+import { wordsIn } from '../cards/words.ts';
+import { oneLine } from '../core/text.ts';
+import type { MediaStore } from './api.ts';
+import { layOut, RICH_CHANNELS } from './layout.ts';
+import { label, prose } from './markup.ts';
+
+/** Telegram, Discord and Feishu each take about 4,000 characters in one card. The rest is for the note of a cut. */
+const CARD_LENGTH = 3700;
+const TITLE_LENGTH = 120;
+
+const TONES = {
+  success: { tone: 'success', accentColor: 0x2ecc71 },
+  error: { tone: 'danger', accentColor: 0xe74c3c },
+  info: { tone: 'info', accentColor: 0x3498db },
+  approval: { tone: 'warning', accentColor: 0xe67e22 },
+} as const;
+
+const DISCORD_ROW = 5;
+
+type PresentationBlock =
+  | { type: 'text'; text: string }
+  | {
+      type: 'buttons';
+      buttons: { label: string; style?: Button['style']; action: { type: 'command'; command: string } }[];
+    };
+
+/** One message, as `sendDurableMessageBatch` takes it. */
+export interface Payload {
+  text?: string;
+  presentation?: { title?: string; tone: (typeof TONES)[Card['tone']]['tone']; blocks: PresentationBlock[] };
+  channelData?: Record<string, unknown>;
+  mediaUrl?: string;
+}
+
+/** The card, followed by its files. `media` is `api.runtime.channel.media`. */
+export async function payloadsFor(card: Card, channel: string, media: MediaStore): Promise<Payload[]> {
+  const { title, parts, whole } = drawn(card, channel, 'attachedWhole');
+  const files = [whole && { name: 'whole-card.txt', text: whole }, card.attachment].flatMap((file) => file || []);
+  const attachments = files.map(async ({ name, text }) => {
+    const content = Buffer.from(text);
+    return { mediaUrl: (await media.saveMediaBuffer(content, undefined, 'outbound', content.length, name)).path };
+  });
+  return [messageOf(card, channel, title, parts), ...(await Promise.all(attachments))];
+}
+
+/** The card as one text, with its buttons as commands to type. */
+export function plainText(card: Card, channel: string): string {
+  const { title, parts } = drawn(card, channel, 'notWhole');
+  return asText(card, title, parts);
+}
+
+function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole') {
+  const isRich = RICH_CHANNELS.includes(channel);
+  const plainTitle = prose(oneLine(card.title, TITLE_LENGTH), isRich);
+  const title = isRich ? `**${plainTitle}**` : plainTitle;
+  const { parts, whole } = layOut(card, channel, CARD_LENGTH - title.length - typeable(card).join('\n').length);
+  const words = wordsIn(/\p{Script=Han}/u.test(card.title) ? 'zh' : 'en');
+  return { title, parts: whole ? [...parts, words[cutNote]] : parts, whole };
+}
+
+function messageOf(card: Card, channel: string, title: string, parts: string[]): Payload {
+  switch (channel) {
+    case 'telegram':
+      return { presentation: presentationOf(card, [title, ...parts]) };
+    case 'feishu':
+      return { presentation: { ...presentationOf(card, parts), title: label(oneLine(card.title, TITLE_LENGTH)) } };
+    case 'discord':
+      return { channelData: { discord: { components: discordComponents(card, [title, ...parts]) } } };
+    default:
+      return { text: asText(card, title, parts) };
+  }
+}
+
+function presentationOf({ tone, buttons }: Card, texts: string[]): NonNullable<Payload['presentation']> {
+  const blocks: PresentationBlock[] = texts.map((text) => ({ type: 'text', text }));
+  const pressable = buttons.map((button) => ({
+    label: label(button.label),
+    style: button.style,
+    action: { type: 'command', command: slash(button) } as const,
+  }));
+  if (pressable.length > 0) blocks.push({ type: 'buttons', buttons: pressable });
+  return { tone: TONES[tone].tone, blocks };
+}
+
+/** Discord's own layout, since a portable one loses its colour there and is split at 2,000 characters, in mid-fence. */
+function discordComponents({ tone, buttons }: Card, texts: string[]): object {
+  const pressable = buttons.map((button) => ({
+    label: label(button.label),
+    style: button.style ?? 'secondary',
+    callbackData: slash(button),
+    callbackDataKind: 'command',
+  }));
+  const rows = Array.from({ length: Math.ceil(pressable.length / DISCORD_ROW) }, (_, row) => ({
+    type: 'actions',
+    buttons: pressable.slice(row * DISCORD_ROW, (row + 1) * DISCORD_ROW),
+  }));
+  // OpenClaw forgets Discord's buttons after half an hour, and an approval waits for longer.
+  const commands = buttons.length > 0 ? [`-# ${buttons.map((button) => `\`${slash(button)}\``).join(' ')}`] : [];
+  return {
+    container: { accentColor: TONES[tone].accentColor },
+    // Otherwise anybody's press would use the buttons up.
+    reusable: true,
+    blocks: [...[...texts, ...commands].map((text) => ({ type: 'text', text })), ...rows],
+  };
+}
+
+function asText(card: Card, title: string, parts: string[]): string {
+  return [title, ...parts, typeable(card).join('\n')].filter(Boolean).join('\n\n');
+}
+
+function typeable({ buttons }: Card): string[] {
+  return buttons.map((button) => `${prose(label(button.label), false)}: \`${slash(button)}\``);
+}
+
+function slash({ command }: Button): string {
+  return `/deputy ${command}`;
+}
