@@ -1,6 +1,7 @@
 import { type Action, describeAction, type Verdict } from '../core/action.ts';
 import type { GateMode } from '../core/config.ts';
 import type { Authority, Judgement } from '../core/events.ts';
+import { type Caller, conversationOf } from '../core/job.ts';
 import { digest } from '../evidence/chain.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { excerpt } from './excerpt.ts';
@@ -10,6 +11,11 @@ const LOGGED_ACTION_LENGTH = 2000;
 export interface Ruling {
   allowed: boolean;
   by: Authority;
+}
+
+/** Where the log keeps the assistant's own tool calls in this conversation. */
+export function hostStream(caller: Caller): string {
+  return `host:${conversationOf(caller)}`;
 }
 
 /** What the verdict and the mode settle by themselves. Null means that the council or a person must decide. */

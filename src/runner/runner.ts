@@ -29,5 +29,6 @@ export async function openRunner(paths: DeputyPaths, exit: () => void): Promise<
   const lifecycle = new Lifecycle(services, engine, landing);
   const host = new HostGate(services);
   await lifecycle.recover();
+  await host.recover();
   return { ...services, engine, lifecycle, landing, host, startedAt: new Date().toISOString(), exit };
 }

@@ -1,4 +1,4 @@
-import { type Caller, type ChatAddress, conversationOf, peerName } from '../core/job.ts';
+import { type Caller, conversationOf, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
@@ -13,8 +13,14 @@ interface NoteKinds {
   draft: { request: Sealed; choices: string[]; at: string };
   /** By host stream: the user's last message, redacted, which the council weighs the assistant's calls against. */
   request: string;
-  /** By chat and message id: what a card that we sent is about. */
+  /** The files of the spool that were logged last, which a crash may have kept from being removed. */
+  spool: string[];
+  /** By conversation and message id: what a card that we sent is about. */
   card: { stream: string; ask?: string };
+  /** By conversation and ask: when its card was last shown there, in epoch milliseconds. */
+  shown: number;
+  /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */
+  chatted: number;
 }
 
 /** This person in this conversation. */
@@ -22,8 +28,9 @@ export function noteKey(caller: Caller): string {
   return JSON.stringify([peerName(caller), conversationOf(caller)]);
 }
 
-export function cardKey(chat: Pick<ChatAddress, 'channel' | 'to'>, messageId: string): string {
-  return JSON.stringify([chat.channel, chat.to, messageId]);
+/** A message or an ask in this conversation. */
+export function cardKey(conversation: string, id: string): string {
+  return JSON.stringify([conversation, id]);
 }
 
 /** Small things that Deputy remembers about conversations, so that the plugin need hold no state. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { overseesAll } from '../../core/access.ts';
 import { type Action, TIERS } from '../../core/action.ts';
-import type { Judgement } from '../../core/events.ts';
+import { DeputyError } from '../../core/errors.ts';
 import { conversationOf, peerName } from '../../core/job.ts';
+import { pendingFor } from './asking.ts';
 import { operation } from './operation.ts';
 
 export const gating = {
@@ -16,19 +17,53 @@ export const gating = {
   }),
 
   'host.record': operation({
-    description: 'Log decisions that the plugin took by itself.',
+    description: 'Log the decisions that the plugin took by itself, and left in the spool.',
     access: 'surface',
+    input: z.object({}),
+    handle: (_, { runner }) => runner.host.takeSpool().then(() => null),
+  }),
+
+  'gate.summary': operation({
+    description: "Count the assistant's tool calls in this conversation, and verify the chain that records them.",
+    access: 'member',
+    input: z.object({}),
+    async handle(_, { runner: { store, host }, caller }) {
+      await host.takeSpool();
+      const stream = `host:${conversationOf(caller)}`;
+      const chain = await store.events.verify(stream);
+      const judged = await store.events.judgements({ streams: [stream], limit: chain.length });
+      return {
+        decisions: judged.length,
+        byTier: Object.fromEntries(TIERS.map((tier) => [tier, judged.filter((one) => one.tier === tier).length])),
+        blocked: judged.filter(({ allowed }) => !allowed).length,
+        wouldHaveAsked: judged.filter(({ by }) => by === 'audit').length,
+        chain: { ...chain, intact: chain.brokenAt === null },
+      };
+    },
+  }),
+
+  'gate.relay': operation({
+    tool: 'guardspine_approve',
+    description:
+      'Deny an action that waits for approval, or send its card to the user again. Only their own press can allow it.',
+    access: 'member',
     input: z.object({
-      decisions: z.array(
-        z.object({ conversation: z.string(), at: z.iso.datetime(), judgement: z.custom<Judgement>() }),
-      ),
+      approval_id: z.string().trim().toLowerCase().min(1).describe('The id on the card.'),
+      action: z.enum(['approve', 'deny']),
     }),
-    handle: ({ decisions }, { runner: { store } }) =>
-      store.db.atomically(async () => {
-        for (const { conversation, at, judgement } of decisions) {
-          await store.events.append(`host:${conversation}`, { ...judgement, type: 'action.judged' }, at);
-        }
-      }),
+    async handle({ approval_id: id, action }, call) {
+      const { desk, store } = call.runner;
+      const approval = (await pendingFor(call)).approvals.find((pending) => pending.id === id);
+      const ask = approval && (await store.asks.get(id));
+      if (!approval || !ask) throw new DeputyError('not-found', `No approval ${id} is waiting for this user.`);
+      if (action === 'deny') {
+        await desk.decide(id, 'deny', peerName(call.caller));
+        return { id, status: 'denied' };
+      }
+      await store.events.append(ask.stream, { type: 'approval.requested', approval });
+      const next = `Only a person can allow it: with the card's button, or \`deputy approve ${id}\` in their terminal.`;
+      return { id, status: 'pending', next };
+    },
   }),
 
   'gate.log': operation({
@@ -36,11 +71,12 @@ export const gating = {
     description: "List the gate's newest decisions: each action with its tier, its rules and who settled it.",
     access: 'member',
     input: z.object({
-      tier: z.enum(TIERS).optional().describe('Only this tier.'),
+      tier_filter: z.enum(TIERS).optional().describe('Only this tier.'),
       day: z.iso.date().optional().describe('Only this local day, as 2026-12-25.'),
       limit: z.int().min(1).max(1_000_000).default(20),
     }),
-    async handle({ tier, day, limit }, { runner: { store, settings }, caller }) {
+    async handle({ tier_filter: tier, day, limit }, { runner: { store, settings, host }, caller }) {
+      await host.takeSpool();
       const streams = overseesAll(settings.current().config, caller)
         ? undefined
         : [

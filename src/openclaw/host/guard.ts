@@ -1,0 +1,77 @@
+import { homedir } from 'node:os';
+import type { Client } from '../../client/client.ts';
+import type { Action, Permit, Verdict } from '../../core/action.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Caller } from '../../core/job.ts';
+import { describeJudged, hostStream, type Ruling, ruleAlone } from '../../gate/ruling.ts';
+import { Spool } from '../../gate/spool.ts';
+import { placeOnDisk } from '../../process/place.ts';
+import type { Logger } from '../api.ts';
+import { type Stance, stanceReader } from './stance.ts';
+
+export interface HostCall {
+  action: Action;
+  workspace: string;
+  caller: Caller;
+}
+
+/** The gate's side in the plugin. It settles what it can by itself, so that auditing never waits for the runner. */
+export class Guard {
+  readonly stance: () => Stance;
+  readonly #client: Client;
+  readonly #logger: Logger;
+  readonly #spool: Spool;
+
+  constructor(client: Client, logger: Logger) {
+    this.stance = stanceReader(client.paths);
+    this.#client = client;
+    this.#logger = logger;
+    this.#spool = new Spool(client.paths);
+  }
+
+  classify(action: Action, workspace: string, { policy } = this.stance()): Verdict {
+    const { paths } = this.#client;
+    return policy.classify(action, placeOnDisk({ scope: 'host', workspace, paths, home: homedir() }));
+  }
+
+  async permit(call: HostCall, signal: AbortSignal): Promise<Permit> {
+    const { action, workspace, caller } = call;
+    const stance = this.stance();
+    const verdict = this.classify(action, workspace, stance);
+    const ruling = ruleAlone(verdict, stance.mode);
+    // From L2 up, enforcing means that the action is in the log before it runs, and only the runner writes there.
+    if (ruling && !(ruling.allowed && stance.mode === 'enforce' && verdict.tier >= 'L2')) {
+      await this.#record(call, verdict, ruling, stance);
+      if (ruling.allowed) return { allow: true, unsandboxed: false };
+      return { allow: false, reason: `Deputy never allows this: ${verdict.reason} It did not run.` };
+    }
+    if (stance.problem) return this.#failClosed(call, verdict, stance, stance.problem);
+    try {
+      return await this.#client.call('host.permit', { action, workspace }, caller, { signal });
+    } catch (error) {
+      const cause = signal.aborted ? 'The wait for a decision was cut off.' : messageOf(error);
+      return this.#failClosed(call, verdict, stance, cause);
+    }
+  }
+
+  async #failClosed(call: HostCall, verdict: Verdict, stance: Stance, cause: string): Promise<Permit> {
+    const reason = `Deputy could not put this ${verdict.tier} action through its gate, so it did not run. ${cause}`;
+    await this.#record(call, { ...verdict, reason }, { allowed: false, by: 'policy' }, stance);
+    return { allow: false, reason };
+  }
+
+  /** Never throws: a full disk must not stop the assistant. */
+  async #record({ action, caller }: HostCall, verdict: Verdict, ruling: Ruling, { redact }: Stance): Promise<void> {
+    const at = new Date().toISOString();
+    const warn = (error: unknown): void => this.#logger.warn(`Deputy could not log a decision: ${messageOf(error)}`);
+    try {
+      const judged = await describeJudged(action, verdict, redact);
+      const judgement = await redact({ ...judged, ...ruling, unsandboxed: false });
+      await this.#spool.add({ stream: hostStream(caller), at, judgement });
+      // A runner that is not running takes the spool when it next starts.
+      this.#client.callIfRunning('host.record', {}, caller).catch(warn);
+    } catch (error) {
+      warn(error);
+    }
+  }
+}
