@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { oneLine } from '../../core/text.ts';
+import type { Ballot } from './ballot.ts';
+
+/** Nothing answers at the endpoint, as on any machine without Ollama. */
+export class NoOllama extends Error {}
+
+const ANSWER_TOKENS = 512;
+/** Room for the model's chat template. */
+const TEMPLATE_TOKENS = 256;
+const CONTEXT_SIZES = [4096, 8192, 16_384, 32_768];
+
+const chatReply = z.object({ message: z.object({ content: z.string() }), done_reason: z.string().optional() });
+const modelList = z.object({ models: z.array(z.object({ name: z.string() })) });
+const errorReply = z.object({ error: z.string() });
+
+/** The model's answer as parsed JSON. It throws unless the model read the whole ballot and ended by itself. */
+export async function askOllama(
+  { endpoint, model, unload }: { endpoint: string; model: string; unload: boolean },
+  { instructions, prompt, schema }: Ballot,
+  signal: AbortSignal,
+): Promise<unknown> {
+  // A token is at least a byte, so this holds the ballot even on an older Ollama that ignores `truncate`.
+  const tokens = Buffer.byteLength(instructions + prompt) + TEMPLATE_TOKENS + ANSWER_TOKENS;
+  const context = CONTEXT_SIZES.find((size) => size >= tokens);
+  if (!context) throw new Error('The action is too long for a model to read whole.');
+  const body = {
+    model,
+    messages: [
+      { role: 'system', content: instructions },
+      { role: 'user', content: prompt },
+    ],
+    format: schema,
+    stream: false,
+    think: false,
+    // By default Ollama silently drops the start of a prompt that does not fit.
+    truncate: false,
+    shift: false,
+    ...(unload && { keep_alive: 0 }),
+    options: { temperature: 0, num_ctx: context, num_predict: ANSWER_TOKENS },
+  };
+  const reply = chatReply.parse(await call(endpoint, 'chat', signal, body));
+  if (reply.done_reason !== 'stop') throw new Error('Its answer was cut off.');
+  return JSON.parse(reply.message.content);
+}
+
+/** Tells whether a model is installed. */
+export async function ollamaModels(endpoint: string, signal: AbortSignal): Promise<(model: string) => boolean> {
+  const { models } = modelList.parse(await call(endpoint, 'tags', signal));
+  const fullName = (name: string): string => (/:[^/]*$/.test(name) ? name : `${name}:latest`).toLowerCase();
+  return (model) => models.some(({ name }) => fullName(name) === fullName(model));
+}
+
+async function call(endpoint: string, route: string, signal: AbortSignal, body?: object): Promise<unknown> {
+  // Older settings name a whole API address, such as `/api/generate`.
+  const url = `${endpoint.replace(/(?:\/api(?:\/\w+)?)?\/?$/, '')}/api/${route}`;
+  const post = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const response = await fetch(url, { ...post, signal, redirect: 'manual' }).catch((error) => {
+    signal.throwIfAborted();
+    if (['UND_ERR_SOCKET', 'ECONNRESET'].includes(error?.cause?.code)) throw new Error('Ollama hung up.');
+    throw new NoOllama(`Ollama does not answer at ${new URL(url).origin}. Start it, or set gate.council.endpoint.`);
+  });
+  if (response.ok) return response.json();
+  const detail = errorReply.safeParse(await response.json().catch(() => null)).data?.error;
+  throw new Error(`Ollama answered ${response.status}${detail ? `: ${oneLine(detail, 200)}` : ''}.`);
+}
