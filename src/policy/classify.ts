@@ -1,0 +1,76 @@
+import type { Action, Verdict } from '../core/action.ts';
+import { messageOf } from '../core/errors.ts';
+import type { UserRule } from '../core/user-rule.ts';
+import { Effects } from './effects.ts';
+import { Findings } from './findings.ts';
+import { addressOf, matchesHost } from './hosts.ts';
+import type { Place } from './place.ts';
+import { MAX_COMMAND_BYTES, OverBudget } from './shell/budget.ts';
+import { Interpreter } from './shell/interpreter.ts';
+import { judgeTool, judgeUrl } from './tools.ts';
+import { checkExamples, splitUserRules } from './user-rules.ts';
+import { matchesGlob } from './value.ts';
+
+export interface Policy {
+  /** Never throws: what it does not understand is L3. */
+  classify(action: Action, place: Place): Verdict;
+}
+
+/** Throws a `config` error when one of the user's rules is wrong, or fails its own examples. */
+export function createPolicy(userRules: UserRule[]): Policy {
+  const { overrides, added } = splitUserRules(userRules);
+  const policy: Policy = {
+    classify(action, place) {
+      const findings = new Findings(place.scope, overrides);
+      try {
+        const named = added.filter(
+          (rule) => rule.tool && matchesGlob(rule.tool, action.tool) && findings.raiseUserRule(rule, action.tool),
+        );
+        judge(action, new Effects(place, findings, added), named.length > 0);
+      } catch (error) {
+        findings.raise(error instanceof OverBudget ? 'shell.limit' : 'shell.syntax', messageOf(error));
+      }
+      return findings.verdict(action.kind === 'shell');
+    },
+  };
+  checkExamples(userRules, policy);
+  return policy;
+}
+
+function judge(action: Action, effects: Effects, namedByUser: boolean): void {
+  const { findings, place } = effects;
+  switch (action.kind) {
+    case 'shell':
+      if (action.unsandboxed) findings.raise('shell.unsandboxed');
+      if (Buffer.byteLength(action.command) > MAX_COMMAND_BYTES) throw new OverBudget('over 4 MB');
+      if (action.command.includes('\0')) findings.raise('shell.syntax', 'a NUL character');
+      new Interpreter(effects).judge(action.command, effects.resolve(action.cwd ?? place.workspace, place.workspace));
+      return;
+    case 'read':
+      findings.raise('file.read');
+      for (const path of action.paths) effects.touch(/grep/i.test(action.tool) ? 'read-tree' : 'read', path, place.workspace);
+      return;
+    case 'write':
+      for (const path of action.paths) effects.touch('write', path, place.workspace);
+      for (const path of action.removes ?? []) effects.touch('remove-tree', path, place.workspace);
+      if (![...action.paths, ...(action.removes ?? [])].some(Boolean)) findings.raise('file.unknown');
+      findings.raise('file.write');
+      return;
+    case 'fetch':
+      judgeUrl(action.url, effects, 'network.fetch');
+      return;
+    case 'connect': {
+      const host = addressOf(action.host).host ?? action.host;
+      const allowed = place.allowedHosts?.some((pattern) => matchesHost(pattern, host));
+      // Through the proxy, loopback is the machine's and not the sandbox's, so it is a question like any other host.
+      findings.raise(allowed ? 'network.allowed' : 'network.connect', host);
+      effects.name(host);
+      return;
+    }
+    case 'tool':
+      judgeTool(action, effects, namedByUser);
+      return;
+    default:
+      findings.raise('tool.unknown');
+  }
+}

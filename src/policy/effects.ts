@@ -1,0 +1,184 @@
+import { posix } from 'node:path';
+import type { UserRule } from '../core/user-rule.ts';
+import type { Findings } from './findings.ts';
+import { addressOf, isLoopback, isMetadata, matchesHost } from './hosts.ts';
+import type { Place } from './place.ts';
+import type { RuleId } from './rules/catalog.ts';
+import { isOpaque, matchesGlob, NAME } from './value.ts';
+import { within, type Zone, zoneOf } from './zone.ts';
+
+export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'remove' | 'remove-tree';
+
+const READS: Partial<Record<Zone, RuleId>> = {
+  'workspace-secret': 'secret.project',
+  secret: 'secret.read',
+  device: 'disk.raw',
+  deputy: 'deputy.state',
+};
+const WRITES: Record<Zone, RuleId> = {
+  workspace: 'file.write',
+  'workspace-secret': 'file.write',
+  scratch: 'file.write',
+  hooks: 'file.hooks',
+  secret: 'secret.write',
+  startup: 'file.startup',
+  device: 'disk.raw',
+  deputy: 'deputy.state',
+  'other-job': 'deputy.state',
+  outside: 'file.write-outside',
+};
+const REMOVES: Record<Zone, RuleId> = {
+  ...WRITES,
+  workspace: 'file.delete',
+  'workspace-secret': 'file.delete',
+  scratch: 'file.delete-temp',
+  startup: 'file.delete-outside',
+  outside: 'file.delete-outside',
+};
+const BY_ACCESS: Record<Access, Partial<Record<Zone, RuleId>>> = {
+  list: { secret: 'secret.search', deputy: 'deputy.state' },
+  read: READS,
+  'read-tree': READS,
+  write: WRITES,
+  remove: REMOVES,
+  'remove-tree': REMOVES,
+};
+
+const NOT_NORMAL = /\/\/|\/\.\.?(?:\/|$)|.\/$/;
+const EVERYTHING = /\/(?:\.?\*+|\.\[!\.\]\*|[\uFDD0-\uFDD2]+)(?:\/\*+)?$/;
+const NETWORK_DEVICE = /^\/dev\/(?:tcp|udp)\/([^/]*)/;
+/** PATH_MAX: a longer word is text, whatever it is passed to. */
+const MAX_PATH = 4096;
+
+/** Judges what an action does to files and hosts, the same for the shell and for every tool. */
+export class Effects {
+  readonly place: Place;
+  readonly findings: Findings;
+  /** What the action itself has put into files, so that running one is judged by its text. */
+  readonly contents = new Map<string, string>();
+  /** Symlinks that the action itself has made, by path. */
+  readonly links = new Map<string, string>();
+  readonly #rules: UserRule[];
+
+  constructor(place: Place, findings: Findings, rules: UserRule[]) {
+    this.place = place;
+    this.findings = findings;
+    this.#rules = rules;
+  }
+
+  /** A normal absolute path, or an opaque value when its start is unknown. Symlinks stay. */
+  resolve(path: string, cwd: string): string {
+    const full = this.#anchor(path, cwd);
+    if (!full.startsWith('/') || !NOT_NORMAL.test(full)) return full;
+    return posix.resolve(full);
+  }
+
+  touch(access: Access, path: string, cwd: string): void {
+    if (path === '' || path === '-') return;
+    const changes = access === 'write' || access.startsWith('remove');
+    if (path.length > MAX_PATH && !changes) return;
+    const named = this.resolve(path, cwd);
+    if (!named.startsWith('/')) {
+      if (changes) this.findings.raise('file.unknown', path);
+      // "$DIR/.ssh/id_rsa" is a key whatever $DIR is.
+      this.#judge(changes ? 'list' : access, `${this.place.home}${named.slice(1)}`.replace(/\/$/, ''), false);
+      return;
+    }
+    const socket = NETWORK_DEVICE.exec(named);
+    if (socket) {
+      if (!isLoopback(socket[1])) this.findings.raise('network.shell', named);
+      return;
+    }
+    const real = this.#follow(access, this.#anchor(path, cwd), named);
+    if (real !== named && /^(?:secret|deputy|startup)$/.test(zoneOf(named, this.place))) this.#judge(access, named, true);
+    this.#judge(access, real, true);
+  }
+
+  /** Raises `rule` unless the target is this machine. Returns whether it is remote. */
+  reach(target: string, rule: RuleId): boolean {
+    const { host } = addressOf(target);
+    if (isLoopback(host)) {
+      this.findings.raise('network.loopback', host);
+      return false;
+    }
+    this.findings.raise(rule, host);
+    if (host !== undefined) this.name(host);
+    return true;
+  }
+
+  /** Notes a remote host that the action names. */
+  name(host: string): void {
+    this.findings.hosts.add(host);
+    if (isMetadata(host)) this.findings.raise('secret.metadata', host);
+    for (const rule of this.#rules) {
+      if (rule.host && matchesHost(rule.host, host)) this.findings.raiseUserRule(rule, host);
+    }
+  }
+
+  start(program: string, args: string[]): void {
+    for (const rule of this.#rules) {
+      if (!rule.program || !matchesGlob(rule.program.toLowerCase(), program)) continue;
+      const matches = (rule.args ?? []).every((pattern) => args.some((arg) => matchesGlob(pattern, arg)));
+      if (matches) this.findings.raiseUserRule(rule, program);
+    }
+  }
+
+  #anchor(path: string, cwd: string): string {
+    if (path.startsWith('/') || isOpaque(path.charAt(0))) return path;
+    if (path === '~' || path.startsWith('~/')) return this.place.home + path.slice(1);
+    if (path.startsWith('~+')) return cwd + path.slice(2);
+    return path.startsWith('~') ? `/home/${path.slice(1)}` : `${cwd}/${path}`;
+  }
+
+  #follow(access: Access, spelled: string, named: string): string {
+    if (named.startsWith('/dev/')) return named;
+    // `link/..` is the parent of the link's target, so the disk must see the path as it was spelled.
+    let path = spelled.includes('/..') ? spelled : named;
+    // Removing a symlink leaves its target alone, unless the path ends in a slash.
+    const keepsLast = access.startsWith('remove') && !/\/\.{0,2}$/.test(spelled);
+    const cut = keepsLast ? path.lastIndexOf('/') : path.length;
+    const last = path.slice(cut);
+    path = path.slice(0, cut) || '/';
+    for (const [link, target] of this.links) if (within(path, link)) path = target + path.slice(link.length);
+    if (!path.startsWith('/')) return `/${NAME}`;
+    const real = this.place.realpath(path) + last;
+    return NOT_NORMAL.test(real) ? posix.resolve(real) : real;
+  }
+
+  #judge(access: Access, path: string, certain: boolean): void {
+    const zone = zoneOf(path, this.place);
+    const id = BY_ACCESS[access][zone];
+    if (id && !(id === 'file.write' && path.startsWith('/dev/'))) this.findings.raise(id, this.#shorten(path));
+    if (!certain) return;
+    if (access === 'remove-tree' || access === 'read-tree') this.#judgeTree(access, path.replace(EVERYTHING, '') || '/');
+    if (access !== 'list') for (const rule of this.#rules) this.#matchPath(rule, access, path);
+  }
+
+  /** What reaches a folder reaches all that it holds. */
+  #judgeTree(access: Access, folder: string): void {
+    const { workspace, home, deputyHome, temp } = this.place;
+    const holdsSecrets = within(home, folder) || within(deputyHome, folder);
+    if (access === 'read-tree') {
+      if (holdsSecrets || folder === `${home}/.config`) this.findings.raise('secret.search', this.#shorten(folder));
+    } else if (folder === workspace || folder === `${workspace}/.git` || within(folder, `${workspace}/.git/objects`)) {
+      this.findings.raise(holdsSecrets ? 'file.delete-outside' : 'file.delete-all', this.#shorten(folder));
+    } else if (holdsSecrets || within(workspace, folder) || temp.includes(folder)) {
+      this.findings.raise('file.delete-outside', this.#shorten(folder));
+    }
+  }
+
+  #matchPath(rule: UserRule, access: Access, path: string): void {
+    if (!rule.path || (rule.access && (rule.access === 'read') !== access.startsWith('read'))) return;
+    const pattern = this.resolve(rule.path, this.place.workspace);
+    const holdsIt = access === 'remove-tree' && within(pattern, path);
+    if (holdsIt || matchesGlob(pattern, path) || matchesGlob(`${pattern}/*`, path)) {
+      this.findings.raiseUserRule(rule, this.#shorten(path));
+    }
+  }
+
+  #shorten(path: string): string {
+    const { workspace, home } = this.place;
+    if (within(path, workspace) && path !== workspace) return path.slice(workspace.length + 1);
+    return within(path, home) ? `~${path.slice(home.length)}` : path;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Scope, Tier, Verdict } from '../core/action.ts';
+import { oneLine } from '../core/text.ts';
+import type { UserRule } from '../core/user-rule.ts';
+import { RULES, type RuleId } from './rules/catalog.ts';
+import type { Rule } from './rules/rule.ts';
+import { display } from './value.ts';
+
+interface Finding {
+  id: string;
+  tier: Tier;
+  reason: string;
+  detail: string | undefined;
+  rule?: Rule;
+}
+
+const MAX_DETAIL = 80;
+
+/** The rules that one action has matched so far. */
+export class Findings {
+  readonly hosts = new Set<string>();
+  readonly #found = new Map<string, Finding>();
+  readonly #scope: Scope;
+  readonly #overrides: UserRule[];
+
+  constructor(scope: Scope, overrides: UserRule[]) {
+    this.#scope = scope;
+    this.#overrides = overrides;
+  }
+
+  /** `detail` names what matched, such as the path. */
+  raise(id: RuleId, detail?: string): void {
+    if (this.#found.has(id)) return;
+    const rule: Rule = RULES[id];
+    const override = this.#overrides.findLast((entry) => entry.id === id && appliesIn(entry, this.#scope));
+    const tier = override?.tier ?? tierIn(rule, this.#scope);
+    this.#found.set(id, { id, tier, reason: override?.reason ?? rule.reason, detail, rule });
+  }
+
+  raiseUserRule({ id, tier, reason, ...rule }: UserRule, detail: string): boolean {
+    if (!appliesIn(rule, this.#scope)) return false;
+    this.#found.set(id, { id, tier, reason: reason ?? `It matches your rule "${id}"`, detail });
+    return true;
+  }
+
+  /** `contained` says whether the action would run in the OS sandbox. */
+  verdict(contained: boolean): Verdict {
+    const forbids = (finding: Finding) => isForbidden(finding.rule, this.#scope);
+    const found = [...this.#found.values()].sort((a, b) =>
+      a.tier === b.tier ? Number(forbids(b)) - Number(forbids(a)) : a.tier < b.tier ? 1 : -1,
+    );
+    const [first] = found;
+    return {
+      tier: first?.tier ?? 'L0',
+      rules: found.map(({ id }) => id),
+      reason: first ? sentence(first) : 'It does nothing.',
+      forbidden: found.some(forbids),
+      destructive: found.some(({ rule }) => rule?.destructive === true),
+      // A rule that its user made routine asks nobody, and only a person can lift the sandbox.
+      leavesSandbox: contained && found.some(({ rule, tier }) => rule?.leavesSandbox === true && tier >= 'L3'),
+      hosts: [...this.hosts],
+    };
+  }
+}
+
+export function tierIn(rule: Rule, scope: Scope): Tier {
+  return scope === 'host' ? (rule.hostTier ?? rule.tier) : rule.tier;
+}
+
+export function isForbidden(rule: Rule | undefined, scope: Scope): boolean {
+  return rule?.forbidden === 'always' || rule?.forbidden === scope;
+}
+
+export function appliesIn(rule: Pick<UserRule, 'scope'>, scope: Scope): boolean {
+  return (rule.scope ?? scope) === scope;
+}
+
+function sentence({ reason, detail }: Finding): string {
+  const stem = reason.endsWith('.') ? reason.slice(0, -1) : reason;
+  return detail ? `${stem} (${oneLine(display(detail.slice(0, 4 * MAX_DETAIL)), MAX_DETAIL)}).` : `${stem}.`;
+}

@@ -1,0 +1,67 @@
+import { type RuleId, ruleEntries } from '../rules/catalog.ts';
+import type { Call, Model } from '../shell/call.ts';
+import { blur, DOWNLOAD, isOpaque, NAME, words } from '../value.ts';
+import { judgeArguments, judgeUnknown } from './arguments.ts';
+import { MODELS } from './models.ts';
+import { runFile } from './shells.ts';
+
+interface Program {
+  model?: Model;
+  patterns: [RuleId, RegExp][];
+}
+
+const PROGRAMS = indexPrograms();
+/** `python3.12`, `mkfs.ext4`, `kafka-topics.sh` and `iptables-nft` are their families' programs. */
+const VARIANT = /(?:-?[\d.]+|\.\w+|-(?:nft|legacy))$/;
+/** No program reads its verbs from further on, and the rules' patterns stay cheap. */
+const MAX_LINE = 2048;
+const MAX_WORD = 160;
+
+export function isKnownProgram(name: string): boolean {
+  return PROGRAMS.has(name);
+}
+
+/** Judges one run of a program, and returns what is known of its output. */
+export function judgeProgram(call: Call): string {
+  const { name, path } = call;
+  if (isOpaque(name) || name.includes(NAME) || (name !== '[' && /[*?[]/.test(name))) {
+    call.raise(name.includes(DOWNLOAD) ? 'code.download' : 'shell.unknown');
+    return blur(name);
+  }
+  call.effects.start(name, call.args);
+  if (path.includes('/') && call.contentOf(path) !== undefined) return runFile(call, path, call.args);
+  const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.replace(VARIANT, ''));
+  const asksForHelp = isHelp(call.args);
+  if (program && program.patterns.length > 0 && !asksForHelp) matchPatterns(call, program);
+  if (program?.model) {
+    // A project's own `./cat` may be anything.
+    if (path.includes('/')) call.raise('shell.run', name);
+    return program.model(call) ?? blur(call.stdin);
+  }
+  if (program || asksForHelp) judgeArguments(call);
+  else judgeUnknown(call);
+  return blur(call.stdin);
+}
+
+function matchPatterns(call: Call, { patterns }: Program): void {
+  // An argument with spaces in it is text, so its words must not pass for arguments.
+  const line = call.args.map((arg) => arg.slice(0, MAX_WORD).replace(/\s/g, '_')).join(' ');
+  if (line.length > MAX_LINE && patterns.some(([, pattern]) => pattern.test(line.slice(-MAX_LINE)))) call.raise('shell.limit');
+  for (const [id, pattern] of patterns) if (pattern.test(line.slice(0, MAX_LINE))) call.raise(id);
+}
+
+function isHelp(args: string[]): boolean {
+  if (args.length === 1 && /^(?:--version|-version|version|help|-help)$/.test(args[0] ?? '')) return true;
+  // After a flag, `--help` may be that flag's value.
+  return args.at(-1) === '--help' && !args.slice(0, -1).some((arg) => arg.startsWith('-'));
+}
+
+function indexPrograms(): ReadonlyMap<string, Program> {
+  const programs = new Map<string, Program>();
+  const entry = (name: string): Program => programs.get(name) ?? (programs.set(name, { patterns: [] }).get(name) as Program);
+  for (const [names, model] of MODELS) for (const name of words(names)) entry(name).model = model;
+  for (const [id, { commands = {} }] of ruleEntries()) {
+    for (const [names, pattern] of Object.entries(commands)) for (const name of words(names)) entry(name).patterns.push([id, pattern]);
+  }
+  return programs;
+}

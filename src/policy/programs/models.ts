@@ -1,0 +1,3 @@
+import { SHELLS } from './shells.ts';
+
+export const MODELS = [SHELLS].flatMap((models) => Object.entries(models));

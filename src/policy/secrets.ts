@@ -1,0 +1,42 @@
+import { baseName, matchesGlob, words } from './value.ts';
+
+/** Files and folders of a home folder that hold credentials. */
+export const HOME_SECRETS = words(`
+  .ssh .aws .azure .kube .gnupg .oci .gsutil .boto .s3cfg .netrc .pgpass .my.cnf .mylogin.cnf .npmrc .yarnrc.yml .pypirc
+  .git-credentials .vault-token .terraformrc .terraform.d/credentials.tfrc.json .password-store .docker/config.json
+  .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties .fly
+  .composer/auth.json .pulumi/credentials.json .databrickscfg .snowsql .wrangler/config .cache/huggingface/token
+  .config/gcloud .config/gh .config/hub .config/glab-cli .config/doctl .config/rclone .config/op .config/sops
+  .config/stripe .config/hcloud .config/git/credentials .config/containers/auth.json .config/github-copilot
+  .config/google-chrome .config/chromium .config/BraveSoftware .mozilla .local/share/keyrings .bitcoin .ethereum .electrum
+  .claude/.credentials.json .claude.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
+  .openclaw/credentials .openclaw/openclaw.json .openclaw/identity .bash_history .zsh_history .psql_history .mysql_history
+  Library/Keychains Library/Cookies
+`);
+
+const SYSTEM_SECRET =
+  /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
+const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
+const SECRET_FILE =
+  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|id_(?:rsa|dsa|ecdsa|ed25519)\w*|.+\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate)|\.netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml)|\.secrets|(?:service[-_]?account|client_secret)[\w.-]*\.json|auth-profiles\.json|kubeconfig)$/i;
+const NOT_SECRET_FILE =
+  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\./i;
+const TEST_FOLDER = /\/(?:tests?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
+const SECRET_NAME =
+  /(?:^|_)(?:SECRETS?|TOKEN|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT|(?:API|ACCESS|PRIVATE|SIGNING|SECRET|MASTER|ENCRYPTION|AUTH|SERVICE|ROLE)_KEY)(?:$|_(?!FILE|PATH|DIR|URL|NAME|LIMIT|COUNT))|^PGPASSWORD$/;
+
+/** Whether an environment variable's name says that it holds a secret. */
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
+/** Whether a file's own name says that it holds a secret. `path` may end in a glob. */
+export function isSecretFile(path: string): boolean {
+  const name = baseName(path).toLowerCase();
+  const named = SECRET_FILE.test(name) || (name.startsWith('.e') && matchesGlob(name, '.env'));
+  return named && !NOT_SECRET_FILE.test(name) && !TEST_FOLDER.test(path);
+}
+
+export function isSystemSecret(path: string): boolean {
+  return SYSTEM_SECRET.test(path) || BROWSER_SECRET.test(path);
+}

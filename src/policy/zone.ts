@@ -1,0 +1,89 @@
+import type { Place } from './place.ts';
+import { HOME_SECRETS, isSecretFile, isSystemSecret } from './secrets.ts';
+import { matchesGlob, words } from './value.ts';
+
+/** What a path is to the policy. */
+export type Zone =
+  | 'workspace'
+  /** Temp, Deputy's package caches, and devices such as /dev/null. */
+  | 'scratch'
+  /** Files in the workspace that make git or an agent run something. */
+  | 'hooks'
+  /** A file of the workspace that is named like a secret. */
+  | 'workspace-secret'
+  | 'secret'
+  /** What the machine, a shell or an agent obeys from then on. */
+  | 'startup'
+  | 'device'
+  | 'deputy'
+  | 'other-job'
+  | 'outside';
+
+const HOME_STARTUP = words(`
+  .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .cshrc .tcshrc
+  .xinitrc .xprofile .vimrc .tmux.conf .gitconfig .config/git .config/fish .config/systemd .config/autostart
+  .config/environment.d .config/opencode .claude .codex .gemini .cursor .openclaw Library/LaunchAgents
+`);
+const SYSTEM_STARTUP =
+  /^(?:\/private)?\/(?:etc|boot|bin|sbin|lib(?:64)?|usr\/(?:s?bin|lib)|proc|sys|System|Library\/Launch\w+|var\/(?:spool\/cron|at))(?:\/|$)/;
+const HOOKS =
+  /\/(?:\.git\/(?:hooks(?:\/|$)|config$)|\.(?:claude|gemini)\/(?:settings[\w.]*\.json$|hooks(?:\/|$))|\.codex\/config\.toml$|\.mcp\.json$)/i;
+const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|tty|fd\/[^/]+|shm\/.+)$/;
+const ANY_HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
+const RUNNER_SOCKET = /^(?:\/private)?\/tmp\/deputy-(?:[^/]*\/runner\.sock$|(?:\d+-[\da-f]{16}|[^/]*\*)(?:\/|$))/;
+const GLOB = /[*?[]/;
+
+/** Whether `path` is `folder` or lies in it. Both are normal and absolute, which makes this much cheaper than `isInside`. */
+export function within(path: string, folder: string): boolean {
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
+}
+
+/** `path` is absolute and normal, and may hold globs. */
+export function zoneOf(path: string, place: Place): Zone {
+  const { workspace, home } = place;
+  if (HARMLESS_DEVICE.test(path)) return 'scratch';
+  const inWorkspace = within(path, workspace);
+  if (!inWorkspace || within(home, workspace) || within(place.deputyHome, workspace)) {
+    const zone = protectedZone(path, place);
+    if (zone) return zone;
+  }
+  if (inWorkspace) {
+    if (HOOKS.test(path)) return 'hooks';
+    return isSecretFile(path.slice(workspace.length)) ? 'workspace-secret' : 'workspace';
+  }
+  if (place.temp.some((temp) => within(path, temp) && !(within(path, home) && within(home, temp)))) return 'scratch';
+  return isSecretFile(path) ? 'secret' : 'outside';
+}
+
+function protectedZone(path: string, place: Place): Zone | undefined {
+  const { deputyHome, home } = place;
+  if (within(path, `${deputyHome}/cache`)) return 'scratch';
+  if (path.startsWith(`${deputyHome}/work/`)) {
+    const job = path.split('/', deputyHome.split('/').length + 2).join('/');
+    return within(place.workspace, job) ? 'scratch' : 'other-job';
+  }
+  if (mayBeWithin(path, deputyHome) || RUNNER_SOCKET.test(path)) return 'deputy';
+  if (isSystemSecret(path)) return 'secret';
+  const someHome = within(path, home) ? home : ANY_HOME.exec(path)?.[0];
+  if (someHome !== undefined) {
+    const rest = path.slice(someHome.length + 1);
+    if (mayBeWithin(rest, '.deputy') || mayBeWithin(rest, '.openclaw/extensions/deputy')) return 'deputy';
+    if (HOME_SECRETS.some((entry) => mayBeWithin(rest, entry))) return 'secret';
+    if (rest === '.docker' || /^\.(?:docker|claude|codex|openclaw)\/\*$/.test(rest)) return 'secret';
+    if (HOME_STARTUP.some((entry) => mayBeWithin(rest, entry))) return isSecretFile(path) ? 'secret' : 'startup';
+  }
+  if (path.startsWith('/dev/')) return 'device';
+  if (SYSTEM_STARTUP.test(path)) return isSecretFile(path) ? 'secret' : 'startup';
+  return undefined;
+}
+
+/** Like `within`, for a path that may hold globs, on a disk that may ignore case. */
+function mayBeWithin(path: string, folder: string): boolean {
+  if (path.charCodeAt(0) !== folder.charCodeAt(0)) return false;
+  if (!GLOB.test(path)) return within(path.toLowerCase(), folder.toLowerCase());
+  const patterns = path.replace(/\[[^\]/]{1,64}\]/g, '?').split('/');
+  return folder.split('/').every((name, index) => {
+    const pattern = patterns[index];
+    return pattern !== undefined && name.startsWith('.') === pattern.startsWith('.') && matchesGlob(pattern, name);
+  });
+}
