@@ -10,6 +10,8 @@ export const DOWNLOAD = '\uFDD2';
 export const NAME = '\uFDD3';
 /** Separates fields inside a value, as in "$@" or an array. */
 export const BREAK = '\uFDD4';
+/** The whole environment, so that a filter after it can tell what it lets through. */
+export const ENVIRONMENT = `${UNKNOWN}=${UNKNOWN}\uFDD5`;
 
 const OPAQUE = /[\uFDD0-\uFDD2]/;
 const STAND_IN = /[\uFDD0-\uFDD3]/g;
@@ -21,6 +23,7 @@ export function isOpaque(value: string): boolean {
 /** What is left of a value after a change that is not modelled: only where it came from. */
 export function blur(value: string | undefined): string {
   if (value?.includes(SECRET)) return SECRET;
+  if (value?.includes(ENVIRONMENT)) return ENVIRONMENT;
   return value?.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
 }
 

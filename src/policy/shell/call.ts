@@ -87,6 +87,26 @@ export class Call {
     return new Call(this.#runner, argv, this.cwd, this.context);
   }
 
+  /** The same call, with variables of its own. */
+  subshell(): Call {
+    const variables = new Variables(this.context.variables);
+    return new Call(this.#runner, [this.path, ...this.args], this.cwd, { ...this.context, variables });
+  }
+
+  /** Counts a model's own work, where it can grow faster than the command. */
+  spend(characters: number): void {
+    this.#runner.budget.spend(characters);
+  }
+
+  /** A command with `item` in the place of each `mark`. */
+  filled(command: string[], mark: string, item: string): string[] {
+    return command.map((arg) => {
+      const parts = arg.split(mark);
+      this.spend(arg.length + (parts.length - 1) * item.length);
+      return parts.join(item);
+    });
+  }
+
   /** Judges a program that this one starts. */
   run(argv: string[], stdin = this.stdin): string {
     if (argv.length === 0) return '';

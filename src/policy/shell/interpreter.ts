@@ -1,7 +1,7 @@
 import { type AndOr, type Command, type CompoundList, type ParsedScript, type PipelineNode, parse, type Statement } from 'unbash';
 import type { Effects } from '../effects.ts';
 import { isKnownProgram, judgeProgram } from '../programs/dispatch.ts';
-import { BREAK, DOWNLOAD, NAME, SECRET, UNKNOWN } from '../value.ts';
+import { BREAK, DOWNLOAD, ENVIRONMENT, NAME, SECRET, UNKNOWN } from '../value.ts';
 import { assign } from './assignment.ts';
 import { Budget } from './budget.ts';
 import { Call, type Context, type Runner } from './call.ts';
@@ -32,7 +32,9 @@ export class Interpreter implements Runner, Substitutions {
     variables.set('HOME', home);
     variables.set('DEPUTY_HOME', deputyHome);
     variables.set('TMPDIR', `${temp[0] ?? '/tmp'}/${NAME}`);
-    if (this.runText(command, { variables }).includes(SECRET)) this.effects.findings.raise('secret.print');
+    const shown = this.runText(command, { variables });
+    if (shown.includes(SECRET)) this.effects.findings.raise('secret.print');
+    if (shown.includes(ENVIRONMENT)) this.effects.findings.raise('secret.environment');
     // A shell may live on, and its functions with it.
     for (const body of this.#uncalled) this.#callFunction(body, [NAME, NAME, NAME], { variables });
   }

@@ -1,0 +1,109 @@
+import { isSecretName } from '../secrets.ts';
+import type { Call, Model, Models } from '../shell/call.ts';
+import { blur, ENVIRONMENT, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
+import { Options } from './options.ts';
+
+const GREP_VALUED = `-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --max-count --context
+  --after-context --before-context`;
+const RIPGREP_VALUED = `${GREP_VALUED} -g -t -T -j -M -r -E --glob --iglob --type --type-not --replace --max-depth --sort --pre`;
+
+/** Reads the files, or else standard input, and gives what is known of their text. */
+export function read(call: Call, paths: string[]): string {
+  call.raise('file.read', call.name);
+  call.touch('read', ...paths);
+  return paths.length === 0 ? (call.stdin ?? '') : paths.map((path) => call.contentOf(path) ?? UNKNOWN).join('');
+}
+
+/** A program whose output is lines of its input, which keep their meaning. */
+function passing(valued = ''): Model {
+  return (call) => read(call, new Options(call.args, valued).operands);
+}
+
+function changing(valued = '', skipped = 0): Model {
+  return (call) => blur(read(call, new Options(call.args, valued).operands.slice(skipped)));
+}
+
+export const READERS: Models = {
+  'cat less more bat batcat tac uniq pv': passing(),
+  'head tail': passing('-n -c --lines --bytes'),
+  'nl od hexdump strings column fold fmt expand paste join comm cmp zcat bzcat xzcat zless base32 iconv shuf': changing(),
+  cut: changing('-d -f -c -b'),
+  tr: (call) => blur(call.stdin),
+  rev: (call) => decoded(read(call, call.args), (text) => [...text.trim()].reverse().join('')),
+  base64: (call) => {
+    const options = new Options(call.args, '-w -i -o --wrap');
+    const text = read(call, [...options.operands, ...options.values('-i')]);
+    call.touch('write', ...options.values('-o'));
+    return options.has('-d -D --decode') ? decoded(text, (known) => Buffer.from(known, 'base64').toString()) : blur(text);
+  },
+  xxd: (call) => {
+    const options = new Options(call.args, '-l -s -c -g');
+    const text = read(call, options.operands.slice(0, 1));
+    call.touch('write', ...options.operands.slice(1));
+    return options.has('-r') ? decoded(text, (known) => Buffer.from(known.replace(/\s/g, ''), 'hex').toString()) : blur(text);
+  },
+  sort: (call) => {
+    const options = new Options(call.args, '-k -t -o -S -T --output');
+    call.touch('write', ...options.values('-o --output'));
+    return read(call, options.operands);
+  },
+  'diff colordiff': (call) => {
+    const options = new Options(call.args, '-x -I -U -L --exclude --label');
+    if (options.has('-r --recursive')) call.touch('read-tree', ...options.operands);
+    return blur(read(call, options.operands));
+  },
+  'jq yq': (call) => {
+    const args = call.args.filter((_, index) => ![1, 2].some((back) => /^--arg(?:json)?$/.test(call.args[index - back] ?? '')));
+    const options = new Options(args, '--indent');
+    const [filter = '', ...paths] = options.operands;
+    if (/(?:^|[^.\w])(?:env|\$ENV)\b/.test(filter)) call.raise('secret.environment');
+    if (options.has('-i --inplace')) call.touch('write', ...paths.slice(-1));
+    return blur(read(call, call.name === 'yq' && paths.length === 0 ? options.operands : paths));
+  },
+  'wc stat file du df md5sum md5 shasum sha1sum sha256sum sha512sum cksum': (call) => {
+    list(call, new Options(call.args, '--format --exclude').operands);
+    return NAME;
+  },
+  'ls tree eza exa': (call) => {
+    const { operands } = new Options(call.args, call.name === 'tree' ? '-I -L -P' : '-I');
+    list(call, operands);
+    return operands.map((path) => (path.includes('*') ? path : NAME)).join('\n') || NAME;
+  },
+  'ps pgrep pidof lsof top ss netstat lsblk lscpu man whatis apropos who w vm_stat sw_vers': (call) => {
+    call.raise('file.read', call.name);
+    return UNKNOWN;
+  },
+  'grep egrep fgrep zgrep rg ag ack': (call) => {
+    const isGrep = call.name.endsWith('grep');
+    const options = new Options(call.args, isGrep ? GREP_VALUED : RIPGREP_VALUED);
+    const given = options.has('-e -f --regexp --file --files');
+    const patterns = given ? options.values('-e --regexp') : options.operands.slice(0, 1);
+    const paths = options.operands.slice(given ? 0 : 1);
+    const recursive = isGrep ? options.has('-r -R --recursive') : paths.length > 0 || call.stdin === undefined;
+    for (const command of options.values('--pre')) call.shell(command);
+    call.touch('read', ...options.values('-f --file'));
+    if (call.stdin === ENVIRONMENT && paths.length === 0) return filteredEnvironment(patterns, options.has('-v'));
+    if (options.has('-q -c --quiet --count') && paths.length === 0) return NAME;
+    const roots = paths.length > 0 || !recursive ? paths : ['.'];
+    call.raise('file.read', call.name);
+    call.touch(recursive ? 'read-tree' : 'read', ...roots);
+    if (options.has('-l -L --files-with-matches --files')) return roots.map((root) => (recursive ? `${root}/${NAME}` : root)).join('\n');
+    call.touch('read', ...options.values('--include -g --glob').filter((glob) => glob.startsWith('.env')));
+    return roots.length > 0 || options.has('-o') ? blur(call.stdin) : call.stdin;
+  },
+};
+
+function list(call: Call, paths: string[]): void {
+  call.raise('file.read', call.name);
+  call.touch('list', ...(paths.length > 0 ? paths : ['.']));
+}
+
+function decoded(text: string, decode: (text: string) => string): string {
+  return isOpaque(text) || text.includes(NAME) ? blur(text) : decode(text);
+}
+
+function filteredEnvironment(patterns: string[], inverted: boolean): string {
+  const names = patterns.flatMap((pattern) => pattern.toUpperCase().split(/\W+/));
+  if (names.some((name) => isSecretName(name) || /KEY|AWS|AUTH|CRED|API/.test(name))) return SECRET;
+  return inverted || !names.some((name) => name.length > 1) ? ENVIRONMENT : UNKNOWN;
+}
