@@ -1,0 +1,82 @@
+import { kindsByVerb, type Order, SKILL } from './order.ts';
+import { speller } from './spelling.ts';
+
+const VERBS = kindsByVerb({
+  code: 'refactor|implement|reimplement|debug|dockerize|containerize|scaffold|memoize|parameterize|paginate|deprecate|hardcode|instrument|lint|rebase|backport|wire|bump|inline|dedupe|debounce|sanitize|mock|stub|uncomment|comment|code|cache|hotfix|port|migrate',
+  repair:
+    'fix|repair|patch|resolve|solve|correct|troubleshoot|investigate|diagnose|optimize|optimise|speed|harden|audit',
+  change:
+    'add|change|update|upgrade|downgrade|remove|delete|drop|rename|replace|swap|switch|move|extract|split|convert|rewrite|rework|redo|redesign|restructure|reorganize|simplify|clean|cleanup|tidy|improve|extend|integrate|hook|enable|disable|turn|set|setup|configure|increase|decrease|raise|lower|reduce|handle|validate|support|expose|wrap|guard|pin|revert|hide|center|centre|align|strip|modify|edit|tweak|adjust|finish|prevent|consolidate|unify|introduce|persist|return|throw|log|retry|sort|capitalize|format|cover|document|use|put|allow|make|get rid of|rip out|track down|look into|figure out|sort out',
+  make: 'build|create|write|develop|generate|rebuild|prototype|ship|spin|stand up|whip up|put together|execute|draft',
+  plan: 'plan|spec|scope|design|architect|outline|map out|sketch out|think through|come up with',
+});
+const respell = speller([...VERBS.keys()]);
+
+const LEAD_IN =
+  /^(?:[^\p{L}\p{N}/Ⓐ-Ⓩ]+|\d[.)]|@\w+|(?:hey|hi|yo|ok|okay|alright|so|now|also|and|then|just|quick|quickly|first|next|kindly|please|pls|plz|plase|pleas|pelase|deputy|claude|claw|go ahead and|go and|go|lets|let us|time to|try to|try and|help me|(?:can|could|would|will|cna) (?:you|u|ya)|(?:i|we) (?:need|want|would like) (?:you|u) to|id like (?:you|u) to|need (?:you|u) to|(?:have|get|tell|ask) (?:claude(?: code)?|deputy|the agent)(?: to)?|when you (?:get|have) a (?:chance|sec|minute|moment))\b)/u;
+const PLACE = /^(?:in|on|for|inside) (?:(?:the|my|our) (?:\S+ ){0,2}?(?:repo|project|app|codebase)|[ⒻⓅ]) /;
+const WISH = /^(?:(?:i|we) (?:need|want|would like)|id like|need|give me) (?=an? |\S+ (?:plan|tests?)\b)/;
+const RUNS_SKILL = new RegExp(
+  `^(?:(?:run|use|do|load|start|try|invoke|kick off|upgrade|update)(?: an?| the| gstacks?| full| quick){0,2} ${SKILL}|(?=/)${SKILL}|gstack (?:/|qa|review|ship|cso|investigate))`,
+);
+const AUDITS = /^(?:run|do|perform) (?:an? )?(?:full |quick )?(?:security (?:audit|review|scan)|code review|qa)\b/;
+
+/** After these, the first word was a noun: "build failed", "change of plan", "fix for the crash". */
+const AFTER_NOUN =
+  /^(?:of|fail(?:s|ed|ing)?|pass(?:es|ed|ing)?|broke|broken|done|complete|finished|succeeded|works|from|on|by|with|time|times|still|looks?|takes?|keeps?|sounds)\b/;
+const FINITE =
+  /\b(?:is|isnt|was|wasnt|are|arent|were|went|took|has been|have been|seems|sucks|worked|landed|shipped|got|will|would|should|might|didnt|(?:merged|deployed|done|finished)\W*$)\b/;
+const SUBORDINATE =
+  /\b(?:so|that|when|whenever|if|where|which|who|why|how|what|because|since|until|but|it|its|they|sure|and)\b/;
+const OBJECT_END =
+  /\s(?:to|in|into|on|for|from|with|of|at|so|that|which|when|where|and|by|as|using|before|after|across)\b/;
+const TOPIC =
+  /\b(?:about|regarding|explaining|describing|saying|telling|asking|announcing|comparing|summari[sz]ing|on how|on why|to learn|for learning|to study)\b(?! (?:page|section|screen))/;
+const PARTICLE = /^(?:(?:up|out|off|on|me|us)\b ?)+/;
+const BARE =
+  /^(?:(?:it|this|that|them|these|those|please|pls|plz|now|asap|up|for me|thanks|thx|why)\b ?)*(?:$|\W*$|and\b|[ⓆⓈ])/;
+
+export function englishOrder(clause: string): Order | undefined {
+  const text = withoutLeadIns(clause);
+  const work = (rest: string): string => `${PLACE.exec(clause)?.[0] ?? ''}${rest.split(TOPIC, 1)[0]}`;
+  const skill = RUNS_SKILL.exec(text)?.[0];
+  if (skill) return isStatement(text) ? undefined : { kind: 'skill', verb: skill, object: '', work: text };
+  if (AUDITS.test(text)) return { kind: 'repair', verb: 'audit', object: text, work: work(text) };
+
+  const wish = WISH.exec(text)?.[0];
+  const [verb, length] = wish ? ['want', wish.length] : verbAt(text);
+  const kind = wish ? 'wish' : VERBS.get(verb);
+  const rest = text.slice(length).trim();
+  if (!kind || AFTER_NOUN.test(rest.replace(/^on /, verb === 'turn' ? '' : 'on ')) || isStatement(rest))
+    return undefined;
+  // A heading, as in "update: the migration is out".
+  if (rest.startsWith(':') && kind !== 'repair' && kind !== 'plan') return undefined;
+  if (kind === 'repair' && /^for (?!me)/.test(rest)) return undefined;
+  const object = BARE.test(rest)
+    ? ''
+    : (` ${rest.replace(PARTICLE, '')}`.split(TOPIC, 1)[0]?.split(OBJECT_END, 1)[0] ?? '');
+  const makes = verb === 'make' && /^(?:me |us )?(?:an?|some) /.test(rest);
+  return { kind: makes ? 'make' : kind, verb, object: BARE.test(rest) ? '' : object || rest, work: work(rest) };
+}
+
+function withoutLeadIns(clause: string): string {
+  let text = clause;
+  for (let lead = leadOf(text); lead; lead = leadOf(text)) text = text.slice(lead.length);
+  return text;
+}
+
+function leadOf(text: string): string | undefined {
+  return (LEAD_IN.exec(text) ?? PLACE.exec(text))?.[0];
+}
+
+/** The verb that the text begins with, spelt right, and how many characters it took. */
+function verbAt(text: string): [string, number] {
+  const phrase = [/^\w+ \w+ \w+/, /^\w+ \w+/].map((shape) => shape.exec(text)?.[0] ?? '').find((one) => VERBS.has(one));
+  if (phrase) return [phrase, phrase.length];
+  const word = /^[a-z]+(?![\w-])/.exec(text)?.[0] ?? '';
+  return [word === 'ad' ? 'add' : respell(word), word.length];
+}
+
+function isStatement(text: string): boolean {
+  return FINITE.test(text.split(SUBORDINATE, 1)[0] ?? '');
+}

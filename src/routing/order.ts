@@ -1,0 +1,22 @@
+/** A clause that tells someone to do something. */
+export interface Order {
+  /** `code` is a verb of the trade; `make` asks for a new thing, which must itself be software. */
+  kind: 'code' | 'repair' | 'change' | 'make' | 'wish' | 'plan' | 'skill';
+  verb: string;
+  /** What the verb acts on, without where or why. Empty for "fix it", where the rest of the message says what. */
+  object: string;
+  /** The part of the clause that tells of the work, without any topic: "about Kubernetes" is none of it. */
+  work: string;
+}
+
+const SKILLS =
+  'review|qa|qa-only|cso|ship|investigate|design-(?:review|consultation|shotgun|html)|benchmark|canary|retro|autoplan|office-hours|plan-(?:ceo|eng|design|devex)-review|devex-review|document-release|land-and-deploy';
+
+/** A gstack skill as a command, or gstack itself. */
+export const SKILL = `(?:/(?:gstack-[a-z-]+|${SKILLS})(?![\\w/-])|gstack\\b)`;
+
+/** Looks up each verb of a table of `|`-separated verbs by kind. */
+export function kindsByVerb(table: Partial<Record<Order['kind'], string>>): Map<string, Order['kind']> {
+  const entries = Object.entries(table) as [Order['kind'], string][];
+  return new Map(entries.flatMap(([kind, verbs]) => verbs.split('|').map((verb) => [verb, kind] as const)));
+}
