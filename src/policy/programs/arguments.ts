@@ -1,6 +1,7 @@
 import { DESTROYS } from '../rules/rule.ts';
 import type { Call } from '../shell/call.ts';
 import { SECRET } from '../value.ts';
+import { judgeQuery } from './sql.ts';
 
 const URL_START = /^(?:https?|ftps?|wss?|ssh|s3|gs|postgres(?:ql)?|mysql|mongodb(?:\+srv)?|rediss?|amqps?):\/\//i;
 /** Flags after which a secret file is loaded or left out, not shown. */
@@ -29,7 +30,9 @@ export function judgeArguments(call: Call, args = call.args): void {
 export function judgeUnknown(call: Call, args = call.args): void {
   judgeArguments(call, args);
   judgeTasks(call, [call.name.replace(/\.\w+$/, '').replaceAll('_', '-')]);
-  judgeTasks(call, args.filter((_, index) => !TEXT_FLAG.test(args[index - 1] ?? '')));
+  const spoken = args.filter((_, index) => !TEXT_FLAG.test(args[index - 1] ?? ''));
+  judgeTasks(call, spoken);
+  for (const text of [...spoken, call.stdin ?? '']) judgeQuery(call, text.slice(0, 4096));
 }
 
 /** Judges the names of subcommands, scripts or make targets. */

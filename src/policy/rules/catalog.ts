@@ -1,4 +1,6 @@
+import { CLOUD_RULES } from './cloud.ts';
 import { CREDENTIAL_RULES } from './credentials.ts';
+import { DATABASE_RULES } from './databases.ts';
 import { DEPUTY_RULES } from './deputy.ts';
 import { FILE_RULES } from './files.ts';
 import { GIT_RULES } from './git.ts';
@@ -17,6 +19,8 @@ export const RULES = {
   ...MACHINE_RULES,
   ...GIT_RULES,
   ...PACKAGE_RULES,
+  ...CLOUD_RULES,
+  ...DATABASE_RULES,
   ...DEPUTY_RULES,
   ...TOOL_RULES,
 };

@@ -21,6 +21,7 @@ export interface Context {
 export interface Runner {
   effects: Effects;
   budget: Budget;
+  knows(program: string): boolean;
   runText(text: string, context: Context): string;
   runProgram(argv: string[], cwd: string, context: Context): string;
 }
@@ -85,6 +86,11 @@ export class Call {
   /** Another program in this one's place, for a model to look at. */
   as(argv: string[]): Call {
     return new Call(this.#runner, argv, this.cwd, this.context);
+  }
+
+  /** Whether the policy has a model or a rule for a program. */
+  knows(program: string): boolean {
+    return this.#runner.knows(program);
   }
 
   /** The same call, with variables of its own. */

@@ -39,6 +39,10 @@ export class Interpreter implements Runner, Substitutions {
     for (const body of this.#uncalled) this.#callFunction(body, [NAME, NAME, NAME], { variables });
   }
 
+  knows(program: string): boolean {
+    return isKnownProgram(program);
+  }
+
   runText(text: string, context: Context): string {
     this.budget.spend(text.length);
     if (text.includes(DOWNLOAD)) this.effects.findings.raise('code.download');

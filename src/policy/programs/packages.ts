@@ -1,0 +1,85 @@
+import type { Call, Model, Models } from '../shell/call.ts';
+import { judgeArguments, judgeTasks } from './arguments.ts';
+import { lists, Options } from './options.ts';
+
+const PIP_VALUED = `-r -c -t -i -f --requirement --constraint --target --prefix --index-url --extra-index-url --find-links
+  --python --no-binary --only-binary --cache-dir --group --extra --timeout --upgrade-strategy`;
+const RUN_VALUED = '-p -n -e --python --with --extra --group --project --directory --package --env-file --name --from';
+
+/** `packages` are those named to an installer: none, or folders of the project, mean what it declares. */
+export function judgeInstall(call: Call, packages: string[]): void {
+  const named = packages.find((name) => !/^(?:\.|\/|file:|workspace:)/.test(name));
+  call.raise(named === undefined ? 'package.declared' : 'package.new', named);
+  for (const name of packages) if (name.includes('://')) call.effects.reach(name.replace(/^git\+/, ''), 'package.new');
+}
+
+/** A package manager, by its verbs that add packages, install the declared ones, and run another program. */
+function manager(adds: string, restores: string, runs = ''): Model {
+  return (call) => {
+    const [verb = '', ...rest] = new Options(call.args.filter((arg) => !arg.startsWith('+')), '-C --directory --project', true).operands;
+    const inner = new Options(rest, RUN_VALUED, true);
+    call.raise('shell.run', `${call.name} ${verb}`);
+    if (lists(runs, verb)) {
+      if (inner.has('--with')) call.raise('package.new');
+      return call.run(inner.operands);
+    }
+    if (lists(adds, verb)) judgeInstall(call, new Options(rest, '--path -j --features').operands);
+    else if (lists(restores, verb)) call.raise('package.declared');
+    else if (verb === 'login') call.raise('secret.write');
+    else judgeArguments(call, rest);
+    return undefined;
+  };
+}
+
+function pip(call: Call): void {
+  const options = new Options(call.args, PIP_VALUED);
+  const [verb, ...packages] = options.operands;
+  call.raise('shell.run', `pip ${verb}`);
+  if (options.has('-i --index-url --extra-index-url') || (verb === 'config' && packages[0] === 'set')) call.raise('package.source');
+  if (options.has('--user --system --break-system-packages') && lists('install uninstall', verb)) call.raise('package.machine');
+  if (verb === 'uninstall' && options.has('-r --requirement')) call.raise('package.machine');
+  if (lists('install download', verb)) judgeInstall(call, packages);
+  for (const file of options.values('-r --requirement')) {
+    // A list that this very command wrote or fetched declares nothing.
+    if (file.includes('://') || call.contentOf(file) !== undefined) call.raise('package.new', file);
+  }
+}
+
+function runTool(call: Call, args: string[]): string {
+  const [spec = '', ...rest] = new Options(args, RUN_VALUED, true).operands;
+  if (spec) call.raise('package.new', spec);
+  return spec ? call.run([spec.replace(/[@=].*/, ''), ...rest]) : '';
+}
+
+const python = manager('add', 'sync install lock update', 'run');
+const go = manager('get install', '');
+
+export const PACKAGES: Models = {
+  'pip pip3': pip,
+  uvx: (call) => runTool(call, call.args),
+  'uv pipx': (call) => {
+    const [verb, second] = call.args;
+    if (verb === 'pip') return pip(call.as(call.args));
+    if (verb === 'tool' && second !== 'list') return runTool(call, call.args.slice(2));
+    return call.name === 'pipx' && verb === 'run' ? runTool(call, call.args.slice(1)) : python(call);
+  },
+  'poetry pdm hatch rye pixi conda mamba micromamba': python,
+  pipenv: manager('install', 'sync', 'run'),
+  'bundle bundler': manager('add', 'install update', 'exec'),
+  cargo: manager('add install binstall', 'fetch update'),
+  'gem cpan cpanm luarocks opam cabal': manager('install', ''),
+  composer: manager('require create-project global', 'install update', 'exec'),
+  'mise asdf rbenv pyenv direnv': manager('', '', 'exec x'),
+  go: (call) => {
+    if (call.args[0] === 'run' && call.args.some((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg))) call.raise('package.new');
+    return go(call);
+  },
+  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo': (call) => {
+    const options = new Options(call.args, '-C -f -j -t -k --directory --file --tests --filter');
+    judgeArguments(call);
+    if (!options.has('-n --dry-run --list')) judgeTasks(call, options.operands.map((task) => task.replace('.', ':')));
+  },
+  // Their arguments name tests and files, whatever words are in them.
+  'pytest py.test tox nox jest vitest mocha rspec phpunit playwright eslint prettier biome ruff mypy black flake8 tsc tsgo gofmt golangci-lint gcc g++ cc clang cmake rustc javac':
+    (call) => judgeArguments(call),
+};

@@ -1,0 +1,106 @@
+import { NAME, UNKNOWN } from '../value.ts';
+import { unescaped } from './builtins.ts';
+
+export type Language = 'python' | 'javascript' | 'ruby' | 'perl' | 'php' | 'other';
+
+const QUOTED = String.raw`"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'`;
+const BACKTICKS = '`(?:[^`\\\\]|\\\\[^])*`';
+const TOKENS: Record<Language, RegExp> = {
+  python: new RegExp(String.raw`#.*|(?:\b[rbfRBF]{1,2})?(?:"""[^]*?"""|'''[^]*?'''|${QUOTED})`, 'g'),
+  javascript: new RegExp(String.raw`\/\/.*|\/\*[^]*?\*\/|${QUOTED}|${BACKTICKS}`, 'g'),
+  ruby: new RegExp(String.raw`#.*|${QUOTED}|${BACKTICKS}|%x[({][^)}]*[)}]`, 'g'),
+  perl: new RegExp(String.raw`${QUOTED}|${BACKTICKS}|\bq[qx]?[({][^)}]*[)}]`, 'g'),
+  php: new RegExp(`${QUOTED}|${BACKTICKS}`, 'g'),
+  other: new RegExp(QUOTED, 'g'),
+};
+/** Encloses the number of a string literal that was taken out of the code. */
+const MARK = '\uFDD6';
+const PIECE = /\uFDD6(\d+)\uFDD6|\$?[A-Za-z_][\w.]*(?!\w*\s*=[^=])|[,/]/g;
+const HOME = /(?:^|\.)(?:home|homedir|HOME)(?:\.|$)/;
+const TEMP = /tempfile|te?mp_?(?:dir|path)|mk[ds]temp|Temporary/i;
+const HERE = /^(?:__file__|__dirname|import\.meta)|(?:getcwd|\bcwd|Dir\.pwd)$/;
+const MAX_EXPRESSION = 400;
+const MAX_LOOKUPS = 3;
+
+/** A program in another language, read just far enough to find calls and the strings that they get. */
+export class SourceCode {
+  /** The code without its comments and string literals. */
+  readonly code: string;
+  readonly literals: string[] = [];
+  /** Literals that the language hands to a shell. */
+  readonly commands: string[] = [];
+  #assignments: Map<string, number> | undefined;
+
+  constructor(text: string, language: Language) {
+    this.code = text.replace(TOKENS[language], (token) => {
+      if (/^[#/]/.test(token)) return '';
+      const [, prefix = '', quote = ''] = /^(%x|q[qx]?|[a-zA-Z]*)("""|'''|.)/.exec(token) ?? [];
+      let value = unescaped(token.slice(prefix.length + quote.length, -quote.length).replace(/\\(["'`])/g, '$1'));
+      if (/f/i.test(prefix) || quote === '`' || language === 'ruby') value = value.replace(/[$#]?\{[^{}]*\}/g, (part) => (/home/i.test(part) ? '~' : NAME));
+      if (prefix.endsWith('x') || (quote === '`' && language !== 'javascript')) this.commands.push(value);
+      return `${MARK}${this.literals.push(value.replace(/^\$ENV\{HOME\}/, '~')) - 1}${MARK}`;
+    });
+  }
+
+  /** The arguments of each call that `names`, a global pattern, finds. */
+  *calls(names: RegExp): Generator<{ name: string; args: string[]; receiver: string }> {
+    for (const { 0: name, index } of this.code.matchAll(names)) {
+      const before = this.code.slice(Math.max(0, index - 80), index);
+      const receiver = before.endsWith('.') ? (/(?:^|[\s;=:])((?:\(.*\)|[^\s;=:])*)\.$/.exec(before)?.[1] ?? '') : '';
+      yield { name, args: this.#argumentsAt(index + name.length), receiver };
+    }
+  }
+
+  /** The strings in an expression, in order, with a stand-in for each name that cannot be followed. */
+  strings(expression: string, depth = 0): string[] {
+    const found: string[] = [];
+    for (const { 0: piece, 1: literal, index } of expression.matchAll(PIECE)) {
+      const next = expression[index + piece.length];
+      if (literal) found.push(this.#literal(Number(literal), expression.slice(0, index)));
+      else if (piece === ',' || piece === '/') found.push(piece === ',' ? '\0' : '/');
+      else if (HOME.test(piece)) found.push('~/');
+      else if (TEMP.test(piece)) found.push(`/tmp/${NAME}/`);
+      else if (HERE.test(piece)) found.push('./');
+      else if (next !== '(' && !/environ$|^\$?ENV$/.test(piece)) found.push(...this.#lookUp(piece, depth));
+    }
+    return found;
+  }
+
+  /** An expression as one path: `join(a, b)`, `a / b` and `a + b` alike. */
+  path(expression: string): string {
+    const path = this.strings(expression).join('').replaceAll('\0', '/').replaceAll(`/${UNKNOWN}`, `/${NAME}`);
+    return path || UNKNOWN;
+  }
+
+  #literal(number: number, before: string): string {
+    const text = this.literals[number] ?? '';
+    if (/(?:environ(?:\.get)?|getenv|ENV|env)[[({]$/.test(before)) return text === 'HOME' ? '~/' : UNKNOWN;
+    return /(?:require|__import__)\($/.test(before) ? '' : text;
+  }
+
+  #lookUp(name: string, depth: number): string[] {
+    this.#assignments ??= new Map(
+      [...this.code.matchAll(/(?<![\w.$])(\$?[A-Za-z_][\w.]*) ?(?:=(?![=>])| (?:in|of) )/g)].map((match) => [match[1] ?? '', match.index + match[0].length]),
+    );
+    const start = this.#assignments.get(name) ?? this.#assignments.get(name.split('.')[0] ?? '');
+    if (start === undefined || depth >= MAX_LOOKUPS) return [UNKNOWN];
+    const found = this.strings(this.code.slice(start, start + MAX_EXPRESSION / 4).split(/[\n;:]/, 1)[0] ?? '', depth + 1);
+    return found.length > 0 ? found : [UNKNOWN];
+  }
+
+  /** Perl and Ruby need no brackets, so the statement's end closes a call too. */
+  #argumentsAt(start: number): string[] {
+    const text = this.code.slice(start, start + MAX_EXPRESSION).replace(/^ *\(?/, '');
+    const bracketed = /^ *\(/.test(this.code.slice(start, start + 4));
+    const args = [''];
+    let depth = 0;
+    for (const character of text) {
+      if ('([{'.includes(character)) depth++;
+      if (')]}'.includes(character) && --depth < 0) break;
+      if (!bracketed && depth === 0 && '\n;'.includes(character)) break;
+      if (character === ',' && depth === 0) args.push('');
+      else args[args.length - 1] += character;
+    }
+    return args.map((arg) => arg.trim()).filter(Boolean);
+  }
+}
