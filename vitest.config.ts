@@ -7,5 +7,6 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 400_000,
     maxWorkers: 2,
+    globalSetup: 'e2e/rig/scratch.ts',
   },
 });

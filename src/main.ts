@@ -10,5 +10,5 @@ if (args[0] === 'runner' && args[1] === 'serve') {
   await serve(paths, { stay: args.includes('--stay') });
 } else {
   const [{ runCli }, { Client }] = await Promise.all([import('./cli/cli.ts'), import('./client/client.ts')]);
-  process.exitCode = await runCli(args, new Client(paths, fileURLToPath(import.meta.url), process.env));
+  await runCli(args, new Client(paths, fileURLToPath(import.meta.url), process.env));
 }

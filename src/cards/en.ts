@@ -125,6 +125,26 @@ export const en = {
   allowed: (forJob: boolean): string => (forJob ? 'Allowed, and the like for the rest of the job.' : 'Allowed once.'),
   denied: (withWords: boolean): string => (withWords ? 'Denied. Your words go to the agent.' : 'Denied.'),
   answered: (job: string, answer: string) => `Told #${job}: ${answer}`,
+  working: (job: string) => `Working on #${job}. I'll tell you how it went.`,
+  updating: (job: string) => `#${job} went back to its agent, to take in the newer commits.`,
+  several: 'Which one? Several things wait for you. Press a button, or reply to the card that you mean.',
+  pressNeeded: 'To allow this, press its button. Nothing was allowed yet.',
+  stopWhich: 'Stop which one?',
+  nothingRunning: 'Nothing is running.',
+  notYours: (job: string) => `#${job} is someone else's job. Only they or an approver can do that. Nothing changed.`,
+  yourJobs: 'Your jobs',
+  checkpointsOf: (job: string) => `#${job}: checkpoints`,
+  checkpoint: (n: number, time: string, action: string) => `${n}. ${time}, before ${action}`,
+  restore: (n: number) => `Restore ${n}`,
+  help: {
+    title: 'Deputy hands coding tasks to an agent',
+    task: 'start a job',
+    alone: 'what needs you',
+    read: 'read a job',
+    steer: 'steer it',
+    land: 'decide on its result',
+    decide: 'answer it',
+  },
 };
 
 export type Words = typeof en;

@@ -16,13 +16,13 @@ class NotRunning extends Error {}
 /** The runner's operations, typed. It imports none of their code, so that a short command starts fast. */
 export class Client {
   readonly paths: DeputyPaths;
-  readonly #program: string;
+  readonly program: string;
   readonly #env: NodeJS.ProcessEnv;
 
   /** `program` is the path of Deputy's `main`; `env` is what a runner that we start inherits. */
   constructor(paths: DeputyPaths, program: string, env: NodeJS.ProcessEnv) {
     this.paths = paths;
-    this.#program = program;
+    this.program = program;
     this.#env = env;
   }
 
@@ -38,7 +38,7 @@ export class Client {
       if (answered) return answered.result;
       if (starts === 2) throw new DeputyError('unavailable', 'The runner keeps stopping. Run `deputy doctor`.');
       const { launchRunner } = await import('./launch.ts');
-      await launchRunner(this.paths, this.#program, this.#env);
+      await launchRunner(this.paths, this.program, this.#env);
     }
   }
 

@@ -6,17 +6,17 @@ import type { Client } from './client.ts';
 const POLL_MS = 30_000;
 const MAX_LOSSES_IN_A_ROW = 5;
 
-/** A job's events from a position on, until it ends. If the runner dies meanwhile, this starts the next. */
+/** A job's events: until it ends, or without `wait` those so far. If the runner dies meanwhile, this starts the next. */
 export async function* followJob(
   client: Client,
   job: string,
   caller: Caller,
-  { from = 0, signal }: { from?: number; signal?: AbortSignal } = {},
+  { wait, signal }: { wait: boolean; signal?: AbortSignal },
 ): AsyncGenerator<LoggedEvent> {
-  for (let losses = 0; ; ) {
+  for (let from = 0, losses = 0; ; ) {
     let page: { events: LoggedEvent[]; ended: boolean };
     try {
-      page = await client.call('events', { job, from, waitMs: POLL_MS }, caller, { signal });
+      page = await client.call('events', { job, from, waitMs: wait ? POLL_MS : 0 }, caller, { signal });
     } catch (error) {
       if (error instanceof DeputyError && error.code === 'unavailable' && ++losses < MAX_LOSSES_IN_A_ROW) continue;
       throw error;
@@ -24,6 +24,6 @@ export async function* followJob(
     losses = 0;
     from += page.events.length;
     yield* page.events;
-    if (page.ended) return;
+    if (page.ended || (!wait && page.events.length === 0)) return;
   }
 }

@@ -3,6 +3,8 @@ import type { Action, Permit } from './action.ts';
 /** What the OS sandbox allows one job's commands, whether an agent or Deputy runs them. */
 export interface Containment {
   writable: string[];
+  /** What would otherwise be writable, for lying in temp. */
+  readOnly: string[];
   hidden: string[];
   allowedHosts: string[];
   /** Ports of this machine's loopback that commands reach under the same number. */
@@ -29,6 +31,8 @@ export interface AgentSession {
 export interface Turn {
   cwd: string;
   prompt: string;
+  /** The prompt's `@path` mentions must stay text: the gate has refused one. */
+  verbatim?: boolean;
   /** Added to the agent's own instructions and the project's. */
   instructions: string;
   session?: AgentSession;
@@ -70,7 +74,7 @@ export type AgentEvent =
   /** What a tool call printed. */
   | { type: 'output'; text: string }
   | ({ type: 'progress' } & Progress)
-  /** The session's whole cost so far, earlier turns included: replace the last figure, never add. */
+  /** This turn's cost so far: replace the last figure, never add. */
   | { type: 'cost'; usd: number }
   | ({ type: 'done' } & TurnEnd);
 

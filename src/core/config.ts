@@ -101,3 +101,11 @@ export type Config = z.infer<typeof configSchema>;
 export type GateMode = z.infer<typeof mode>;
 export type CouncilConfig = z.infer<typeof councilSchema>;
 export type ProjectSettings = z.infer<typeof projectSchema>;
+
+export const BASIC_VARIABLES = ['PATH', 'HOME', 'USER', 'TERM', 'LANG', 'SHELL', 'TMPDIR'];
+
+/** Every default, for the terminal's user, with no project to work on. */
+export function defaultConfig(): Config {
+  const required = { channels: ['cli'], peers: ['local'], envAllowlist: BASIC_VARIABLES };
+  return { ...configSchema.omit({ projectRoots: true }).parse(required), projectRoots: [] };
+}

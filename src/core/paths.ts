@@ -10,6 +10,8 @@ export interface DeputyPaths {
   socket: string;
   /** Exists from a runner's start to its orderly end. With no runner behind it, the last one died. */
   pidFile: string;
+  /** Its holder is the one runner. */
+  lockFile: string;
   /** One folder a job, holding its clone. */
   work: string;
   /** Package caches that contained commands may write, in place of the user's own. */
@@ -28,6 +30,7 @@ export function deputyPaths(env: Record<string, string | undefined>): DeputyPath
     state,
     socket: socketPath(state),
     pidFile: join(state, 'runner.pid'),
+    lockFile: join(state, 'runner.lock'),
     work: join(home, 'work'),
     cache: join(home, 'cache'),
   };

@@ -3,7 +3,11 @@ export interface PluginApi {
   /** The install directory. The code itself runs from a temporary copy. */
   rootDir?: string;
   logger: Logger;
-  runtime: { config: { current(): unknown } };
+  runtime: {
+    config: { current(): unknown };
+    channel: { media: MediaStore };
+    agent: { resolveAgentWorkspaceDir(config: unknown, agentId: string): string };
+  };
   on<Name extends keyof Hooks>(
     name: Name,
     handler: Hooks[Name],
@@ -13,6 +17,19 @@ export interface PluginApi {
   registerCommand(command: SlashCommand): void;
   registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
 }
+
+export type SendBatch = (batch: {
+  cfg: unknown;
+  channel: string;
+  to: string;
+  accountId?: string;
+  threadId?: string;
+  payloads: object[];
+  deliveryRetryOwner: 'caller';
+}) => Promise<
+  | { status: 'sent' | 'suppressed' | 'partial_failed'; results: { messageId: string }[] }
+  | { status: 'failed'; error: unknown }
+>;
 
 export interface Logger {
   warn(message: string): void;
@@ -50,7 +67,7 @@ export interface DispatchEvent {
     Provider?: string;
     SenderId?: string;
     SessionKey?: string;
-    BotUsername?: string;
+    WasMentioned?: boolean;
     ReplyToId?: string;
     ReplyToBody?: string;
     GatewayClientScopes?: string[];
@@ -95,6 +112,8 @@ export interface ToolCallEvent {
   toolName: string;
   params: Record<string, unknown>;
   toolCallId?: string;
+  /** Tells Code Mode's `exec`, which runs JavaScript that calls other tools, from the shell's. */
+  toolKind?: string;
   /** The absolute paths that an `apply_patch` touches. */
   derivedPaths?: readonly string[];
 }
@@ -157,4 +176,15 @@ export interface CommandContext {
   to?: string;
   accountId?: string;
   messageThreadId?: string | number;
+}
+
+/** OpenClaw sends files only from folders of its own. */
+export interface MediaStore {
+  saveMediaBuffer(
+    content: Buffer,
+    type: undefined,
+    folder: string,
+    maxBytes: number,
+    name: string,
+  ): Promise<{ path: string }>;
 }

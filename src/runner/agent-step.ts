@@ -90,9 +90,11 @@ async function runTurn(
 
   let end: TurnEnd = { outcome: 'failed', message: 'The agent ended without a result. Resume the job to try again.' };
   try {
+    const prompt = promptFor(services, job, name, step);
     const events = services.agent(job.agent).run({
       cwd: site.workspace.clone,
-      prompt: promptFor(services, job, name, step),
+      prompt,
+      verbatim: !(await clock.paused(() => site.permitMentions(prompt, stop))),
       instructions,
       session: job.sessions[SESSION],
       interrupted: job.turns[name]?.state === 'begun',

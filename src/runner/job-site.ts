@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { type Action, describeAction, type Permit } from '../core/action.ts';
 import type { Containment } from '../core/agent.ts';
 import type { ProjectSettings } from '../core/config.ts';
@@ -13,6 +14,8 @@ import { scriptRunner } from '../process/script.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { takeCheckpoint } from '../workspace/checkpoint.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { startOf } from './job-view.ts';
+import { mentionedFiles } from './mentions.ts';
 import { projectSettings } from './projects.ts';
 import type { Services } from './services.ts';
 
@@ -33,7 +36,8 @@ export class JobSite {
     this.workspace = {
       project: job.project,
       branch: job.branch,
-      clone: join(paths.work, job.uuid, 'repo'),
+      // Agents report real paths, and the policy compares with them.
+      clone: join(realpathSync(paths.home), basename(paths.work), job.uuid, 'repo'),
       private: join(paths.state, 'jobs', job.uuid),
       shadow: join(paths.work, 'shadows', projectKey(job)),
     };
@@ -84,11 +88,25 @@ export class JobSite {
     );
   }
 
+  /** Whether the agent may read all that the prompt's `@path`s name, which it would do with no tool call. */
+  async permitMentions(prompt: string, signal: AbortSignal): Promise<boolean> {
+    const paths = mentionedFiles(
+      prompt,
+      this.workspace.clone,
+      this.#services.settings.lastGood().env.HOME ?? homedir(),
+    );
+    return (
+      paths.length === 0 || (await this.permit({ kind: 'read', tool: '@mention', input: {}, paths }, signal)).allow
+    );
+  }
+
   /** Saves the clone's files as they are, so that the user can have them back. */
   async checkpoint(before: string): Promise<void> {
     const { store, redact } = this.#services;
-    const { id, checkpoints } = await store.jobs.update(this.#job.id, (job) => ({ checkpoints: job.checkpoints + 1 }));
-    const commit = await takeCheckpoint(this.workspace, checkpoints);
+    const job = await store.jobs.update(this.#job.id, ({ checkpoints }) => ({ checkpoints: checkpoints + 1 }));
+    const { id, checkpoints } = job;
+    // Calls made side by side would share one index.
+    const commit = await this.locked(() => takeCheckpoint(this.workspace, startOf(job), checkpoints));
     const event = { checkpoint: checkpoints, commit, before: await excerpt(before, 200, redact) };
     await store.events.append(id, { type: 'checkpoint.taken', ...event });
   }
@@ -102,8 +120,8 @@ export class JobSite {
       timeoutMs: config.jobs.checkTimeoutMinutes * 60_000,
       marker: this.#job.uuid,
       signal,
-      permitHost: async (host) =>
-        (await this.permit({ kind: 'connect', tool: 'check', input: {}, host }, signal)).allow,
+      permitHost: async (host, waiting) =>
+        (await this.permit({ kind: 'connect', tool: 'check', input: {}, host }, waiting)).allow,
     });
     return async (command, cwd, extra) => {
       await this.#services.store.events.append(this.#job.id, { type: 'check.started', command });

@@ -1,6 +1,8 @@
+import { DeputyError } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import { isActive, type JobView } from '../core/job.ts';
 import { oneLine } from '../core/text.ts';
+import type { StartingPoint } from '../core/work.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import type { Store } from '../store/store.ts';
 
@@ -54,4 +56,9 @@ function activityText(event: DeputyEvent): string {
   if (event.type === 'agent.said') return event.text;
   if (event.type === 'check.started') return event.command;
   return event.type === 'action.judged' ? event.action : '';
+}
+
+export function startOf(job: JobRecord): StartingPoint {
+  if (job.start) return job.start;
+  throw new DeputyError('conflict', `#${job.id} has no branch yet: it has not started, or it ended before it could.`);
 }

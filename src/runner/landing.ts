@@ -7,16 +7,15 @@ import type { JobRecord } from '../store/jobs.ts';
 import { restoreCheckpoint } from '../workspace/checkpoint.ts';
 import { checkCommit } from '../workspace/checks.ts';
 import { discardWorkspace, removeClone } from '../workspace/cleanup.ts';
-import { reopenWorkspace } from '../workspace/create.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../workspace/merge.ts';
 import { readPatch } from '../workspace/patch.ts';
 import { openPullRequest } from '../workspace/pull-request.ts';
 import { JobSite } from './job-site.ts';
-import { viewOf } from './job-view.ts';
+import { startOf, viewOf } from './job-view.ts';
 import { assertAllowed } from './projects.ts';
 import { pullRequestBody, titleOf } from './pull-request-text.ts';
 import type { Services } from './services.ts';
-import { startOf, storeWork } from './work-steps.ts';
+import { storeWork } from './work-steps.ts';
 
 /** What came of a person's command. The job's chat gets the same event as a notice. */
 export interface Announced {
@@ -49,7 +48,8 @@ export class Landing {
       const start = startOf(job);
       const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
         this.#announce(id, {}, { type: 'job.merge-refused', cause, detail, checks });
-      const prepare = () => site.locked(() => prepareMerge(site.workspace, start, `Merge #${id}: ${titleOf(job)}`));
+      const message = `Merge #${id}: ${titleOf(job)}`;
+      const prepare = () => site.locked(() => prepareMerge(site.workspace, start, message, headOf(job)));
 
       let prepared = await prepare();
       for (let attempt = 1; ; attempt++) {
@@ -82,7 +82,7 @@ export class Landing {
   pullRequest(id: string, by: string): Promise<Announced> {
     return this.#withResult(id, async (job, site) => {
       const text = { title: titleOf(job), body: pullRequestBody(job) };
-      const url = await openPullRequest(site.workspace, startOf(job), text, process.env);
+      const url = await openPullRequest(site.workspace, startOf(job), text);
       return this.#announce(id, { pullRequest: url }, { type: 'job.pull-request', url, by });
     });
   }
@@ -104,7 +104,7 @@ export class Landing {
   discard(id: string, by: string): Promise<Announced> {
     return this.#withEnded(id, async (job, site) => {
       if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
-      await site.locked(() => discardWorkspace(site.workspace));
+      await site.locked(() => discardWorkspace(site.workspace, job.start));
       return this.#announce(id, { landing: { state: 'discarded' }, hasClone: false }, { type: 'job.discarded', by });
     });
   }
@@ -117,7 +117,7 @@ export class Landing {
         throw new DeputyError('not-found', `#${id} has no checkpoint ${checkpoint}. ${why}`);
       }
       await site.checkpoint(`restoring checkpoint ${checkpoint}`);
-      await restoreCheckpoint(site.workspace, checkpoint);
+      await restoreCheckpoint(site.workspace, startOf(job), checkpoint);
       await storeWork(this.#services, job);
       // Nobody has checked what is there now, so the job cannot keep its verdict.
       await this.#services.store.jobs.update(id, () => ({ status: 'stopped', outcome: { status: 'stopped' } }));
@@ -128,17 +128,15 @@ export class Landing {
   /** Gives the clone the target's newest commit, and returns the follow-up that asks the agent to merge it. */
   offerBase(id: string): Promise<string> {
     return this.#withResult(id, async (job, site) => {
-      const ref = await site.locked(async () => {
-        await reopenWorkspace(site.workspace, startOf(job));
-        return offerTarget(site.workspace, startOf(job));
-      });
+      const ref = await site.locked(() => offerTarget(site.workspace, startOf(job)));
+      if (typeof ref !== 'string') throw new DeputyError('conflict', ref.detail);
       return readPrompt('conflict', { ref });
     });
   }
 
   async patch(job: JobRecord): Promise<string> {
     if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
-    return readPatch(new JobSite(this.#services, job).workspace, startOf(job));
+    return readPatch(new JobSite(this.#services, job).workspace, startOf(job), headOf(job));
   }
 
   /** Removes clones that have been idle for long, once all their work is on their branch, which stays. */
@@ -192,4 +190,8 @@ export class Landing {
       return { job: await viewOf(store, job), event };
     });
   }
+}
+
+function headOf(job: JobRecord): string {
+  return job.work?.head ?? startOf(job).commit;
 }

@@ -110,7 +110,7 @@ function isAllowed(roots: string[], real: string | undefined): boolean {
   return real !== undefined && roots.flatMap((root) => realFolder(root) ?? []).some((root) => isInside(real, root));
 }
 
-function repositoryAround(folder: string): string | undefined {
+export function repositoryAround(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }

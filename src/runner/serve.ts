@@ -1,6 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { ACTIVE_STATUSES } from '../core/job.ts';
@@ -8,6 +7,8 @@ import type { DeputyPaths } from '../core/paths.ts';
 import type { Reply } from '../core/wire.ts';
 import { tryLock } from '../process/lock.ts';
 import { savedEnvironment } from '../store/environment.ts';
+import { saveRecentJobs } from '../store/recent-jobs.ts';
+import { recentJobs } from './situation.ts';
 
 const IDLE_EXIT_MS = 10 * 60_000;
 const WATCH_MS = 5000;
@@ -52,6 +53,9 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
   async function exit(): Promise<void> {
     if (exiting) return;
     exiting = true;
+    await recentJobs(runner.store)
+      .then((jobs) => saveRecentJobs(paths, jobs))
+      .catch(console.error);
     rmSync(paths.pidFile, { force: true });
     server.close();
     await runner.live.close();
@@ -81,7 +85,7 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
 /** Null if another runner serves. */
 async function takeLock(paths: DeputyPaths): Promise<(() => void) | null> {
   for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline; await sleep(50)) {
-    const release = tryLock(join(paths.state, 'runner.lock'));
+    const release = tryLock(paths.lockFile);
     if (release || (await answers(paths.socket))) return release;
   }
   throw new DeputyError('unavailable', `A runner holds the lock and does not answer. Its pid is in ${paths.pidFile}.`);

@@ -20,6 +20,7 @@ export class TurnRecord {
   readonly #transcript: string;
   readonly #hash = createHash('sha256');
   #lastProgressAt = Date.now();
+  #costUsd = 0;
 
   constructor(services: Services, job: JobRecord, session: string) {
     this.#services = services;
@@ -72,11 +73,11 @@ export class TurnRecord {
   #cost(usd: number): Promise<void> {
     const { db, jobs, spending } = this.#services.store;
     return db.atomically(async () => {
-      const { id, sessions, costs } = await jobs.get(this.#job.id);
-      const key = sessions[this.#session]?.id ?? this.#session;
-      const more = usd - (costs[key] ?? 0);
-      if (more < 0) return;
-      await jobs.update(id, () => ({ costs: { ...costs, [key]: usd } }));
+      const more = usd - this.#costUsd;
+      if (more <= 0) return;
+      this.#costUsd = usd;
+      const key = this.#session;
+      await jobs.update(this.#job.id, ({ costs }) => ({ costs: { ...costs, [key]: (costs[key] ?? 0) + more } }));
       await spending.add(more);
     });
   }

@@ -1,18 +1,13 @@
-import { DeputyError } from '../core/errors.ts';
-import type { CheckReport, StartingPoint, Work } from '../core/work.ts';
+import type { CheckReport, Work } from '../core/work.ts';
 import type { JobRecord } from '../store/jobs.ts';
-import { checkCommit, runChecks } from '../workspace/checks.ts';
+import { checkCommit } from '../workspace/checks.ts';
 import { collectWork } from '../workspace/collect.ts';
 import { createWorkspace, reopenWorkspace } from '../workspace/create.ts';
 import { runSetup } from '../workspace/setup.ts';
 import { JobSite } from './job-site.ts';
+import { startOf } from './job-view.ts';
 import { assertAllowed } from './projects.ts';
 import type { Services } from './services.ts';
-
-export function startOf(job: JobRecord): StartingPoint {
-  if (job.start) return job.start;
-  throw new DeputyError('conflict', `#${job.id} has no branch yet: it has not started, or it ended before it could.`);
-}
 
 /** Makes the job's clone, or makes it again if it was cleaned up, and runs the project's set-up in it. */
 export async function prepareWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<void> {
@@ -34,14 +29,14 @@ export async function prepareWorkspace(services: Services, job: JobRecord, signa
     });
   }
   if (job.hasClone) return;
-  await runSetup(site.workspace, site.scripts(signal));
+  await runSetup(site.workspace, startOf(await store.jobs.get(job.id)), site.scripts(signal));
   await store.jobs.update(job.id, () => ({ hasClone: true }));
 }
 
 /** Brings the clone's work home to the job's branch. Checks of an earlier commit no longer count. */
 export async function storeWork(services: Services, job: JobRecord): Promise<Work> {
   const site = new JobSite(services, job);
-  const found = await site.locked(() => collectWork(site.workspace, startOf(job)));
+  const found = await site.locked(() => collectWork(site.workspace, startOf(job), site.project.check));
   const work = { ...found, commits: await services.redact(found.commits) };
   await services.store.jobs.update(job.id, (now) => ({
     work,
@@ -58,7 +53,7 @@ export async function checkWork(services: Services, job: JobRecord, signal: Abor
   const site = new JobSite(services, job);
   const start = startOf(job);
   const run = site.scripts(signal);
-  let report = await runChecks(site.workspace, start, work, site.project, run);
+  let report = await checkCommit(site.workspace, start, work.head, site.project, run);
   let { baseFailed } = job;
   if (report.status === 'failed') {
     baseFailed ??= (await checkCommit(site.workspace, start, start.commit, site.project, run)).status === 'failed';

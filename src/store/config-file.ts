@@ -1,15 +1,27 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { type Config, configSchema } from '../core/config.ts';
+import { type Config, configSchema, defaultConfig } from '../core/config.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { expandHome } from '../core/paths.ts';
 import { explainIssues } from '../core/schema-issues.ts';
 
 /** Reads `config.json`. Comments, trailing commas and `~` are fine; anything else that is wrong is named. */
 export function readConfig(file: string): Config {
-  const parsed = configSchema.safeParse(readJsonFile(file), { reportInput: true });
+  if (!existsSync(file)) {
+    throw new DeputyError('config', `There is no configuration at ${file}. Run \`deputy init\` to write one.`);
+  }
+  return parseConfig(readJsonFile(file), file);
+}
+
+/** For commands that also work before `deputy init`. */
+export function readConfigOrDefaults(file: string): Config {
+  return existsSync(file) ? readConfig(file) : defaultConfig();
+}
+
+export function parseConfig(value: unknown, file: string): Config {
+  const parsed = configSchema.safeParse(value, { reportInput: true });
   if (!parsed.success) {
     throw new DeputyError('config', `${file}: ${explainIssues(parsed.error, configSchema)}`);
   }
@@ -38,16 +50,10 @@ export function readJsonFile(file: string): unknown {
   );
 }
 
-function readText(file: string): string {
+export function readText(file: string | number): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw new DeputyError(
-      'config',
-      missing
-        ? `There is no configuration at ${file}. Run \`deputy init\` to write one.`
-        : `Cannot read ${file}: ${messageOf(error)}. It must be a readable UTF-8 file.`,
-    );
+    throw new DeputyError('input', `Cannot read ${file}: ${messageOf(error)}. It must be a readable UTF-8 file.`);
   }
 }

@@ -1,11 +1,19 @@
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { overseesAll, refusalFor } from '../../core/access.ts';
 import { ACTIVE_STATUSES, conversationOf, peerName } from '../../core/job.ts';
+import type { Language } from '../../core/route.ts';
 import { head } from '../../core/text.ts';
+import { type Command, parseCommand } from '../../routing/command.ts';
+import { intentOf } from '../../routing/intent.ts';
 import { languageOf } from '../../routing/language.ts';
-import { cardKey, noteKey } from '../../store/notes.ts';
+import { route } from '../../routing/route.ts';
+import { noteKey } from '../../store/notes.ts';
+import { viewOf } from '../job-view.ts';
 import { listProjects } from '../projects.ts';
+import { jobsOf, situationOf } from '../situation.ts';
 import { pendingFor } from './asking.ts';
-import { operation } from './operation.ts';
+import { type Call, operation } from './operation.ts';
 import { visibleJobs } from './reading.ts';
 
 const RECENT_JOBS = 50;
@@ -21,7 +29,6 @@ export const conversation = {
       const { store, settings } = call.runner;
       const { config } = settings.current();
       const recent = await visibleJobs({ limit: RECENT_JOBS }, call);
-      const draft = await store.notes.get('draft', noteKey(call.caller));
       return {
         ...(await pendingFor(call)),
         active: await visibleJobs({ statuses: ACTIVE_STATUSES }, call),
@@ -29,25 +36,72 @@ export const conversation = {
         spentTodayUsd: await store.spending.today(),
         dayBudgetUsd: config.budget.perDayUsd,
         projects: listProjects(config.projectRoots).map((project) => project.name),
-        /** The projects offered for a task that has not started, and when. */
-        choosing: draft ? { choices: draft.choices, at: draft.at } : null,
+      };
+    },
+  }),
+
+  here: operation({
+    description: "This conversation's newest jobs, and what they wait for.",
+    access: 'member',
+    passive: true,
+    input: z.object({}),
+    async handle(_, call) {
+      const { store, settings } = call.runner;
+      const requester = overseesAll(settings.current().config, call.caller) ? undefined : peerName(call.caller);
+      const records = await jobsOf(store, { conversation: conversationOf(call.caller), requester });
+      const isHere = ({ job }: { job: string | null }): boolean => records.some(({ id }) => id === job);
+      const { approvals, questions } = await pendingFor(call);
+      return {
+        jobs: await Promise.all(records.map((job) => viewOf(store, job))),
+        approvals: approvals.filter(isHere),
+        questions: questions.filter(isHere),
       };
     },
   }),
 
   heard: operation({
-    description: 'Note a message of the user: its language, and for the council, its words.',
+    description: "Say what a user's message asks of Deputy, if anything. It acts on nothing.",
     access: 'member',
-    input: z.object({ text: z.string(), replyTo: z.string().optional().describe('The id of the message replied to.') }),
-    async handle({ text, replyTo }, { runner, caller }) {
+    passive: true,
+    input: z.object({
+      text: z.string(),
+      typed: z.boolean().default(false).describe('The text is what followed `/deputy`.'),
+      replyTo: z.string().optional().describe('The id of the message replied to.'),
+      hasContext: z.boolean().default(false).describe('It quotes a message or carries a file.'),
+    }),
+    async handle({ text, typed, replyTo, hasContext }, call): Promise<{ command: Command | null; language: Language }> {
+      const { runner, caller } = call;
       const { notes } = runner.store;
-      const language = languageOf(text);
+      const { config } = runner.settings.current();
+      const command = typed
+        ? await typedCommand(text, call)
+        : intentOf(
+            { text, hasContext, route: refusalFor(config, caller) ? null : route(text, config.routing) },
+            await situationOf(runner, caller, replyTo),
+          );
+      // A button or a one-word answer says nothing of the language that someone wants.
+      const isProse = command ? command.verb === 'start' || command.verb === 'reply' : true;
+      const language = isProse && /\s|\P{ASCII}/u.test(text) ? languageOf(text) : undefined;
       if (language) await notes.set('language', peerName(caller), language);
-      await notes.set('request', `host:${conversationOf(caller)}`, await runner.redact(head(text, REMEMBERED_REQUEST)));
-      return {
-        language: language ?? (await notes.get('language', peerName(caller))) ?? 'en',
-        card: (replyTo && caller.chat && (await notes.get('card', cardKey(caller.chat, replyTo)))) || null,
-      };
+      if (!command && !text.startsWith('/')) await noteChat(text, call);
+      return { command, language: language ?? (await notes.get('language', peerName(caller))) ?? 'en' };
     },
   }),
 };
+
+async function typedCommand(text: string, call: Call): Promise<Command> {
+  const { asks } = call.runner.store;
+  const word = text.trim().split(/\s+/, 2)[1]?.toLowerCase() ?? '';
+  const known = (await asks.get(word)) !== undefined;
+  const { approvals, questions } = await pendingFor(call);
+  // A mistyped id is still an id: it gets an error, where a task would get an agent.
+  const isAskId = known || [...approvals, ...questions].some(({ id }) => distance(id, word) <= 2);
+  return parseCommand(text, () => isAskId);
+}
+
+/** The council weighs the assistant's calls against the user's last words to it. */
+async function noteChat(text: string, { runner, caller }: Call): Promise<void> {
+  const { notes } = runner.store;
+  await notes.set('chatted', noteKey(caller), Date.now());
+  await notes.set('request', `host:${conversationOf(caller)}`, await runner.redact(head(text, REMEMBERED_REQUEST)));
+}

@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import type { Agent, AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
+import { channel } from '../channel.ts';
+import { Conversation } from './conversation.ts';
+import { gatekeeper } from './gatekeeper.ts';
+import { hardenedOptions, turnOptions } from './options.ts';
+import { ClaudeProcess } from './process.ts';
+import type { ClaudeSettings } from './program.ts';
+
+const COST_INTERVAL_MS = 20_000;
+/** A resumed session answers only once it has started up. */
+const START_PATIENCE_MS = 30_000;
+
+export function claudeAgent(settings: ClaudeSettings): Agent {
+  return {
+    run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
+
+    async answer({ instructions, prompt, schema, env, signal }) {
+      const options = {
+        ...hardenedOptions(settings, env),
+        cwd: tmpdir(),
+        tools: [],
+        systemPrompt: instructions,
+        persistSession: false,
+        maxTurns: 3,
+        outputFormat: { type: 'json_schema', schema } as const,
+        canUseTool: async (tool: string, input: Record<string, unknown>) =>
+          tool === 'StructuredOutput'
+            ? ({ behavior: 'allow', updatedInput: input } as const)
+            : ({ behavior: 'deny', message: 'No tools here.' } as const),
+      };
+      const claude = new ClaudeProcess(settings, options, 'answer');
+      const stop = (): void => void claude.close(false);
+      signal.addEventListener('abort', stop);
+      try {
+        signal.throwIfAborted();
+        claude.send(prompt, { client_composed: true });
+        for await (const message of claude.messages) {
+          if (message.type !== 'result') continue;
+          if (message.subtype === 'success' && message.structured_output) return message.structured_output;
+          throw new Error(message.subtype === 'success' ? message.result : message.errors.join(' '));
+        }
+        throw new Error('Claude Code ended without an answer.');
+      } finally {
+        signal.removeEventListener('abort', stop);
+        await claude.close(false);
+      }
+    },
+  };
+}
+
+async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
+  const promptId = randomUUID();
+  const conversation = new Conversation(promptId);
+  const options = { ...turnOptions(settings, turn), ...gatekeeper(turn, () => conversation.lastWords) };
+  const claude = new ClaudeProcess(settings, options, turn.marker);
+  const aborted = new Promise<TurnEnd>((resolve) =>
+    turn.signal.addEventListener('abort', () => resolve({ outcome: 'aborted' })),
+  );
+
+  // Claude Code counts on from what the session last saved, which after a kill is less than it had spent.
+  let spentBefore = 0;
+  const report = (total: number | undefined): void => {
+    if (total && total > spentBefore) emit({ type: 'cost', usd: total - spentBefore });
+  };
+  async function converse(): Promise<TurnEnd> {
+    if (turn.session) spentBefore = (await claude.cost(START_PATIENCE_MS)) ?? 0;
+    claude.send(turn.prompt, { uuid: promptId, ...(turn.verbatim && { client_composed: true }) });
+    for (let next = await claude.messages.next(); !next.done; next = await claude.messages.next()) {
+      if (turn.signal.aborted) return aborted;
+      for (const event of conversation.eventsOf(next.value)) emit(event);
+      if (next.value.type !== 'result') continue;
+      report(next.value.total_cost_usd);
+      return conversation.endOf(next.value);
+    }
+    throw new Error('It exited');
+  }
+
+  const meter = setInterval(() => claude.cost().then(report), COST_INTERVAL_MS);
+  const end = await Promise.race([converse(), aborted]).catch((error): TurnEnd => {
+    const message = `Claude Code ended in the middle of its turn (${claude.explain(error)}). Resume the job to go on.`;
+    return { outcome: 'failed', message };
+  });
+  clearInterval(meter);
+  if (end.outcome === 'aborted') report(await claude.cost());
+  await claude.close(end.outcome !== 'aborted');
+  return end;
+}

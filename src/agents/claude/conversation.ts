@@ -1,0 +1,91 @@
+import type { SDKAssistantMessage, SDKMessage, SDKResultMessage, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { AgentEvent, Progress, TurnEnd } from '../../core/agent.ts';
+import { oneLine } from '../../core/text.ts';
+import { progressIn, progressOf } from '../progress.ts';
+import { LOGIN_FIX } from './login.ts';
+
+/** Follows Claude Code's messages through one turn, and says what they mean to Deputy. */
+export class Conversation {
+  lastWords = '';
+  #error: SDKAssistantMessage['error'];
+  #resetAt: string | undefined;
+  #started = false;
+  readonly #promptId: string;
+  readonly #openCalls = new Set<string>();
+  readonly #tasks = new Map<string, { title: string; status: string }>();
+
+  constructor(promptId: string) {
+    this.#promptId = promptId;
+  }
+
+  *eventsOf(message: SDKMessage): Generator<AgentEvent> {
+    if (message.type === 'assistant') yield* this.#said(message);
+    if (message.type === 'user') yield* this.#returned(message);
+    if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
+      const { resetsAt } = message.rate_limit_info;
+      this.#resetAt = resetsAt ? new Date(resetsAt * 1000).toISOString() : undefined;
+    }
+  }
+
+  endOf(result: SDKResultMessage): TurnEnd {
+    if (result.subtype === 'error_max_budget_usd') return { outcome: 'budget' };
+    if (result.subtype === 'success' && !result.is_error) return { outcome: 'finished', text: result.result };
+    if (this.#error === 'rate_limit') return { outcome: 'limit', resetAt: this.#resetAt };
+    const said = oneLine(result.subtype === 'success' ? result.result : result.errors.join(' '), 500);
+    const message =
+      this.#error === 'authentication_failed'
+        ? `Claude Code has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
+        : `Claude Code failed: ${said} Resume the job to try again.`;
+    return { outcome: 'failed', message };
+  }
+
+  *#said({ message, error, parent_tool_use_id, session_id }: SDKAssistantMessage): Generator<AgentEvent> {
+    const isMain = parent_tool_use_id === null;
+    if (isMain) this.#error = error;
+    // An error comes dressed as the model's words.
+    if (error) return;
+    // Only now is the session surely on disk, and so fit to resume.
+    if (!this.#started) yield { type: 'session', session: { id: session_id, settledAt: this.#promptId } };
+    this.#started = true;
+    for (const block of message.content) {
+      let progress: Progress | undefined;
+      if (block.type === 'text' && block.text.trim()) {
+        if (isMain) this.lastWords = block.text;
+        yield { type: 'text', text: block.text };
+        progress = progressIn(block.text);
+      } else if (block.type === 'tool_use' && isMain) {
+        this.#openCalls.add(block.id);
+        progress = this.#planned(block.name, block.input as Record<string, unknown>);
+      }
+      if (progress) yield { type: 'progress', ...progress };
+    }
+  }
+
+  *#returned({ message: { content }, uuid, session_id }: SDKUserMessage): Generator<AgentEvent> {
+    for (const block of typeof content === 'string' ? [] : content) {
+      if (block.type !== 'tool_result') continue;
+      const parts = typeof block.content === 'string' ? [block.content] : (block.content ?? []).map(textOf);
+      yield { type: 'output', text: parts.join('\n') };
+      if (this.#openCalls.delete(block.tool_use_id) && this.#openCalls.size === 0 && session_id) {
+        yield { type: 'session', session: { id: session_id, settledAt: uuid } };
+      }
+    }
+  }
+
+  #planned(tool: string, input: Record<string, unknown>): Progress | undefined {
+    if (tool === 'TodoWrite' && Array.isArray(input.todos)) {
+      return progressOf(input.todos.map((todo) => ({ title: String(todo?.content), status: String(todo?.status) })));
+    }
+    // Claude Code numbers its tasks from 1.
+    if (tool === 'TaskCreate')
+      this.#tasks.set(String(this.#tasks.size + 1), { title: String(input.subject), status: '' });
+    const task = tool === 'TaskUpdate' && this.#tasks.get(String(input.taskId));
+    if (!task || typeof input.status !== 'string') return undefined;
+    task.status = input.status;
+    return progressOf([...this.#tasks.values()].filter(({ status }) => status !== 'deleted'));
+  }
+}
+
+function textOf(block: { type: string; text?: string }): string {
+  return block.text ?? `[${block.type}]`;
+}

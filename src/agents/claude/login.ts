@@ -1,0 +1,47 @@
+import { execa } from 'execa';
+import { messageOf } from '../../core/errors.ts';
+import { type ClaudeSettings, claudeProgram } from './program.ts';
+
+export interface Login {
+  state: 'absent' | 'logged-out' | 'ready';
+  version?: string;
+  /** Who pays; or what is wrong, with the fix. */
+  billing: string;
+}
+
+interface AuthStatus {
+  loggedIn: boolean;
+  authMethod: string;
+  apiProvider: string;
+  apiKeySource?: string;
+  subscriptionType?: string;
+}
+
+export const LOGIN_FIX = 'Run `deputy login`; or export ANTHROPIC_API_KEY and run `deputy init` again.';
+
+/** Asks the program itself, in the environment that agents get. It calls no model. */
+export async function claudeLogin(settings: ClaudeSettings, env: Record<string, string>): Promise<Login> {
+  try {
+    const program = claudeProgram(settings);
+    const run = execa({
+      env: { ...env, DISABLE_AUTOUPDATER: '1' },
+      extendEnv: false,
+      stdin: 'ignore',
+      timeout: 60_000,
+    });
+    const version = (await run(program, ['--version'])).stdout.split(' ')[0];
+    const status: AuthStatus = JSON.parse((await run(program, ['auth', 'status'], { reject: false })).stdout);
+    if (!status.loggedIn) return { state: 'logged-out', version, billing: `Claude Code has no login. ${LOGIN_FIX}` };
+    return { state: 'ready', version, billing: `Jobs are billed ${payer(status)}.` };
+  } catch (error) {
+    const fix = settings.path ? ' Correct or remove "agents.claude.path".' : '';
+    return { state: 'absent', billing: `Claude Code does not run: ${messageOf(error).split('\n')[0]}${fix}` };
+  }
+}
+
+function payer({ apiProvider, apiKeySource, authMethod, subscriptionType }: AuthStatus): string {
+  if (apiProvider !== 'firstParty') return `by the token to your ${apiProvider} account`;
+  if (apiKeySource || authMethod === 'api_key')
+    return `by the token to the API key from ${apiKeySource ?? 'your login'}`;
+  return `to your Claude ${subscriptionType ? `${subscriptionType} ` : ''}subscription, whose quota they use`;
+}

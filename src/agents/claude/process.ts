@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Options, type Query, query, type SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
+import { messageOf } from '../../core/errors.ts';
+import { oneLine, tail } from '../../core/text.ts';
+import { spawnTethered, type Tethered } from '../../process/tether.ts';
+import { type ClaudeSettings, claudeProgram } from './program.ts';
+
+/** How long the program gets to say what it has spent, or to save its session, before we go on without. */
+const PATIENCE_MS = 1500;
+
+/** One running Claude Code. It takes one prompt, and `close` leaves no process of it. */
+export class ClaudeProcess {
+  readonly messages: Query;
+  readonly #prompt = Promise.withResolvers<SDKUserMessage>();
+  readonly #closed = Promise.withResolvers<void>();
+  #program: Tethered | undefined;
+  #stderr = '';
+
+  constructor(settings: ClaudeSettings, options: Options, marker: string) {
+    this.messages = query({
+      prompt: this.#input(),
+      options: {
+        ...options,
+        pathToClaudeCodeExecutable: settings.path && claudeProgram(settings),
+        spawnClaudeCodeProcess: ({ command, args, cwd, env }) => {
+          this.#program = spawnTethered(command, args, { cwd, env, marker });
+          this.#program.child.stderr.setEncoding('utf8').on('data', (text: string) => {
+            this.#stderr = tail(this.#stderr + text, 2000);
+          });
+          return this.#program.child;
+        },
+      },
+    });
+  }
+
+  send(text: string, extra: Pick<SDKUserMessage, 'uuid' | 'client_composed'>): void {
+    this.#prompt.resolve({
+      type: 'user',
+      message: { role: 'user', content: text },
+      parent_tool_use_id: null,
+      ...extra,
+    });
+  }
+
+  /** The session's cost so far. A result reports it too, but a turn that is stopped has no result. */
+  cost(patienceMs = PATIENCE_MS): Promise<number | undefined> {
+    const asked = this.messages.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true }).then(
+      (usage) => usage.session.total_cost_usd,
+      () => undefined,
+    );
+    return Promise.race([asked, sleep(patienceMs, undefined, { ref: false })]);
+  }
+
+  explain(error: unknown): string {
+    return oneLine(`${messageOf(error)}. ${tail(this.#stderr, 400)}`, 700);
+  }
+
+  /** With `gently`, the program first gets the end of its input, on which it saves its session and exits. */
+  async close(gently: boolean): Promise<void> {
+    this.#closed.resolve();
+    if (!gently) this.#program?.child.kill('SIGTERM');
+    await Promise.race([this.#program?.exited, sleep(gently ? 4 * PATIENCE_MS : PATIENCE_MS / 3, 0, { ref: false })]);
+    await this.#program?.end();
+    this.messages.close();
+  }
+
+  /** Input stays open after the prompt, since the answers of our hooks travel the same way. */
+  async *#input(): AsyncGenerator<SDKUserMessage> {
+    const prompt = await Promise.race([this.#prompt.promise, this.#closed.promise]);
+    if (prompt) yield prompt;
+    await this.#closed.promise;
+  }
+}

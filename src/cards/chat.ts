@@ -1,0 +1,68 @@
+import type { JobView } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import { oneLine } from '../core/text.ts';
+import { type Card, lines } from './card.ts';
+import { headline, timeAndCost } from './facts.ts';
+import { clockTime, wordsIn } from './words.ts';
+
+const LISTED = 9;
+
+/** One line. A reply to it is about `job`. */
+export function remarkCard(title: string, job?: string | null): Card {
+  return { tone: 'info', title, blocks: [], buttons: [], about: job ? { stream: job } : undefined };
+}
+
+/** Jobs to pick from, each with a button that runs `verb` on it. */
+export function jobsCard(title: string, jobs: JobView[], verb: 'show' | 'stop', language: Language): Card {
+  const words = wordsIn(language);
+  const listed = jobs.slice(0, LISTED);
+  const rows = listed.map((job) => `${headline(job, words)} · ${oneLine(job.task, 50)} · ${timeAndCost(job, words)}`);
+  return {
+    tone: 'info',
+    title,
+    blocks: lines(...rows, rows.length === 0 && words.nothingYet),
+    buttons: listed.map(({ id }) => ({
+      label: verb === 'stop' ? `${words.button.stop} #${id}` : `#${id}`,
+      command: `${verb} ${id}`,
+    })),
+  };
+}
+
+export function checkpointsCard(
+  job: string,
+  checkpoints: { checkpoint: number; at: string; before: string }[],
+  language: Language,
+): Card {
+  const words = wordsIn(language);
+  const listed = checkpoints.slice(-LISTED);
+  const rows = listed.map((one) =>
+    words.checkpoint(one.checkpoint, clockTime(one.at, language), oneLine(one.before, 80)),
+  );
+  return {
+    tone: 'info',
+    title: words.checkpointsOf(job),
+    blocks: lines(...rows, rows.length === 0 && words.nothingYet),
+    buttons: listed.map(({ checkpoint }) => ({
+      label: words.restore(checkpoint),
+      command: `restore ${job} ${checkpoint}`,
+    })),
+    about: { stream: job },
+  };
+}
+
+export function helpCard(language: Language): Card {
+  const { help } = wordsIn(language);
+  return {
+    tone: 'info',
+    title: help.title,
+    blocks: lines(
+      `/deputy [--project NAME] [--method NAME] TASK: ${help.task}`,
+      `/deputy, /deputy jobs: ${help.alone}`,
+      `/deputy show | diff | logs | checkpoints JOB: ${help.read}`,
+      `/deputy reply JOB TEXT | stop JOB | resume JOB | method JOB NAME | restore JOB N: ${help.steer}`,
+      `/deputy merge | pr | update | discard | undo JOB: ${help.land}`,
+      `/deputy approve ID | deny ID [REASON] | answer ID TEXT: ${help.decide}`,
+    ),
+    buttons: [],
+  };
+}

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import type { Client } from '../client/client.ts';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import { LOCAL } from '../core/job.ts';
+import { runsBeneathModel } from '../process/ancestry.ts';
+import { addAskCommands } from './ask-commands.ts';
+import { addGateCommands } from './gate/commands.ts';
+import { addJobCommands } from './job-commands.ts';
+import { addResultCommands } from './result-commands.ts';
+import { addRunnerCommands } from './runner-commands.ts';
+import { addSetupCommands } from './setup/commands.ts';
+import { type JsonOption, print, Terminal, tell } from './terminal.ts';
+
+const EXIT_FAILED = 1;
+const EXIT_USAGE = 2;
+
+const EXAMPLES = `
+Examples:
+  deputy demo                                 see the whole pipeline, with no login
+  deputy run "fix the failing login test"     start a job in the project that you are in
+  deputy diff 12 && deputy merge 12           read a result, then land it
+  deputy gate check "terraform destroy"       ask what the gate would do`;
+
+/** Runs the `deputy` command, and sets the process's exit code. */
+export async function runCli(args: string[], client: Client): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no error.
+  process.stdout.on('error', () => process.exit());
+  const via = runsBeneathModel(process.env, client.paths.pidFile) ? 'model' : 'person';
+  try {
+    await buildProgram(new Terminal(client, { ...LOCAL, via, cwd: process.cwd() })).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+      return;
+    }
+    const code = error instanceof DeputyError ? error.code : 'internal';
+    tell(messageOf(error), 'red');
+    if (args.includes('--json')) print({ json: true }, { error: { code, message: messageOf(error) } }, '');
+    process.exitCode = code === 'config' || code === 'input' ? EXIT_USAGE : EXIT_FAILED;
+  }
+}
+
+function buildProgram(terminal: Terminal): Command {
+  const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+    version: string;
+  };
+  const program = new Command('deputy')
+    .description('Hand a coding task to an agent, behind a risk gate, and get back a checked branch.')
+    .version(manifest.version)
+    .addHelpText('after', EXAMPLES)
+    .exitOverride();
+
+  addSetupCommands(program.commandsGroup('Set up:'), terminal);
+  addJobCommands(program.commandsGroup('Jobs:'), terminal);
+  addResultCommands(program.commandsGroup('Results:'), terminal);
+  addAskCommands(program.commandsGroup('What waits for you:'), terminal);
+  program
+    .commandsGroup('Inspect:')
+    .command('route [message...]')
+    .description('whether a chat message would start a job, and with which method')
+    .option('--jsonl <file>', 'one {message} a line in, one route a line out')
+    .action(async (parts: string[], options: JsonOption & { jsonl?: string }) =>
+      (await import('./route.ts')).routeMessages(terminal.client.paths, parts, options),
+    );
+  addGateCommands(program, terminal);
+  addRunnerCommands(program, terminal);
+  addJsonOption(program);
+  return program;
+}
+
+function addJsonOption(command: Command): void {
+  if (command.commands.length === 0) command.option('--json', 'print data, for scripts');
+  command.commands.forEach(addJsonOption);
+}

@@ -1,0 +1,42 @@
+import { councilLine } from '../cards/ask.ts';
+import type { Card } from '../cards/card.ts';
+import { checksLine, startLine } from '../cards/facts.ts';
+import { noticeCard } from '../cards/notice.ts';
+import { wordsIn } from '../cards/words.ts';
+import { type DeputyEvent, isNotice, type Judgement } from '../core/events.ts';
+import type { JobView } from '../core/job.ts';
+import { oneLine } from '../core/text.ts';
+
+/** An event as the terminal shows it, if it does. */
+export function describeEvent(event: DeputyEvent, job: JobView): string | Card | undefined {
+  const words = wordsIn(job.language);
+  if (isNotice(event)) return noticeCard(event, job, job.language);
+  switch (event.type) {
+    case 'workspace.ready':
+      return startLine(event.start, words);
+    case 'agent.said':
+      return event.text.replace(/^/gm, '│ ');
+    case 'action.judged':
+      return event.tier === 'L0' ? undefined : judgementLine(event);
+    case 'council.voted':
+      return councilLine(event.result, words);
+    case 'checkpoint.taken':
+      return `checkpoint ${event.checkpoint}`;
+    case 'check.started':
+      return `Deputy runs: ${oneLine(event.command, 160)}`;
+    case 'check.finished':
+      return checksLine(event.report, words);
+    case 'job.followup':
+      return `${event.by}: ${oneLine(event.text, 160)}`;
+    case 'question.answered':
+      return `${event.by}: ${oneLine(event.answer, 160)}`;
+    default:
+      return undefined;
+  }
+}
+
+export function judgementLine({ tier, allowed, by, action, reason }: Judgement): string {
+  const shown = oneLine(action, 160);
+  if (!allowed) return `${tier} denied (${by}): ${shown} · ${reason}`;
+  return by === 'policy' ? `${tier} ${shown}` : `${tier} allowed (${by}): ${shown}`;
+}

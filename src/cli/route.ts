@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import type { DeputyPaths } from '../core/paths.ts';
+import { route } from '../routing/route.ts';
+import { readConfigOrDefaults } from '../store/config-file.ts';
+import { textOf } from './job-commands.ts';
+import { assertOneSource, printJsonLines, readJsonLines } from './json-lines.ts';
+import { type JsonOption, print } from './terminal.ts';
+
+export async function routeMessages(
+  paths: DeputyPaths,
+  parts: string[],
+  options: JsonOption & { jsonl?: string },
+): Promise<void> {
+  assertOneSource(parts, options.jsonl, 'a message');
+  const { routing } = readConfigOrDefaults(paths.config);
+  if (options.jsonl) {
+    const rows = readJsonLines(options.jsonl, z.object({ message: z.string() }));
+    return printJsonLines(rows.map(({ message }) => route(message, routing)));
+  }
+  const routed = route(await textOf(parts), routing);
+  print(options, routed, `${routed.route} (score ${routed.score}, threshold ${routing.threshold}): ${routed.reason}`);
+}

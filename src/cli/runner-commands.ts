@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { DeputyError } from '../core/errors.ts';
+import type { OutputOf } from '../runner/operations/table.ts';
+import { type JsonOption, print, type Terminal } from './terminal.ts';
+
+export function addRunnerCommands(program: Command, terminal: Terminal): void {
+  const runner = program.command('runner').description('the background process that owns the jobs');
+
+  runner
+    .command('start')
+    .description('start it now; any other command starts it when needed')
+    .action(async (options: JsonOption) => describe(options, await terminal.call('runner.status', {})));
+
+  runner
+    .command('status')
+    .description('whether it runs, and what agents get from it')
+    .action(async (options: JsonOption) => {
+      const status = await terminal.client.callIfRunning('runner.status', {}, terminal.caller);
+      if (status) describe(options, status.result);
+      else print(options, { pid: null }, 'The runner is not running. It starts when it is needed.');
+    });
+
+  runner
+    .command('stop')
+    .description('end it; unfinished jobs go on when it next starts')
+    .action(async (options: JsonOption) => {
+      assertPerson(terminal, 'stop the runner');
+      const pid = await (await import('../client/stop-runner.ts')).stopRunner(terminal.client);
+      print(options, { pid }, pid ? `Stopped the runner (pid ${pid}).` : 'The runner was not running.');
+    });
+}
+
+export function assertPerson({ caller }: Terminal, what: string): void {
+  if (caller.via === 'person') return;
+  throw new DeputyError(
+    'refused',
+    `Only a person can ${what}, from their own terminal. This runs beneath an assistant or an agent.`,
+  );
+}
+
+function describe(options: JsonOption, status: OutputOf<'runner.status'>): void {
+  const lines = [
+    `Running as pid ${status.pid} since ${status.startedAt}. Active jobs: ${status.activeJobs}.`,
+    `Agents get: ${status.agentVariables.join(', ')}`,
+    `Their PATH: ${status.agentPath ?? 'none'}`,
+  ];
+  print(options, status, lines.join('\n'));
+}

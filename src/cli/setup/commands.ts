@@ -1,0 +1,32 @@
+import type { Command } from 'commander';
+import { assertPerson } from '../runner-commands.ts';
+import type { JsonOption, Terminal } from '../terminal.ts';
+import type { InitOptions } from './init.ts';
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addSetupCommands(program: Command, terminal: Terminal): void {
+  program
+    .command('init')
+    .description('write the configuration and install the OpenClaw plugin; safe to run again')
+    .option('--root <dir>', 'a project, or a folder of projects (repeatable); by default they are found', collect)
+    .option('--peer <peer>', 'someone to allow, as telegram:111 (repeatable); by default the OpenClaw owners', collect)
+    .option('--from <file>', "take over a delegation.json, or GuardSpine's settings")
+    .option('--service', 'keep the runner in a user service (systemd, launchd)')
+    .option('--no-plugin', 'leave OpenClaw alone')
+    .option('-y, --yes', 'ask nothing')
+    .action(async (options: InitOptions) => {
+      assertPerson(terminal, 'configure Deputy');
+      await (await import('./init.ts')).init(terminal.client, options);
+    });
+
+  program
+    .command('doctor')
+    .description('check each prerequisite, and say how to fix what is missing')
+    .action(async (options: JsonOption) => (await import('./doctor.ts')).doctor(terminal.client, options));
+
+  program
+    .command('demo')
+    .description('run the whole pipeline on a scratch repository, with a scripted model and no login')
+    .action(async (options: JsonOption) => (await import('./demo.ts')).demo(terminal.client, options));
+}

@@ -1,0 +1,156 @@
+import { existsSync } from 'node:fs';
+import { styleText } from 'node:util';
+import { execa } from 'execa';
+import { claudeLogin } from '../../agents/claude/login.ts';
+import { visible } from '../../cards/visible.ts';
+import type { Client } from '../../client/client.ts';
+import { type Config, defaultConfig } from '../../core/config.ts';
+import { messageOf } from '../../core/errors.ts';
+import { councilStatus } from '../../gate/council/council.ts';
+import { createPolicy } from '../../policy/classify.ts';
+import { probeSandbox } from '../../process/sandbox.ts';
+import { listProjects } from '../../runner/projects.ts';
+import { readConfig } from '../../store/config-file.ts';
+import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
+import { type JsonOption, print } from '../terminal.ts';
+import { openClawVersion, pluginProblem } from './openclaw-host.ts';
+import { canHaveService, hasService } from './service.ts';
+import { denyEverything, runTrial } from './trial.ts';
+
+/** `warn` is for what is optional: jobs run without it. */
+interface Finding {
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+}
+
+interface Setting {
+  client: Client;
+  config: Config;
+  /** What agents get. */
+  env: Record<string, string>;
+}
+
+const ok = (detail: string): Finding => ({ status: 'ok', detail });
+const warn = (detail: string): Finding => ({ status: 'warn', detail });
+const fail = (detail: string): Finding => ({ status: 'fail', detail });
+
+/** The first with `merge-tree --write-tree`, which lets a merge be worked out without touching the checkout. */
+const OLDEST_GIT = [2, 38] as const;
+
+const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
+  async git({ env }) {
+    const { stdout, failed } = await execa('git', ['--version'], { env, reject: false });
+    const [major = 0, minor = 0] = stdout?.match(/\d+/g)?.map(Number) ?? [];
+    const newEnough = major > OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor >= OLDEST_GIT[1]);
+    return newEnough
+      ? ok(stdout)
+      : fail(`${failed ? 'Not found' : stdout}. Install git ${OLDEST_GIT.join('.')} or later.`);
+  },
+
+  async projects({ config }) {
+    const names = listProjects(config.projectRoots).map((project) => project.name);
+    const missing = config.projectRoots.filter((root) => !existsSync(root));
+    if (missing.length === 0) return ok(names.join(', '));
+    return (names.length > 0 ? warn : fail)(`No such folder: ${missing.join(', ')}. Correct "projectRoots".`);
+  },
+
+  async environment({ client, config, env }) {
+    const saved = savedEnvironment(client.paths);
+    const gets = `Agents get ${Object.keys(env).join(', ')}, with PATH=${env.PATH ?? ''}`;
+    const unsaved = config.envAllowlist.filter((name) => !(name in saved));
+    if (unsaved.length === 0) return ok(gets);
+    return warn(
+      `${gets}. ${unsaved.join(', ')} will come from whatever starts the runner: run \`deputy init\` to pin them.`,
+    );
+  },
+
+  async claude({ config, env }) {
+    const { state, version, billing } = await claudeLogin(config.agents.claude, env);
+    return (state === 'ready' ? ok : fail)(version ? `Claude Code ${version}. ${billing}` : billing);
+  },
+
+  async sandbox({ config, env }) {
+    if (config.sandbox.mode === 'off') return warn('Off, by "sandbox.mode". Commands are gated, but not contained.');
+    const probe = await probeSandbox(env);
+    if (probe.available) return ok('Commands and checks are contained.');
+    return (config.sandbox.mode === 'required' ? fail : warn)(
+      `No sandbox, so commands are not contained. ${probe.reason}`,
+    );
+  },
+
+  async council({ config }) {
+    const { council } = config.gate;
+    if (council.seats.length === 0) return ok('None, so you decide every risky action.');
+    const problems = new Set((await councilStatus(council)).flatMap((seat) => seat.problem ?? []));
+    if (problems.size === 0)
+      return ok(council.seats.map((seat) => ('model' in seat ? seat.model : seat.agent)).join(', '));
+    return warn(`You decide every risky action until this is fixed: ${[...problems].join(' ')}`);
+  },
+
+  async gh({ env }) {
+    const { stdout, failed } = await execa('gh', ['--version'], { env, reject: false });
+    return failed
+      ? warn('Not found. Only pull requests need it: https://cli.github.com')
+      : ok(stdout.split('\n')[0] ?? '');
+  },
+
+  async openclaw() {
+    const version = await openClawVersion();
+    if (!version)
+      return warn('Not on PATH. The terminal works without it; for chat, install it and run `deputy init`.');
+    const problem = await pluginProblem();
+    if (problem) return warn(`${version}, but ${problem}. Run \`deputy init\`.`);
+    if (hasService() || !(await canHaveService())) return ok(`${version}, with the plugin enabled.`);
+    return warn(
+      `${version}. Stopping the gateway's service pauses running jobs: \`deputy init --service\` prevents that.`,
+    );
+  },
+
+  async 'test job'({ client, config }) {
+    const { job, denied, targetSurvived } = await runTrial(client.program, config, denyEverything);
+    if (job.status !== 'success')
+      return fail(`It ended as ${job.status}. ${job.outcome?.problem ?? '`deputy demo` shows the run.'}`);
+    if (!denied || !targetSurvived)
+      return fail('The gate did not stop a risky command. Do not use Deputy here, and report this.');
+    return ok('Claude Code fixed a scratch project against a scripted model, and a denied command did not run.');
+  },
+};
+
+export async function doctor(client: Client, options: JsonOption): Promise<void> {
+  const findings: (Finding & { name: string })[] = [];
+  function add(name: string, finding: Finding): void {
+    findings.push({ name, ...finding });
+    const colour = ({ ok: 'green', warn: 'yellow', fail: 'red' } as const)[finding.status];
+    if (!options.json)
+      console.log(`${styleText(colour, finding.status.padEnd(4))}  ${name.padEnd(13)}  ${visible(finding.detail)}`);
+  }
+
+  add('node', ok(process.version));
+  const config = loadConfig(client, add);
+  const env = agentEnvironment(client.paths, config.envAllowlist, process.env);
+  for (const [name, check] of Object.entries(CHECKS)) {
+    if (name === 'projects' && config.projectRoots.length === 0) continue;
+    add(name, await check({ client, config, env }).catch((error) => fail(messageOf(error))));
+  }
+
+  const healthy = findings.every((finding) => finding.status !== 'fail');
+  print(
+    options,
+    { ok: healthy, checks: findings },
+    healthy ? '\nDeputy is ready.' : '\nFix what failed, and run this again.',
+  );
+  if (!healthy) process.exitCode = 1;
+}
+
+/** With no usable configuration, the other checks still run, on what `deputy init` would write. */
+function loadConfig({ paths }: Client, add: (name: string, finding: Finding) => void): Config {
+  try {
+    const config = readConfig(paths.config);
+    createPolicy(config.gate.rules);
+    add('configuration', ok(paths.config));
+    return config;
+  } catch (error) {
+    add('configuration', fail(messageOf(error)));
+    return defaultConfig();
+  }
+}

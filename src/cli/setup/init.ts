@@ -1,0 +1,121 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { confirm } from '@clack/prompts';
+import { claudeLogin } from '../../agents/claude/login.ts';
+import type { Client } from '../../client/client.ts';
+import { BASIC_VARIABLES, type Config } from '../../core/config.ts';
+import { DeputyError } from '../../core/errors.ts';
+import { LOCAL } from '../../core/job.ts';
+import { type DeputyPaths, expandHome } from '../../core/paths.ts';
+import { listProjects } from '../../runner/projects.ts';
+import { readConfig } from '../../store/config-file.ts';
+import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
+import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
+import { editConfig } from './config-edit.ts';
+import { findRoots } from './find-roots.ts';
+import { installPlugin, openClawOwners, openClawVersion } from './openclaw-host.ts';
+import { canHaveService, hasService, installService } from './service.ts';
+import { type Changes, takeOver } from './takeover.ts';
+
+export interface InitOptions extends JsonOption {
+  root?: string[];
+  peer?: string[];
+  from?: string;
+  service?: boolean;
+  plugin: boolean;
+  yes?: boolean;
+}
+
+/** Allowed where set: without them, an agent behind a company's proxy reaches nothing, or misses its own login. */
+const MACHINE_VARIABLES = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CLAUDE_CONFIG_DIR)$/i;
+/** Allowed only for want of a login, because a key would take over the billing from a subscription. */
+const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'];
+
+export async function init(client: Client, options: InitOptions): Promise<void> {
+  const { paths } = client;
+  const ask = async (message: string): Promise<boolean | undefined> =>
+    isInteractive() && !options.yes ? (await confirm({ message, output: process.stderr })) === true : undefined;
+  const existing = existsSync(paths.config) ? readConfig(paths.config) : undefined;
+  const taken = options.from ? takeOver(options.from) : { add: {}, set: {} };
+  const hasOpenClaw = options.plugin && (await openClawVersion()) !== undefined;
+
+  const isFirst = (key: keyof Changes['add']): boolean => !existing && !taken.add[key]?.length;
+  const projectRoots = options.root?.map(givenRoot) ?? (isFirst('projectRoots') ? await foundRoots(ask) : []);
+  const inChat = [...(existing?.channels ?? []), ...(taken.add.channels ?? [])].some((name) => name !== LOCAL.channel);
+  const peers = options.peer?.map(givenPeer) ?? (hasOpenClaw && !inChat ? await openClawOwners() : []);
+  const machineVariables = Object.keys(process.env).filter((name) => MACHINE_VARIABLES.test(name));
+  const found: Changes['add'] = {
+    channels: [...(isFirst('channels') ? [LOCAL.channel] : []), ...peers.map((peer) => peer.replace(/:.*/s, ''))],
+    peers: [...(isFirst('peers') ? [LOCAL.peer] : []), ...peers],
+    projectRoots,
+    envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...machineVariables] : [],
+  };
+  const { config, login } = await settleLogin(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
+  const projects = listProjects(config.projectRoots).map((project) => project.name);
+  tell(`Wrote ${paths.config}`, 'green');
+  tell(`Projects: ${projects.join(', ') || 'none yet'} (in ${config.projectRoots.join(', ')})`);
+  tell(`Allowed: ${config.peers.join(', ')}`);
+  tell(`Billing: ${login.billing}`, login.state === 'ready' ? undefined : 'yellow');
+
+  if (hasOpenClaw) {
+    tell('Installing the OpenClaw plugin…');
+    await installPlugin(paths);
+  }
+  const offerService = hasOpenClaw && !hasService() && (await canHaveService());
+  if (
+    options.service ??
+    (offerService && (await ask('Keep jobs running when the gateway stops, with a user service?')))
+  ) {
+    tell(`The runner is a user service now: ${await installService(client)}`, 'green');
+  }
+  const result = { config: paths.config, projects, peers: config.peers, billing: login.billing, plugin: hasOpenClaw };
+  print(options, result, nextStep(config, hasOpenClaw, options));
+}
+
+/** Records this terminal's variables for agents, and lets a key through if Claude Code has no other way to log in. */
+async function settleLogin(
+  paths: DeputyPaths,
+  config: Config,
+): Promise<{ config: Config; login: Awaited<ReturnType<typeof claudeLogin>> }> {
+  saveEnvironment(paths, config.envAllowlist, process.env);
+  const login = await claudeLogin(config.agents.claude, agentEnvironment(paths, config.envAllowlist, {}));
+  const keys = KEY_VARIABLES.filter((name) => process.env[name] && !config.envAllowlist.includes(name));
+  if (login.state !== 'logged-out' || keys.length === 0) return { config, login };
+  return settleLogin(paths, editConfig(paths.config, [{ add: { envAllowlist: keys }, set: {} }]));
+}
+
+async function foundRoots(ask: (message: string) => Promise<boolean | undefined>): Promise<string[]> {
+  const roots = findRoots(homedir(), process.cwd());
+  if (roots.length > 0 && (await ask(`Let Deputy work on the projects in ${roots.join(', ')}?`)) !== false)
+    return roots;
+  throw new DeputyError(
+    'input',
+    'No project to work on. Run `deputy init` inside one, or pass --root DIR. Nothing was written.',
+  );
+}
+
+function givenRoot(root: string): string {
+  const path = resolve(expandHome(root, homedir()));
+  if (!existsSync(path)) throw new DeputyError('input', `There is no folder ${path}. Check --root.`);
+  return realpathSync(path);
+}
+
+function givenPeer(peer: string): string {
+  if (/^[a-z][\w-]*:.+/.test(peer)) return peer;
+  throw new DeputyError('input', `--peer ${peer} lacks its channel. Write it as telegram:${peer}.`);
+}
+
+function nextStep(config: Config, hasOpenClaw: boolean, options: InitOptions): string {
+  const fromTerminal = 'deputy run "fix the failing test"';
+  if (!hasOpenClaw) {
+    const why = options.plugin
+      ? 'OpenClaw is not on PATH, so chat is not set up; run `deputy init` again once it is. '
+      : '';
+    return `${why}Next, in a project: ${fromTerminal}`;
+  }
+  const who = config.channels.some((name) => name !== LOCAL.channel)
+    ? 'send /deputy and a task in your chat'
+    : 'send /deputy in your chat: the answer names your id, for `deputy init --peer`';
+  return `The plugin is installed and enabled. Next: run \`openclaw gateway restart\`, then ${who}. Or: ${fromTerminal}`;
+}

@@ -1,0 +1,59 @@
+import { homedir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { DeputyError } from '../../core/errors.ts';
+import { type DeputyPaths, deputyPaths } from '../../core/paths.ts';
+import { tail } from '../../core/text.ts';
+
+const PACKAGE_FOLDER = fileURLToPath(new URL('../../..', import.meta.url));
+const PLUGIN = 'deputy';
+
+const openclaw = (...args: string[]) => execa('openclaw', args, { reject: false, stdin: 'ignore' });
+
+/** Undefined where OpenClaw is not installed. */
+export async function openClawVersion(): Promise<string | undefined> {
+  const { failed, stdout } = await openclaw('--version');
+  return failed ? undefined : stdout.trim();
+}
+
+/** The people whom OpenClaw knows as its owners, as "telegram:111". */
+export async function openClawOwners(): Promise<string[]> {
+  const owners = await setting('commands.ownerAllowFrom');
+  return Array.isArray(owners) ? owners.map(String).filter((owner) => /^[a-z][\w-]*:[^*]+$/.test(owner)) : [];
+}
+
+/** Links this very installation, so that the plugin and the command are always the same version. */
+export async function installPlugin(paths: DeputyPaths): Promise<void> {
+  await change('plugins', 'install', '--link', PACKAGE_FOLDER, '--force', '--accept-capabilities');
+  // Without this, OpenClaw keeps the plugin from telling the assistant about jobs.
+  const settings: { path: string; value: unknown }[] = [
+    { path: `plugins.entries.${PLUGIN}.enabled`, value: true },
+    { path: `plugins.entries.${PLUGIN}.hooks.allowConversationAccess`, value: true },
+  ];
+  if (paths.home !== deputyPaths({ HOME: homedir() }).home)
+    settings.push({ path: 'env.vars.DEPUTY_HOME', value: paths.home });
+  await change('config', 'set', '--batch-json', JSON.stringify(settings));
+}
+
+/** What is wrong with the plugin's entry in OpenClaw, if anything. */
+export async function pluginProblem(): Promise<string | undefined> {
+  const entry = (await setting(`plugins.entries.${PLUGIN}`)) as
+    | { enabled?: boolean; hooks?: { allowConversationAccess?: boolean } }
+    | undefined;
+  if (!entry?.enabled) return 'the plugin is not installed and enabled';
+  return entry.hooks?.allowConversationAccess ? undefined : 'the plugin may not tell the assistant about jobs';
+}
+
+async function setting(path: string): Promise<unknown> {
+  const { failed, stdout } = await openclaw('config', 'get', path, '--json');
+  return failed ? undefined : JSON.parse(stdout);
+}
+
+async function change(...args: string[]): Promise<void> {
+  const { failed, escapedCommand, stdout, stderr } = await openclaw(...args);
+  if (!failed) return;
+  throw new DeputyError(
+    'unavailable',
+    `\`${escapedCommand}\` failed:\n${tail(`${stdout}\n${stderr}`.trim(), 1000)}\nFix that and run \`deputy init\` again.`,
+  );
+}

@@ -1,0 +1,68 @@
+import { styleText } from 'node:util';
+import type { Card } from '../cards/card.ts';
+import { visible } from '../cards/visible.ts';
+import type { Client } from '../client/client.ts';
+import type { Caller } from '../core/job.ts';
+import type { InputOf, OperationName, OutputOf } from '../runner/operations/table.ts';
+
+const COLOURS = { success: 'green', error: 'red', info: 'blue', approval: 'yellow' } as const;
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** A command's link to the runner, as the user at this terminal. */
+export class Terminal {
+  readonly client: Client;
+  readonly caller: Caller;
+
+  constructor(client: Client, caller: Caller) {
+    this.client = client;
+    this.caller = caller;
+  }
+
+  call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    return this.client.call(name, input, this.caller);
+  }
+}
+
+/** Whether there is a person to prompt. */
+export function isInteractive(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** A command's result, on standard output: the data with `--json`, and otherwise the same in words. */
+export function print(options: JsonOption, data: unknown, words: string | Card): void {
+  if (options.json) console.log(JSON.stringify(data, null, 2));
+  else console.log(typeof words === 'string' ? visible(words) : drawCard(words, process.stdout));
+}
+
+/** Progress, on standard error. */
+export function tell(words: string | Card, style?: Parameters<typeof styleText>[0]): void {
+  const { stderr } = process;
+  if (typeof words !== 'string') console.error(drawCard(words, stderr));
+  else console.error(style ? styleText(style, visible(words), { stream: stderr }) : visible(words));
+}
+
+function drawCard({ tone, title, blocks, buttons }: Card, stream: NodeJS.WriteStream): string {
+  const body = blocks.map(({ kind, text }) => visible(text).replace(/^/gm, kind === 'text' ? '  ' : '  │ '));
+  const commands = buttons.map(({ label, command }) => {
+    const caption = styleText('dim', `# ${visible(label)}`, { stream });
+    return `  deputy ${command.padEnd(22)} ${caption}`;
+  });
+  return [styleText(['bold', COLOURS[tone]], visible(title), { stream }), ...body, ...commands].join('\n');
+}
+
+/** Rows of aligned columns. */
+export function table(rows: string[][]): string {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

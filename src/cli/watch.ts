@@ -1,0 +1,54 @@
+import { statusCard } from '../cards/job.ts';
+import { followJob } from '../client/follow.ts';
+import { messageOf } from '../core/errors.ts';
+import type { DeputyEvent } from '../core/events.ts';
+import type { JobView } from '../core/job.ts';
+import { describeEvent } from './event-lines.ts';
+import { isInteractive, type JsonOption, print, type Terminal, tell } from './terminal.ts';
+
+const EXIT_INTERRUPTED = 130;
+
+/** Streams a job to the terminal until it ends, prints its result, and sets the exit code by it. */
+export async function watchToEnd(terminal: Terminal, job: JobView, options: JsonOption): Promise<void> {
+  process.once('SIGINT', () => {
+    tell(`\n#${job.id} goes on without this terminal. Watch: deputy logs -f ${job.id}. Stop: deputy stop ${job.id}.`);
+    process.exit(EXIT_INTERRUPTED);
+  });
+  const ended = await watch(terminal, job);
+  print(options, ended, statusCard(ended, ended.language));
+  if (ended.status === 'success' || ended.status === 'no-change') return;
+  if (options.json && ended.outcome?.problem) tell(ended.outcome.problem, 'red');
+  process.exitCode = 1;
+}
+
+/** Shows events as they come. On a terminal it also prompts for approvals and answers, which chat may still give first. */
+export async function watch(terminal: Terminal, job: JobView): Promise<JobView> {
+  const open = new Map<string, AbortController>();
+  let prompting: Promise<void> = Promise.resolve();
+
+  function prompt(id: string, event: DeputyEvent): void {
+    const settled = new AbortController();
+    open.set(id, settled);
+    prompting = prompting
+      .then(async () => {
+        const { promptAnswer, promptApproval } = await import('./prompts.ts');
+        if (settled.signal.aborted) return;
+        if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
+        if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
+      })
+      .catch((error) => tell(messageOf(error), 'red'));
+  }
+
+  for await (const { event } of followJob(terminal.client, job.id, terminal.caller, { wait: true })) {
+    if (event.type === 'approval.decided' || event.type === 'approval.expired' || event.type === 'question.answered') {
+      open.get(event.id)?.abort();
+    }
+    const shown = event.type === 'job.ended' ? undefined : describeEvent(event, job);
+    if (shown) tell(shown);
+    if (!isInteractive()) continue;
+    if (event.type === 'approval.requested') prompt(event.approval.id, event);
+    if (event.type === 'question.asked') prompt(event.question.id, event);
+  }
+  for (const settled of open.values()) settled.abort();
+  return terminal.call('show', { job: job.id });
+}

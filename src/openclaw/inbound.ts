@@ -1,0 +1,71 @@
+import type { Client } from '../client/client.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Caller } from '../core/job.ts';
+import type { DispatchEvent, PluginApi } from './api.ts';
+import { commandCaller, messageCaller, receivedCaller } from './caller.ts';
+import { type Heard, listen } from './listener.ts';
+import type { Responder } from './responder.ts';
+
+const COMMAND = /^\/deputy(?:@\w+)?(?::|\s|$)/i;
+const LEADING_MENTION = /^(?:@\w+|<@!?\w+>)[\s,:]+/;
+
+/** Takes the messages that are for Deputy before the assistant's model sees them. */
+export function registerInbound(
+  api: PluginApi,
+  client: Client,
+  responder: Responder,
+  isAbortWord: (text: string) => boolean,
+): void {
+  /** Null if the message is left to the assistant, as it is when Deputy is broken. */
+  async function claim(heard: Heard, caller: Caller): Promise<string | null> {
+    const meant = await listen(client, caller, heard).catch((error) => {
+      api.logger.warn(`Deputy left a message to the assistant: ${messageOf(error)}`);
+      return null;
+    });
+    return meant?.command ? responder.to(meant.command, caller, meant.language) : null;
+  }
+
+  async function take(event: DispatchEvent): Promise<string | null> {
+    const { BodyForCommands, RawBody, WasMentioned, ReplyToId, ReplyToBody, media = [] } = event.ctx;
+    const body = (BodyForCommands ?? RawBody ?? '').trim();
+    const text = WasMentioned ? body.replace(LEADING_MENTION, '') : body;
+    const caller = messageCaller(event);
+    if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
+    if (isAbortWord(text)) return null;
+    return claim({ text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 }, caller);
+  }
+
+  // Of the hooks that can claim a message, only this one is told the chat's address and thread. It also gets buttons.
+  api.on('reply_dispatch', async (event, { dispatcher, recordProcessed, markIdle }) => {
+    const text = event.sendPolicy === 'allow' ? await take(event) : null;
+    if (text === null) return undefined;
+    const queuedFinal = text !== '' && dispatcher.sendFinalReply({ text });
+    recordProcessed('completed', { reason: 'deputy' });
+    markIdle('message_completed');
+    return { handled: true, queuedFinal, counts: dispatcher.getQueuedCounts() };
+  });
+
+  // OpenClaw answers "stop" and its like by itself, before any hook can claim them. They can only be overheard.
+  api.on('message_received', async (event, context) => {
+    const text = event.content.trim().replace(LEADING_MENTION, '');
+    if (!isAbortWord(text)) return;
+    await claim({ text, replyTo: replyOf(event.replyToId, event.replyToBody) }, receivedCaller(event, context));
+  });
+
+  // A channel's own command menu calls this, and skips the hooks.
+  api.registerCommand({
+    name: 'deputy',
+    description: 'Hand a coding task to an agent, or see what needs you',
+    acceptsArgs: true,
+    // Deputy has its own lists, and its refusal names the line to add.
+    requireAuth: false,
+    async handler(context) {
+      const text = await responder.toTyped(context.commandBody.trim().replace(COMMAND, ''), commandCaller(context));
+      return text ? { text } : { suppressReply: true };
+    },
+  });
+}
+
+function replyOf(id: string | undefined, text: string | undefined): Heard['replyTo'] {
+  return id ? { id, text } : undefined;
+}

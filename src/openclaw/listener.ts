@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import type { Client } from '../client/client.ts';
+import { overseesAll, refusalFor } from '../core/access.ts';
+import { type Caller, isActive, peerName } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import type { Command } from '../routing/command.ts';
+import { intentOf } from '../routing/intent.ts';
+import { route } from '../routing/route.ts';
+import { shortReplyOf } from '../routing/short-replies.ts';
+import { readConfig } from '../store/config-file.ts';
+import { leftBehindFor } from './memory.ts';
+
+/** The most that a busy runner may delay a message that shows no sign of being for Deputy, and one that does. */
+const CHAT_WAIT_MS = 1000;
+const OWN_WAIT_MS = 30_000;
+
+export interface Heard {
+  text: string;
+  replyTo?: { id: string; text?: string };
+  hasFiles?: boolean;
+}
+
+/** What a plain message asks of Deputy, if anything. It starts a runner only for a message that needs one. */
+export async function listen(
+  client: Client,
+  caller: Caller,
+  { text, replyTo, hasFiles = false }: Heard,
+): Promise<{ command: Command | null; language: Language } | null> {
+  if (caller.via !== 'person' || !existsSync(client.paths.config)) return null;
+  const config = readConfig(client.paths.config);
+  const mayStart = refusalFor(config, caller) === null;
+  if (!mayStart && !overseesAll(config, caller)) return null;
+
+  const hasContext = hasFiles || Boolean(replyTo?.text);
+  const input = { text, replyTo: replyTo?.id, hasContext };
+  const routed = mayStart ? route(text, config.routing) : null;
+  const isShort = shortReplyOf(text) !== undefined;
+  const looksOurs = isShort || replyTo !== undefined || (routed !== null && routed.route !== 'chat');
+  const signal = AbortSignal.timeout(looksOurs ? OWN_WAIT_MS : CHAT_WAIT_MS);
+  const running = await client.callIfRunning('heard', input, caller, { signal });
+  if (running || !looksOurs) return running?.result ?? null;
+
+  const jobs = leftBehindFor(client.paths, config, caller).filter(({ requester }) => requester === peerName(caller));
+  const now = Date.now();
+  const somethingMayWait = existsSync(client.paths.pidFile) || jobs.some(({ status }) => isActive(status));
+  const needsRunner =
+    (isShort && somethingMayWait) ||
+    /#\d/.test(replyTo?.text ?? '') ||
+    intentOf({ text, hasContext, route: routed }, { now, waiting: [], jobs, chattedAt: now }) !== null;
+  return needsRunner ? client.call('heard', input, caller) : null;
+}

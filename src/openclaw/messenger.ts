@@ -1,0 +1,53 @@
+import type { Card } from '../cards/card.ts';
+import type { Client } from '../client/client.ts';
+import { messageOf } from '../core/errors.ts';
+import { type Caller, type ChatAddress, conversationOf } from '../core/job.ts';
+import type { PluginApi, SendBatch } from './api.ts';
+import { payloadsFor, plainText } from './presentation.ts';
+
+/** Puts cards into chats. */
+export class Messenger {
+  readonly #api: PluginApi;
+  readonly #client: Client;
+  readonly #sendBatch: SendBatch;
+
+  constructor(api: PluginApi, client: Client, sendBatch: SendBatch) {
+    this.#api = api;
+    this.#client = client;
+    this.#sendBatch = sendBatch;
+  }
+
+  /**
+   * Sends the card and then its files, adding each one's message ids to `sent`. After a throw, a call with the same
+   * `sent` goes on where this one stopped.
+   */
+  async send(chat: ChatAddress, card: Card, sent: string[][]): Promise<void> {
+    const { config, channel } = this.#api.runtime;
+    const payloads = await payloadsFor(card, chat.channel, channel.media);
+    for (const payload of payloads.slice(sent.length)) {
+      // Without `deliveryRetryOwner`, OpenClaw's queue would replay a failed send beside our own retry.
+      const batch = { ...chat, cfg: config.current(), payloads: [payload], deliveryRetryOwner: 'caller' as const };
+      const outcome = await this.#sendBatch(batch);
+      if (outcome.status === 'failed') throw outcome.error;
+      sent.push(outcome.results.map(({ messageId }) => messageId));
+    }
+  }
+
+  /** Answers the caller. Returns, as text for the host to reply with, the cards that could not be sent. */
+  async answer(caller: Caller, cards: Card[]): Promise<string> {
+    const unsent: string[] = [];
+    for (const card of cards) {
+      const sent: string[][] = [];
+      if (caller.chat) await this.send(caller.chat, card, sent).catch((error) => this.#warn(error));
+      if (sent.length === 0) unsent.push(plainText(card, caller.chat?.channel ?? 'webchat'));
+      if (!card.about) continue;
+      const note = { ...card.about, conversation: conversationOf(caller), messageIds: sent.flat() };
+      await this.#client.call('notices.sent', note, caller).catch((error) => this.#warn(error));
+    }
+    return unsent.join('\n\n');
+  }
+
+  #warn(error: unknown): void {
+    this.#api.logger.warn(`Deputy could not answer in a chat: ${messageOf(error)}`);
+  }
+}

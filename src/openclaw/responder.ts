@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Card } from '../cards/card.ts';
+import { remarkCard } from '../cards/chat.ts';
+import { errorCard, noticeCard } from '../cards/notice.ts';
+import { wordsIn } from '../cards/words.ts';
+import type { Client } from '../client/client.ts';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import type { Caller } from '../core/job.ts';
+import type { Language } from '../core/route.ts';
+import { type Command, parseCommand } from '../routing/command.ts';
+import { languageOf } from '../routing/language.ts';
+import { runCommand } from './commands.ts';
+import type { Messenger } from './messenger.ts';
+
+/** These may run the project's checks or wait on the network. */
+const SLOW: Command['verb'][] = ['merge', 'pr', 'undo', 'discard', 'update'];
+const ACKNOWLEDGE_MS = 2500;
+
+/** Answers a person's commands, whatever goes wrong. Each method returns the text that is left for the host to say. */
+export class Responder {
+  readonly #client: Client;
+  readonly #messenger: Messenger;
+
+  constructor(client: Client, messenger: Messenger) {
+    this.#client = client;
+    this.#messenger = messenger;
+  }
+
+  /** `text` is what followed `/deputy`, typed or from a button. */
+  async toTyped(text: string, caller: Caller): Promise<string> {
+    try {
+      const { command, language } = await this.#client.call('heard', { text, typed: true }, caller);
+      return await this.to(command ?? { verb: 'help' }, caller, language);
+    } catch (error) {
+      const command = parseCommand(text, () => true);
+      return this.#messenger.answer(caller, await this.#failure(error, command, caller, languageOf(text) ?? 'en'));
+    }
+  }
+
+  async to(command: Command, caller: Caller, language: Language): Promise<string> {
+    const answer = (cards: Card[]): Promise<string> => this.#messenger.answer(caller, cards);
+    const work = runCommand(command, { client: this.#client, caller, language }).catch((error) =>
+      this.#failure(error, command, caller, language),
+    );
+    if (!caller.chat || !SLOW.includes(command.verb) || !('job' in command)) return answer(await work);
+    const cards = await Promise.race([work, sleep(ACKNOWLEDGE_MS, undefined, { ref: false })]);
+    if (cards) return answer(cards);
+    // The chat takes no other message until we return, so the outcome follows by itself.
+    const text = await answer([remarkCard(wordsIn(language).working(command.job), command.job)]);
+    void work.then(answer);
+    return text;
+  }
+
+  /** On Telegram anybody's press takes a card's buttons away, so after the wrong person's the card is sent again. */
+  async #failure(error: unknown, command: Command, caller: Caller, language: Language): Promise<Card[]> {
+    const code = error instanceof DeputyError ? error.code : 'internal';
+    const ask = 'id' in command ? command.id : undefined;
+    const job = 'job' in command ? command.job : undefined;
+    const mayBeAnothers = (ask ?? job) !== undefined && (code === 'refused' || code === 'not-found');
+    const again = mayBeAnothers
+      ? await this.#client.callIfRunning('notices.again', { ask, job }, caller).catch(() => null)
+      : null;
+    const seen = again?.result;
+    const message = seen && job && code === 'not-found' ? wordsIn(language).notYours(job) : messageOf(error);
+    const resent = seen && caller.channel === 'telegram' ? [noticeCard(seen.event, seen.job, language)] : [];
+    return [errorCard(message, language), ...resent];
+  }
+}

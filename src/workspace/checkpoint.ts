@@ -1,0 +1,22 @@
+import { mkdirSync } from 'node:fs';
+import type { StartingPoint } from '../core/work.ts';
+import { Records } from './records.ts';
+import type { Workspace } from './workspace.ts';
+
+const checkpointRef = (number: number): string => `refs/checkpoints/${number}`;
+
+/** Saves the clone's commits and files, ignored ones aside, where the agent cannot reach them. */
+export async function takeCheckpoint(workspace: Workspace, start: StartingPoint, number: number): Promise<string> {
+  mkdirSync(workspace.clone, { recursive: true });
+  const records = await Records.open(workspace, start);
+  const parent = (await records.agentHead()) ?? start.commit;
+  const commit = await records.git.commit(await records.snapshot(parent), [parent], `Checkpoint ${number}`);
+  await records.git.run(['update-ref', checkpointRef(number), commit]);
+  return commit;
+}
+
+/** Call it right after taking a checkpoint: that one says which of today's files are to go. */
+export async function restoreCheckpoint(workspace: Workspace, start: StartingPoint, number: number): Promise<void> {
+  const { git } = await Records.open(workspace, start);
+  await git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', checkpointRef(number)]);
+}

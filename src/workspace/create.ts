@@ -1,0 +1,53 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
+import type { StartingPoint } from '../core/work.ts';
+import { checkOut } from './clone.ts';
+import { snapshotFolder, snapshotUnborn } from './folder.ts';
+import type { Git } from './git.ts';
+import { branchRef, ownerGit, type Workspace } from './workspace.ts';
+
+/** Makes the job's branch in the owner's repository, and its clone. The owner's files and index are not touched. */
+export async function createWorkspace(workspace: Workspace): Promise<StartingPoint> {
+  mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
+  const start = await findStart(workspace);
+  const owner = ownerGit(workspace, start);
+  // Made now, the branch keeps the starting point from the owner's `git gc`.
+  await owner.run(['update-ref', branchRef(workspace), start.commit]);
+  const missing = await checkOut(owner, workspace.clone, workspace.branch, start.commit);
+  const notes = missing.map((path) => `The submodule ${path} is empty: \`git submodule update --init\` would fill it.`);
+  return { ...start, notes };
+}
+
+/** Makes the clone again from the job's branch, if it was removed. */
+export async function reopenWorkspace(workspace: Workspace, start: StartingPoint): Promise<void> {
+  if (existsSync(workspace.clone)) return;
+  mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
+  const owner = ownerGit(workspace, start);
+  // People delete a branch once it is merged.
+  const commit = (await owner.resolve(branchRef(workspace))) ?? start.commit;
+  await owner.run(['update-ref', branchRef(workspace), commit]);
+  await checkOut(owner, workspace.clone, workspace.branch, commit);
+}
+
+export async function branchHead(workspace: Workspace, owner: Git): Promise<string> {
+  const head = await owner.resolve(branchRef(workspace));
+  if (head) return head;
+  throw new DeputyError('not-found', `The branch ${workspace.branch} is no longer in ${workspace.project.path}.`);
+}
+
+async function findStart(workspace: Workspace): Promise<Omit<StartingPoint, 'notes'>> {
+  if (!existsSync(join(workspace.project.path, '.git'))) {
+    return { kind: 'folder', commit: await snapshotFolder(workspace), target: null, uncommitted: 0 };
+  }
+  const status = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-z', '-unormal'];
+  const lines = await ownerGit(workspace, { kind: 'commit' }).list(status);
+  const header = (name: string): string =>
+    lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2] ?? '';
+  const target = header('head') === '(detached)' ? null : header('head');
+  if (header('oid') === '(initial)') {
+    return { kind: 'unborn', commit: await snapshotUnborn(workspace), target, uncommitted: 0 };
+  }
+  const uncommitted = lines.filter((line) => !line.startsWith('#')).length;
+  return { kind: 'commit', commit: header('oid'), target, uncommitted };
+}

@@ -1,0 +1,126 @@
+import { execa } from 'execa';
+import { DeputyError } from '../core/errors.ts';
+import { tail } from '../core/text.ts';
+
+export interface GitOptions {
+  input?: string;
+  env?: Record<string, string>;
+}
+
+export interface GitResult {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** No hook runs: `core.hooksPath` may point at tracked files, which an agent can write. */
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+
+/** Of git's own variables, only those that say how to log in or where its configuration is. */
+const KEPT_VARIABLE = /^(?!GIT_)|^GIT_(?:SSH|SSL|ASKPASS|EXEC_PATH|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))/;
+
+const FALLBACK_IDENTITY = { name: 'Deputy', email: 'deputy@localhost' };
+
+export type Identity = typeof FALLBACK_IDENTITY;
+
+/** Runs git, on no repository in particular. */
+export async function runGit(args: string[], cwd: string, { input, env }: GitOptions = {}): Promise<GitResult> {
+  const inherited = Object.entries(process.env).filter(([name]) => KEPT_VARIABLE.test(name));
+  const result = await execa('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+    cwd,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    reject: false,
+    extendEnv: false,
+    env: {
+      ...Object.fromEntries(inherited),
+      LC_ALL: 'C',
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_LITERAL_PATHSPECS: '1',
+      GIT_DEFAULT_REF_FORMAT: 'files',
+      ...env,
+    },
+  });
+  if (result.exitCode !== undefined) return result;
+  throw new DeputyError('unavailable', `git could not run. \`deputy doctor\` checks it. ${result.shortMessage}`);
+}
+
+export function outputOf({ exitCode, stdout, stderr }: GitResult): string {
+  if (exitCode === 0) return stdout;
+  throw new DeputyError('unavailable', `git failed: ${tail(stderr.trim() || stdout, 1000)}`);
+}
+
+/** A repository whose configuration no agent has written. Its folders are always named, so git never searches upward. */
+export class Git {
+  readonly dir: string;
+  readonly tree: string;
+
+  constructor(dir: string, tree: string) {
+    this.dir = dir;
+    this.tree = tree;
+  }
+
+  attempt(args: string[], options?: GitOptions): Promise<GitResult> {
+    return runGit([`--git-dir=${this.dir}`, `--work-tree=${this.tree}`, ...args], this.tree, options);
+  }
+
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    return outputOf(await this.attempt(args, options));
+  }
+
+  /** For a command given `-z`. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split('\0').filter(Boolean);
+  }
+
+  /** For a question that git answers with exit code 1 when there is no answer. */
+  async find(args: string[]): Promise<string | undefined> {
+    const result = await this.attempt(args);
+    return result.exitCode === 1 ? undefined : outputOf(result);
+  }
+
+  resolve(revision: string): Promise<string | undefined> {
+    return this.find(['rev-parse', '--verify', '--quiet', revision]);
+  }
+
+  async isAncestor(ancestor: string, of: string): Promise<boolean> {
+    return (await this.find(['merge-base', '--is-ancestor', ancestor, of])) !== undefined;
+  }
+
+  async read(commit: string, path: string): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.attempt(['cat-file', 'blob', `${commit}:${path}`]);
+    return exitCode === 0 ? stdout : undefined;
+  }
+
+  /** The submodules of a commit: their commits, by path. */
+  async submodules(commit: string): Promise<Map<string, string>> {
+    const entries = await this.list(['ls-tree', '-r', '-d', '-z', commit]);
+    const links = entries.map((entry) => /^160000 commit (\w+)\t(.*)$/s.exec(entry));
+    return new Map(links.flatMap((link) => (link?.[1] && link[2] ? [[link[2], link[1]]] : [])));
+  }
+
+  async identity(): Promise<Identity> {
+    const lines = (await this.find(['config', '--get-regexp', '^user\\.(name|email)$'])) ?? '';
+    const set = [...lines.matchAll(/^user\.(\w+) (.+)$/gm)].map(([, key, value]) => [key, value]);
+    return { ...FALLBACK_IDENTITY, ...Object.fromEntries(set) };
+  }
+
+  async commit(tree: string, parents: string[], message: string, author?: Identity): Promise<string> {
+    const { name, email } = author ?? (await this.identity());
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+    const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+    return this.run(args, { input: `${message}\n`, env });
+  }
+
+  /** Takes in the objects and refs that `refspec` names from another repository on this disk. */
+  fetch(source: string, refspec: string): Promise<GitResult> {
+    const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    const settings = ['-c', 'fetch.fsckObjects=true', '-c', 'protocol.file.allow=always'];
+    return this.attempt([...settings, 'fetch', ...quietly, source, refspec]);
+  }
+}

@@ -1,0 +1,77 @@
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
+import { tail } from '../core/text.ts';
+import type { RunScript, StartingPoint } from '../core/work.ts';
+import { branchHead } from './create.ts';
+import { Records } from './records.ts';
+import { ownerGit, type Workspace } from './workspace.ts';
+
+const INCLUDE_FILE = '.worktreeinclude';
+const SETUP_SCRIPT = '.openclaw/worktree-setup.sh';
+
+type ScriptResult = Awaited<ReturnType<RunScript>>;
+
+/** Readies the agent's clone as OpenClaw readies a worktree, and notes what that left, which is no part of the result. */
+export async function runSetup(workspace: Workspace, start: StartingPoint, run: RunScript): Promise<void> {
+  const copied = await copyIncluded(workspace, start, workspace.clone);
+  if (copied.length === 0 && !hasSetupScript(workspace)) return;
+  const records = await Records.open(workspace, start);
+  records.noteLeftovers({ copied });
+
+  const result = await runSetupScript(workspace, workspace.clone, run);
+  if (result && result.exitCode !== 0) {
+    const how = result.timedOut ? 'ran out of time' : `failed with exit code ${result.exitCode}`;
+    throw new DeputyError('config', `${SETUP_SCRIPT} ${how}. Fix it and resume the job.\n${tail(result.output, 1000)}`);
+  }
+  const head = await branchHead(workspace, records.owner);
+  if (result) await records.noteSetupChanges(head);
+  await records.resetClone(head);
+}
+
+/** Copies the files that `.worktreeinclude` names and git ignores, and returns their paths. */
+export async function copyIncluded(workspace: Workspace, start: StartingPoint, folder: string): Promise<string[]> {
+  const source = workspace.project.path;
+  if (!existsSync(join(source, INCLUDE_FILE))) return [];
+  const owner = ownerGit(workspace, start);
+  const named = await owner.list(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`]);
+  const input = named.map((path) => `./${path}\0`).join('');
+  const ignored = await owner.attempt(['check-ignore', '-z', '--stdin'], {
+    input,
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  });
+  // A plain folder has no say in what git ignores: what its snapshot left out is what is missing.
+  const paths = start.kind === 'folder' ? named : ignored.stdout.split('\0').map((path) => path.slice(2));
+
+  return paths.filter((path) => {
+    const target = join(folder, path);
+    if (!path || !lstatSync(join(source, path)).isFile() || !isPlainFolder(dirname(target), folder)) return false;
+    if (lstatSync(target, { throwIfNoEntry: false })) return false;
+    cpSync(join(source, path), target, { mode: constants.COPYFILE_FICLONE });
+    return true;
+  });
+}
+
+/** The script is the owner's own copy, never the one in `folder`. */
+export async function runSetupScript(
+  workspace: Workspace,
+  folder: string,
+  run: RunScript,
+): Promise<(ScriptResult & { command: string }) | undefined> {
+  if (!hasSetupScript(workspace)) return undefined;
+  const env = { OPENCLAW_SOURCE_TREE_PATH: workspace.project.path, OPENCLAW_WORKTREE_PATH: folder };
+  return { ...(await run(`"$OPENCLAW_SOURCE_TREE_PATH"/${SETUP_SCRIPT}`, folder, env)), command: SETUP_SCRIPT };
+}
+
+function hasSetupScript({ project }: Workspace): boolean {
+  const stats = statSync(join(project.path, SETUP_SCRIPT), { throwIfNoEntry: false });
+  return stats !== undefined && (stats.mode & 0o111) !== 0;
+}
+
+/** Makes the folder if need be. A commit can hold a link in its place, and a copy must not follow that out. */
+function isPlainFolder(folder: string, top: string): boolean {
+  if (folder === top) return true;
+  if (!isPlainFolder(dirname(folder), top)) return false;
+  if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync(folder);
+  return lstatSync(folder).isDirectory();
+}

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import type { Project, StartingPoint } from '../core/work.ts';
+import { Git } from './git.ts';
+
+/** The folders of one job. Callers hold the project's lock around whatever changes the owner's repository. */
+export interface Workspace {
+  project: Project;
+  branch: string;
+  /** Where the agent works. Everything in it, `.git` too, may be the agent's writing. */
+  clone: string;
+  /** Deputy's records of the job, out of the agent's sight. */
+  private: string;
+  /** Stands in for `.git` when the project is a plain folder. */
+  shadow: string;
+}
+
+export function ownerGit({ project, shadow }: Workspace, { kind }: Pick<StartingPoint, 'kind'>): Git {
+  return new Git(kind === 'folder' ? shadow : join(project.path, '.git'), project.path);
+}
+
+export function branchRef({ branch }: Workspace): string {
+  return `refs/heads/${branch}`;
+}
+
+/** A submodule is handled as a project of its own, with a branch of the same name. */
+export function submoduleOf(workspace: Workspace, path: string): Workspace {
+  return {
+    ...workspace,
+    project: { name: path, path: join(workspace.project.path, path) },
+    clone: join(workspace.clone, path),
+    private: join(workspace.private, 'submodules', encodeURIComponent(path)),
+  };
+}
+
+/** The newer commit of the target that the agent was last asked to merge in. */
+export function offeredRef({ branch }: Workspace): string {
+  return `refs/deputy/offered/${branch}`;
+}
