@@ -1,10 +1,10 @@
 /** The words before an order make it someone else's, a supposition, the user's own plan or a text to work on. */
 const FRAMES = [
-  /(?<!\b(?:error|log|logs|console|ci|it|page|compiler|linter|test|build|output|terminal|sentry) )\b(?:said|says|told|tells|asked|asks|wrote|wants|suggested|suggests|recommends|texted|goes like)\b/,
+  /(?<!\b(?:error|log|logs|console|ci|it|page|still|footer|header|button|label|title|readme|compiler|linter|test|build|output|terminal|sentry) )\b(?:said|says|told|tells|asked|asks|wrote|wants|suggested|suggests|recommends|texted|goes like)\b/,
   /(?:^|[.!?\n] ?)(?:if(?! (?:you|u) (?:can|could|have))|once|unless|suppose|supposing|say|lets say|in case)\b|\b(?:imagine|pretend|hypothetically|what if|roleplay|dream(?:t|ed))\b/,
   /\b(?:ill|i will|im (?:going to|gonna|about to)|i (?:need|have|want|plan|ought) to|i (?:gotta|should|must|might)|(?:we|he|she|they) (?:will|might|could|should)|should (?:i|we)|do (?:i|we)|how (?:to|do|can|would|should))\b/,
   /\b(?:to-?dos?|notes?|agenda|standup|today|yesterday|goals?|tasks|list|ideas?|options?|steps?|title|subject|message|quote|example|exercise|question|homework|assignment|ticket|fwd|fyi|done|status|reminder|priorities|plans?) ?\d? ?:/,
-  /\b(?:translate|proofread|rephrase|reword|summari[sz]e|remember|jot|write down|note that|tell \w+|ask \w+|text \w+|explain|dont|do not|never|no need to) ?(?:this|that|the following)?\b[^.!?\n]{0,30}[:,]\s*$/,
+  /\b(?:translate|proofread|rephrase|reword|summari[sz]e|remember|jot|write down|note that|tell \w+|ask \w+|text \w+|explain|(?<![a-z] )(?:dont|do not|never|no need to)) ?(?:this|that|the following)?\b[^.!?\n]{0,30}[:,]\s*$/,
   /(?<!报错|日志|提示|错误)说(?!明)|让我|叫我|要我|要求|建议|如果|假如|假设|要是|万一|等.{1,12}[再后]|我(?:打算|准备|计划|得|要去|会|今天|自己)|翻译|记一下|记下|记录一下|待办|任务:|计划:/,
 ];
 
@@ -13,17 +13,20 @@ const TALK = [
   /\b(?:remind|note to self|jk|just kidding|kidding|lol|lmao|haha\w*|nvm|never ?mind|scratch that|forget (?:it|that)|hold (?:off|on)|no need|myself|or not|easier said|they said|thinking out loud|just (?:thinking|wondering|curious|asking|an idea|explain|tell me|show me))\b/,
   /\b(?:what do (?:you|u) think|wdyt|thoughts|good idea|bad idea|worth it|pros and cons|which (?:is|one)|should (?:i|we)|how (?:long|hard|much|would|do i)|any (?:advice|tips|ideas)|what (?:should|would|does))\b/,
   /\b(?:in (?:the |this )?chat|(?:right|paste it|answer) here|dont (?:do|change|touch|start|run) (?:it|that|anything)(?! else)|actually,? (?:no|dont|wait)|(?:hes|shes|he|she) (?:said|says|asked))\b/,
+  // An errand beside the order is the assistant's, and so is the whole message.
+  /(?:^|[,.;!] ?|\b(?:and|then) )(?:tell|ping|notify|email|text|call|message|ask|let) (?:them|him|her|everyone|the (?:team|client|customer)|my )|发给|告诉(?!我)|通知一下/,
+  /[😂🤣😅😆😜🙃💀]/u,
   /提醒我|开玩笑|哈哈|算了|再想想|再说|我自己|不用了|只是(?:问|想|好奇)|你觉得|怎么看|怎么样|好不好|值不值|值得|有必要|要不要|该不该|要多久|难不难|难吗|什么意思|区别|还是.{1,30}[好呢?]|先别|先不要动/,
 ];
 
 /** Work for another time is the assistant's to remember. */
 const LATER =
-  /\b(?:(?<!\b(?:by|before|for|due|until|demo|launch|release) )(?:tomorrow|tmrw?|tonight|next (?:week|month|sprint|quarter|year)|(?:mon|tues|wednes|thurs|fri|satur|sun)day|this weekend)|later|someday|some day|eventually|at some point|one day|not (?:now|yet|today)|at \d{1,2}(?::\d\d)? ?[ap]m|after (?:lunch|dinner|the (?:meeting|release|demo))|(?:when|once|after|until) i (?:say|confirm|get back|tell))\b|明天|后天|下周|下个月|周末|改天|以后|回头|晚点|稍后|有空|待会/;
+  /\b(?:(?<!\b(?:by|before|for|due|until|demo|launch|release) )(?:tomorrow|tmrw?|tonight|next (?:week|month|sprint|quarter|year)|(?:mon|tues|wednes|thurs|fri|satur|sun)day|this weekend|one day)|later|someday|some day|eventually|at some point|not (?:now|yet|today)|(?:at|to|for) (?:\d{1,2}(?::\d\d)? ?[ap]m|noon)|after (?:lunch|dinner|the (?:meeting|release|demo))|(?:when|once|after|until) i (?:say|confirm|get back|tell))\b|明天|(?:周|星期|礼拜)[一二三四五六日天]|[上下]午|晚上|后天|下周|下个月|周末|改天|以后|回头|晚点|稍后|有空|待会/;
 
 const ASKS_POLITELY =
   /\b(?:can|could|would|will|cna) (?:you|u|ya)\b|please|pls|plz|帮我|帮忙|麻烦|请(?!问|求)|能不能|能否/;
 /** "Can you write Python?" asks about an ability. A request points at something. */
-const POINTS = /\b(?:the|an?|my|our|this|that|it|them|these|all|some)\b|[Ⓐ-Ⓩ]|\p{Script=Han}/u;
+const POINTS = /\b(?:the|an?|my|our|this|that|it|them|these|all|some)\b|[/Ⓐ-Ⓩ]|\p{Script=Han}/u;
 const CHINESE_QUESTION = /怎么|怎样|如何|为什么|为啥|什么|哪|多少|多久|是不是|有没有|呢/;
 
 export function isFramed(before: string): boolean {
@@ -41,8 +44,8 @@ export function isForLater(text: string): boolean {
 /** Whether an order, with the clauses after it, is really a question. */
 export function isQuestion(order: string, after: string): boolean {
   const polite = ASKS_POLITELY.test(order);
-  if (CHINESE_QUESTION.test(order) && !/排查|定位/.test(order)) return true;
+  if (CHINESE_QUESTION.test(order) && !/排查|定位|规划/.test(order)) return true;
   if (/\b(?:can|could) (?:you|u)\b/.test(order) && !POINTS.test(order)) return true;
-  if (/\b(?:or|vs)\b.*\?/.test(order)) return true;
-  return !polite && (/[?吗]/.test(order) || /(?:[?吗]|怎么\S{0,6})\W*$/.test(after)) && !ASKS_POLITELY.test(after);
+  if (order.includes('?') && /\b(?:or|vs)\b/.test(order)) return true;
+  return !polite && (/[?吗]/.test(order) || /(?:[?吗])\W*$/.test(after)) && !ASKS_POLITELY.test(after);
 }

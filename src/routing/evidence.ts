@@ -4,22 +4,39 @@ import { PLAN_FILE, PROJECT, type Reading } from './reading.ts';
 import { pointsOf, type Term, termsOf } from './terms.ts';
 import { NO_CODE, PLAN_PAPER } from './tier.ts';
 
-const VERB_POINTS: Record<Order['kind'], number> = { skill: 4, code: 1, repair: 0.5, probe: 0.5, change: 0, make: 0, plan: 0, wish: -1 };
+const VERB_POINTS: Record<Order['kind'], number> = {
+  skill: 4,
+  code: 1,
+  repair: 0.5,
+  probe: 0.5,
+  change: 0,
+  make: 0,
+  plan: 0,
+  wish: -1,
+};
 const LIFE_POINTS = -2;
 /** For a design document, or a plan "with no code yet": only programmers ask for either. */
 const TECHNICAL_PLAN_POINTS = 1.5;
 
 /** "… to my list", where what follows may be no part of a program. */
 const OWN_THING = /\bmy ((?:[^\s,.]+ ?){1,3})|我的([^,。]{1,8})/g;
-const PERSONAL = /\b(?:account|plan|subscription|profile|card|password|skills|knowledge|bill|order)\b(?! (?:page|api|model))|账号|账户|会员|密码|水平|能力/;
-const BUILDS_PROGRAM = /^(?:build|develop|create|开发|搭建?|做|写) .*(?:\b(?:app|website|bot|portal|saas|platform|dashboard)$|小程序|网站|系统|app|机器人)/;
+const PERSONAL =
+  /\b(?:account|plan|subscription|profile|card|password|skills|knowledge|bill|order)\b(?! (?:page|api|model))|账号|账户|会员|密码|水平|能力/;
+const BUILDS_PROGRAM =
+  /^(?:build|develop|create|开发|搭建?|做|写) .*(?:\b(?:app|website|bot|portal|saas|platform|dashboard)$|小程序|网站|系统|app|机器人)/;
 const FAULT =
-  /\b(?:why|bugs?|crash\w*|errors?|fail\w*|broke\w*|breaks?|slow\w*|leak\w*|flaky|wrong|throws?|hangs?|blank|missing|typos?|regress\w+|tim(?:es|ing) out|[45]0\ds?|(?:not|isnt|arent|doesnt|dont|wont|cant) \w+)\b|Ⓢ|报错|错误|崩溃|闪退|失败|白屏|挂了|慢|超时|泄[漏露]|问题|原因|不[了上对出过生]|没反应/;
-const TECHNICAL_PAPER = /design doc|(?:tech\w*|implementation|migration) (?:spec|design|plan)|\b(?:rfc|adr)\b|设计文档|技术方案/;
+  /\b(?:why|bugs?|crash\w*|errors?|fail\w*|broke\w*|breaks?|slow\w*|leak\w*|flaky|wrong|twice|sometimes|throws?|hangs?|blank|missing|typos?|regress\w+|tim(?:es|ing) out|[45]0\ds?|(?:not|isnt|arent|doesnt|dont|wont|cant) \w+)\b|Ⓢ|错|崩溃|闪退|失败|白屏|挂了|慢|超时|泄[漏露]|问题|原因|不[了上对出过生]|没反应/;
+const TECHNICAL_PAPER =
+  /design doc|(?:tech\w*|implementation|migration) (?:spec|design|plan)|\b(?:rfc|adr)\b|设计文档|技术方案/;
 /** "Write a regex for dates" wants an answer in the chat, unless it says where the code goes. */
-const SNIPPET = /\b(?:an?|some) (?:\S+ ){0,3}(?:function|regex|query|script|code|class|command|algorithm|loop|program)\b|函数|正则|脚本|代码|sql|算法/;
+const SNIPPET =
+  /\b(?:an?|some) (?:\S+ ){0,3}(?:function|regex|query|script|code|class|command|algorithm|loop|program)\b|函数|正则|脚本|代码|sql|算法/;
 /** Material that was pasted into the chat, and is wanted back there. */
-const PASTED = /\b(?:this|these|the following) (?:\S+ )?(?:json|yaml|xml|csv|sql|code|snippet|function|query|regex|script|html|css)\b|^(?:this|these|it|that) (?:as|into)\b|(?:这段|下面|以下)/;
+const PASTED =
+  /\b(?:this|these|the following) (?:\S+ )?(?:json|yaml|xml|csv|sql|code|snippet|function|query|regex|script|html|css)\b|^(?:this|these|it|that) (?:as|into)\b|(?:这段|下面|以下)/;
+/** Parts of many programs, but to make one is seldom to program: "create an invoice for the website". */
+const GOODS =
+  /^(?:invoice|logo|icon|banner|chart|table|account|order|profile|title|label|link|file|folder|pdf|csv|payment|subscription|booking|invite|comment|log|copyright|product|版本|图标|标题|文案|列表|账号|订单|通知|消息|评论)$/;
 const HAS_HOME = /\b(?:in|to|for) (?:the|our|this) |\b(?:our|repo)\b|[ⒻⓅ]|项目|仓库|模块/;
 /** Who may see a repository is no change to it. */
 const MEMBERSHIP =
@@ -29,16 +46,22 @@ const MEMBERSHIP =
 export function evidence({ text, clauses }: Reading, at: number, order: Order, isPlan: boolean): number {
   const before = clauses.slice(0, at).join(' ');
   const after = clauses.slice(at + 1).join(' ');
-  if (isFramed(before.replace(NO_CODE, '')) || isTalk(text.replace(NO_CODE, '')) || isQuestion(clauses[at] ?? '', after)) return 0;
+  if (
+    isFramed(before.replace(NO_CODE, '')) ||
+    isTalk(text.replace(NO_CODE, '')) ||
+    isQuestion(clauses[at] ?? '', after)
+  )
+    return 0;
   if ((!isPlan && isForLater(text)) || isOtherErrand(order, text)) return 0;
 
   const own = termsOf(order.work);
   const saysNoCode = isPlan && /cod|impl|代码|实现|编码/.test(text.match(NO_CODE)?.join() ?? '');
   const isPlaced = before.includes(PROJECT) || text.includes(PLAN_FILE) || saysNoCode;
-  if (!isAboutSoftware(order, own, isPlaced)) return 0;
+  if (!isAboutSoftware(order, own, isPlaced || (order.object === '' && FAULT.test(before)))) return 0;
 
   // With an everyday verb and an unknown object, only the clause itself can say that this is code.
-  const isVague = order.kind === 'change' && order.object !== '' && termsOf(order.object).length === 0 && pointsOf(own) < 1;
+  const isVague =
+    order.kind === 'change' && order.object !== '' && termsOf(order.object).length === 0 && pointsOf(own) < 1;
   // Mere news before an order lends it nothing: "the API is out! Add beer to the order".
   const leadsUp = isPlaced || order.object === '' || FAULT.test(before) || pointsOf(own) >= 1 || before.endsWith(':');
   const earlier = termsOf(before).filter(({ kind }) => leadsUp || kind === 'life');
@@ -57,7 +80,7 @@ export function evidence({ text, clauses }: Reading, at: number, order: Order, i
 }
 
 function isPersonal(possession: string): boolean {
-  return termsOf(possession).length === 0 || PERSONAL.test(possession);
+  return termsOf(possession)[0]?.kind !== 'software' || PERSONAL.test(possession);
 }
 
 function isOtherErrand({ kind, verb, object, work }: Order, text: string): boolean {
@@ -74,10 +97,11 @@ function isOtherErrand({ kind, verb, object, work }: Order, text: string): boole
 /** Talk of software around an order is not enough: "the API is down again, make me a coffee". */
 function isAboutSoftware({ kind, object }: Order, own: Term[], isPlaced: boolean): boolean {
   if (kind === 'skill') return own.every((term) => term.kind !== 'life');
-  if (object === '') return ['repair', 'probe', 'code'].includes(kind) || pointsOf(own) > 0;
+  if (object === '') return ['repair', 'probe', 'code'].includes(kind) || isPlaced || pointsOf(own) > 0;
   const thing = termsOf(object);
   const isNew = (kind === 'make' || kind === 'wish') && !PLAN_PAPER.test(object);
   const isWriting = thing.at(-1)?.kind === 'writing' && (isNew || /\b(?:this|my)\b|这/.test(object));
-  if (isWriting || thing.some((term) => term.kind === 'life')) return false;
+  const isGoods = (isNew || kind === 'plan') && GOODS.test(thing.at(-1)?.text ?? '') && pointsOf(thing) < 1.5;
+  if (isWriting || isGoods || thing.some((term) => term.kind === 'life')) return false;
   return isPlaced || (isNew ? thing : own).some(({ points }) => points > 0);
 }

@@ -1,12 +1,14 @@
 /** A clause that tells someone to do something. */
 export interface Order {
-  /** `code` is a verb of the trade; `make` asks for a new thing, which must itself be software. */
-  kind: 'code' | 'repair' | 'change' | 'make' | 'wish' | 'plan' | 'skill';
+  /** `code` is a verb of the trade; `probe` needs a fault to look for; what `make` asks for must itself be software. */
+  kind: 'code' | 'repair' | 'probe' | 'change' | 'make' | 'wish' | 'plan' | 'skill';
   verb: string;
   /** What the verb acts on, without where or why. Empty for "fix it", where the rest of the message says what. */
   object: string;
   /** The part of the clause that tells of the work, without any topic: "about Kubernetes" is none of it. */
   work: string;
+  /** It has a topic, which may run on into the next clauses. */
+  hasTopic?: boolean;
 }
 
 const SKILLS =

@@ -43,7 +43,7 @@ export function read(message: string, projects: string[]): Reading {
     .replace(/(?:https?:\/\/[!-~]*|[\w./@-])*(?:\(\))?/g, (run) => {
       const word = run.replace(/(?<![.,])[.,]+$/, '');
       const mark = markOf(word);
-      if (mark === FILE) files.add(word);
+      if (mark === FILE && !word.endsWith('/')) files.add(word);
       return mark ? mark + run.slice(word.length) : run.toLowerCase();
     })
     .replace(/['’]/g, '')

@@ -23,6 +23,7 @@ export const CODE_WORDS = words(`
   csv_import full_text_search url_shortener link_shortener chrome_extension browser_extension discord_bot slack_bot
   telegram_bot command_line_tool bundle_size dependency_injection idempotency idempotent backoff timestamp uuid
   deprecation_warning compile_error build_error syntax_error import_error base_url query_param openapi swagger protobuf
+  ttl soft_delete react_hook code_comment code_smell test_file helper_function api_call api_route error_log access_log
   eslint prettier webpack vite vitest jest pytest mocha cypress playwright storybook babel rollup ruff mypy clippy
   typescript tailwind redux zustand nextjs next.js nuxt svelte sveltekit vue django fastapi laravel spring_boot nestjs
   prisma sqlalchemy alembic drizzle sequelize mongoose axios lodash jquery pydantic numpy tokio react_native swiftui
@@ -48,11 +49,16 @@ export const SOFTWARE_WORDS = words(`
   sidebar footer checkbox spinner placeholder padding breakpoint responsive dark_mode dark_theme search_bar avatar
   error_message feature plugin scraper crawler bot saas mvp backend_service worker payload token mock fixture coverage
   compiler runtime bundle architecture implementation pipeline upload frontend_app analytics localization encoding
+  var const refactor refactoring monolith tests_pass class_component custom_hook user_table retry_logic business_logic
+  search_result pricing_page about_page profile_page page_size loading_spinner arg argument shard sharding localhost
+  date_picker keyboard_shortcut safari firefox default_port markdown rss
+  broken_build failing_build access_control state_management
+  404_page
   400 401 403 404 500 502 503 504 hardcoded hard_coded utc redirect sitemap seo admin realtime real_time offline_mode
   代码 程序 应用 网站 网页 首页 页面 数据库 服务器 服务端 客户端 登录 函数 变量 常量 组件 模块 脚本 依赖 缓存 日志 配置 校验
   超时 重试 异常 报错 崩溃 闪退 白屏 字段 参数 索引 路由 注释 端口 版本号 编译 构建 部署 架构 插件 爬虫 小程序 后台 仓库 分支
   表单 弹窗 侧边栏 页脚 样式 深色模式 暗黑模式 暗色模式 夜间模式 搜索框 验证码 上传 权限 性能 线上 推送 漏洞 技术方案 逻辑 异步
-  响应式 控制器 解析 并发 线程 工具函数 拼写错误 流水线
+  商城 官网 响应式 控制器 解析 并发 线程 工具函数 拼写错误 流水线
 `);
 
 /** As much at home in a kitchen or an office. They only tip a balance. */
@@ -63,6 +69,8 @@ export const FAINT_WORDS = words(`
   user account role permission session cookie client file folder directory branch project site web mobile ios android
   payment billing subscription cart order notification profile setting support flow logic queue job default limit
   string array loop line broken failing flaky slow blank null_value csv pdf sync integration release deploy docs
+  trailing option dry_run contact status router
+  tracker booking editor game store shop portal engine widget banner copyright input handling email_template upgrade
   performance security submit click render loading load leak unused duplicate workspace invite invoice product chart
   测试 按钮 功能 系统 服务 平台 工具 项目 文件 目录 用户 账号 角色 订单 支付 购物车 通知 消息 搜索 导出 导入 排序 筛选 过滤
   列表 标题 图标 字体 颜色 布局 主题 菜单 链接 错误 错别字 版本 请求 查询 方法 类型 默认 注册 加载 显示 点击 提交 迁移 统计 文案

@@ -16,10 +16,11 @@ export function speller(known: string[]): (word: string) => string {
 function isSlip(typed: string, meant: string): boolean {
   if (Math.abs(typed.length - meant.length) > 1) return false;
   if (typed.length === meant.length && swapsNeighbours(typed, meant)) return true;
+  if (meant.length > 5 && `${typed}e` === meant) return true;
   // Another ending is another word, or another tense: "scheme", "renamed".
   if (typed.at(-1) !== meant.at(-1) || distance(typed, meant) !== 1) return false;
   if (meant.length >= LONG_WORD) return true;
-  return typed.length < meant.length ? meant.length > 4 : typed.length > meant.length && /(.)\1/.test(typed);
+  return typed.length < meant.length ? meant.length > 5 : typed.length > meant.length && /(.)\1/.test(typed);
 }
 
 function swapsNeighbours(typed: string, meant: string): boolean {

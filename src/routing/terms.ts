@@ -31,17 +31,20 @@ const TERM = new RegExp(
   `(?<![a-z\\d])(?:${ENTRIES.filter(isLatin).map(patternOf).join('|')})(?![a-z\\d])|${ENTRIES.filter((entry) => !isLatin(entry)).join('|')}`,
   'g',
 );
-const respell = speller(ENTRIES.flatMap((entry) => entry.split('_')).filter((word) => /^[a-z]{5,}$/.test(word)));
+const respell = speller(
+  ENTRIES.flatMap((entry) => entry.split('_')).filter((word) => /^(?:[a-z]{5,}|test)$/.test(word)),
+);
 
 /** The known terms of a text. A compound is what its last word is, in both languages: a "backend team" is people. */
 export function termsOf(text: string): Term[] {
-  const spelt = text.replace(/[a-z]{5,}/g, respell);
+  const spelt = text.replace(/[a-z]{4,}/g, respell);
   const terms: Term[] = [];
   let next: { start: number; kind: Term['kind'] } | undefined;
   for (const { 0: found, index } of [...spelt.matchAll(TERM)].reverse()) {
     const { key, kind, points } = meaningOf(found);
     const head = next && /^[ -]?$/.test(spelt.slice(index + found.length, next.start)) ? next.kind : kind;
-    if (head === kind || head === 'writing') terms.push({ text: key, kind, points });
+    const stands = head === kind || head === 'writing';
+    if (stands) terms.push({ text: key, kind, points });
     else if (kind === 'life') terms.push({ text: key, kind: head, points: LIFE_MODIFIER_POINTS });
     next = { start: index, kind: head };
   }

@@ -26,16 +26,19 @@ const PRODUCT =
 const CREATES =
   /^(?:build|create|develop|implement|make|want|ship|prototype|rebuild|scaffold|spin|stand up|put together|write|开发|搭建?|构建|创建|实现|做|弄|搞|建|写)$/;
 const WIDE =
-  /\b(?:all|every|everywhere|across|throughout|each|both|whole|entire|codebase|tests|refactor|migrate|extract|split)\b|所有|全部|各个|每个|全局|整个|统一|重构|迁移|拆|测试|单测/;
+  /\b(?:all|every|everything|everywhere|across|throughout|each|both|whole|entire|codebase|tests|refactor|migrate|extract|split)\b|所有|都|全部|各个|每个|全局|整个|统一|重构|迁移|拆|测试|单测/;
 const TINY =
-  /\b(?:typos?|misspel\w+|spelling|one.?liner?|one line|line \d+|tiny|trivial|quick fix|off.by.one|null check|semicolon|unused (?:import|variable)s?|missing (?:import|comma|await|bracket)|comment|docstring|copyright|placeholder|wording|label|colou?r|padding|margin|font|z.index|favicon|gitignore|readme|version|default|constant|alt text|title|log line|print statement)\b|错别字|拼写|拼错|一行|第 ?\d+ ?行|注释|文案|颜色|字体|间距|版本号|默认|标题|端口|判空|readme/;
+  /\b(?:typos?|misspel\w+|spelling|one.?liner?|one line|line \d+|tiny|trivial|quick fix|off.by.one(?! day)|null check|semicolon|unused (?:import|variable)s?|missing (?:import|comma|await|bracket)|comment|docstring|copyright|placeholder|wording|label|colou?r|padding|margin|font|z.index|favicon|gitignore|(?<!is )(?:red|blue|green|gr[ae]y)|bold|\d+px|readme|version|default|constant|alt text|title|log line|print statement)\b|错别字|拼写|拼错|一行|第 ?\d+ ?行|注释|文案|颜色|字体|间距|版本号|默认|标题|端口|判空|readme/;
 const SMALL_VERB =
-  /^(?:rename|bump|set|change|increase|decrease|raise|lower|pin|remove|delete|drop|hide|center|centre|align|capitalize|comment|uncomment|disable|enable|turn|tweak|correct|重命名|改[成为]?|调[成到大小]|设[为成置]|删[除掉]?|去掉|移除|隐藏|居中|注释掉|禁用|关闭)$/;
+  /^(?:rename|bump|set|change|increase|decrease|raise|lower|pin|remove|delete|drop|hide|center|centre|align|capitalize|comment|uncomment|disable|enable|turn|tweak|correct|重命名|改[成为]|关掉|调[成到大小]|设[为成置]|删[除掉]?|去掉|移除|隐藏|居中|注释掉|禁用|关闭)$/;
+
+/** An order that names its file and fits in so few characters has little to it. */
+const SHORT_ORDER = 40;
 
 /** The first sign that fits, from the most particular. */
 export function sizeOf({ text, files }: Reading, order: Order | undefined): Size {
   const { kind, verb = '', object = '' } = order ?? {};
-  const creates = CREATES.test(verb);
+  const creates = kind !== 'change' && CREATES.test(verb);
   const parts = text.split(/[,、]| and |和|以及/).length;
   const holdsBack = text.search(NO_CODE) >= 0;
   if (kind === 'skill' || (!order && NAMES_SKILL.test(text)))
@@ -60,9 +63,10 @@ export function sizeOf({ text, files }: Reading, order: Order | undefined): Size
   const setsValue =
     /\bto (?:v?\d|true|false|Ⓠ)|\binstead of\b|[成为到] ?(?:\d|true|false|Ⓠ)/.test(text) &&
     !/^(?:upgrade|升级)$/.test(verb);
-  if (TINY.test(text) || SMALL_VERB.test(verb) || setsValue)
+  const editsOneFile = files === 1 && kind !== 'code' && parts === 1 && text.length < SHORT_ORDER;
+  if (TINY.test(text) || SMALL_VERB.test(verb) || setsValue || editsOneFile)
     return size('simple', 'a small, exact edit', '一处明确的小改动');
-  return kind === 'repair'
+  return kind === 'repair' || kind === 'probe'
     ? size('medium', 'a fault to find and fix', '需要定位并修复的问题')
     : size('medium', 'a change with a clear approach', '做法明确的改动');
 }
