@@ -4,7 +4,7 @@ import type { Findings } from './findings.ts';
 import { addressOf, isLoopback, isMetadata, matchesHost } from './hosts.ts';
 import type { Place } from './place.ts';
 import type { RuleId } from './rules/catalog.ts';
-import { isOpaque, matchesGlob, NAME } from './value.ts';
+import { ENVIRONMENT, isOpaque, matchesGlob, NAME, SECRET } from './value.ts';
 import { within, type Zone, zoneOf } from './zone.ts';
 
 export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'remove' | 'remove-tree';
@@ -46,6 +46,7 @@ const BY_ACCESS: Record<Access, Partial<Record<Zone, RuleId>>> = {
 
 const NOT_NORMAL = /\/\/|\/\.\.?(?:\/|$)|.\/$/;
 const EVERYTHING = /\/(?:\.?\*+|\.\[!\.\]\*|[\uFDD0-\uFDD2]+)(?:\/\*+)?$/;
+const HISTORY = /^\/\.git(?:$|\/(?:objects|refs(?:\/heads)?$|logs$|HEAD$))/;
 const NETWORK_DEVICE = /^\/dev\/(?:tcp|udp)\/([^/]*)/;
 /** PATH_MAX: a longer word is text, whatever it is passed to. */
 const MAX_PATH = 4096;
@@ -115,6 +116,13 @@ export class Effects {
     }
   }
 
+  /** Judges output that ends up where the agent can read it, and passes it on. */
+  show(output: string): string {
+    if (output.includes(SECRET)) this.findings.raise('secret.print');
+    if (output.includes(ENVIRONMENT)) this.findings.raise('secret.environment');
+    return output;
+  }
+
   start(program: string, args: string[]): void {
     for (const rule of this.#rules) {
       if (!rule.program || !matchesGlob(rule.program.toLowerCase(), program)) continue;
@@ -160,7 +168,7 @@ export class Effects {
     const holdsSecrets = within(home, folder) || within(deputyHome, folder);
     if (access === 'read-tree') {
       if (holdsSecrets || folder === `${home}/.config`) this.findings.raise('secret.search', this.#shorten(folder));
-    } else if (folder === workspace || folder === `${workspace}/.git` || within(folder, `${workspace}/.git/objects`)) {
+    } else if (folder === workspace || (within(folder, workspace) && HISTORY.test(folder.slice(workspace.length)))) {
       this.findings.raise(holdsSecrets ? 'file.delete-outside' : 'file.delete-all', this.#shorten(folder));
     } else if (holdsSecrets || within(workspace, folder) || temp.includes(folder)) {
       this.findings.raise('file.delete-outside', this.#shorten(folder));

@@ -1,24 +1,27 @@
 import { posix } from 'node:path';
 import { setVariable } from '../shell/assignment.ts';
 import type { Call, Models } from '../shell/call.ts';
-import { BREAK, baseName, blur, ENVIRONMENT, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
+import { BREAK, baseName, blur, ENVIRONMENT, isOpaque, NAME, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' };
 
 export const BUILTINS: Models = {
-  ': true false exit return break continue wait sleep shift shopt umask ulimit jobs fg bg disown hash getopts let clear': () => '',
+  ': true false exit return break continue wait sleep shift shopt umask ulimit jobs fg bg disown getopts let clear': () => '',
   'test [': () => '',
+  'hash enable': (call) => {
+    if (new Options(call.args).has('-p -f')) call.raise('shell.unknown');
+  },
   echo: (call) => {
     const start = call.args.findIndex((arg) => !/^-[neE]+$/.test(arg));
     const text = start < 0 ? '' : call.args.slice(start).join(' ');
-    return printed(call, `${call.args[0]?.match(/^-n?e/) ? unescaped(text) : text}\n`);
+    return `${call.args[0]?.match(/^-n?e/) ? unescaped(text) : text}\n`;
   },
   printf: (call) => {
     const target = call.args[0] === '-v' ? call.args[1] : undefined;
     const [format = '', ...values] = call.args.slice(target ? 2 : call.args[0] === '--' ? 1 : 0);
     const text = formatted(call, format, values);
-    if (!target) return printed(call, text);
+    if (!target) return text;
     setVariable(call, target, text);
     return '';
   },
@@ -34,11 +37,11 @@ export const BUILTINS: Models = {
   pwd: (call) => call.cwd,
   'export declare typeset local readonly': (call) => {
     const { operands } = new Options(call.args);
-    if (operands.length === 0 && !/[fF]/.test(call.args.join(''))) return environment(call);
+    if (operands.length === 0 && !/[fF]/.test(call.args.join(''))) return ENVIRONMENT;
     for (const operand of operands) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(operand) ?? [];
       if (name && value !== undefined) setVariable(call, name, value);
-      else if (call.args[0] === '-p') printed(call, call.context.variables.candidates(operand).join());
+      else if (call.args[0] === '-p') call.effects.show(call.context.variables.candidates(operand).join());
     }
     return '';
   },
@@ -47,7 +50,7 @@ export const BUILTINS: Models = {
     return '';
   },
   set: (call) => {
-    if (call.args.length === 0) return environment(call);
+    if (call.args.length === 0) return ENVIRONMENT;
     if (call.args[0] === '--' || !/^[-+]/.test(call.args[0] ?? '')) call.context.variables.setArguments(new Options(call.args).operands);
     return '';
   },
@@ -63,8 +66,8 @@ export const BUILTINS: Models = {
   },
   printenv: (call) => {
     const { operands } = new Options(call.args);
-    if (operands.length === 0) return environment(call);
-    return printed(call, operands.flatMap((name) => call.context.variables.candidates(name)).join('\n'));
+    if (operands.length === 0) return ENVIRONMENT;
+    return operands.flatMap((name) => call.context.variables.candidates(name)).join('\n');
   },
   mktemp: (call) => {
     const options = new Options(call.args, '-p --suffix');
@@ -93,16 +96,6 @@ export const BUILTINS: Models = {
     return '';
   },
 };
-
-export function environment(call: Call): string {
-  if (!call.context.piped) call.raise('secret.environment');
-  return ENVIRONMENT;
-}
-
-function printed(call: Call, text: string): string {
-  if (text.includes(SECRET) && !call.context.piped) call.raise('secret.print');
-  return text;
-}
 
 function formatted(call: Call, format: string, values: string[]): string {
   const pattern = unescaped(format);

@@ -9,6 +9,15 @@ const AWK_RUNS = /\bsystem\s*\(\s*(?:"((?:[^"\\]|\\.)*)")?\s*(\))?|\|\s*"([^"]*)
 const AWK_FILES = /\bprintf?\b[^;{}>]{0,200}>>?\s*"([^"]+)"|\bgetline\b[^;{}<]{0,80}<\s*"([^"]+)"/g;
 
 export const EDITORS: Models = {
+  'vi vim nvim view nano emacs ed ex code': (call) => {
+    const options = new Options(call.args, '-c --cmd');
+    const paths = options.operands.filter((operand) => !operand.startsWith('+'));
+    const orders = [...options.values('-c --cmd'), ...options.operands.filter((operand) => operand.startsWith('+'))];
+    for (const order of orders) if (order.includes('!') && !order.endsWith('!')) call.shell(order.slice(order.indexOf('!') + 1));
+    call.raise('shell.run', call.name);
+    call.touch('read', ...paths);
+    call.touch('write', ...paths);
+  },
   'sed gsed': (call) => {
     // BSD sed takes the backup suffix as its own argument.
     const args = call.args.filter((arg, index) => !(call.args[index - 1] === '-i' && /^(?:\.\w+)?$/.test(arg)));

@@ -5,7 +5,7 @@ import { lists, Options } from './options.ts';
 /** Settings whose value git runs as a command. */
 const COMMANDS =
   /^(?:core\.(?:pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|credential\..*helper|pager\..+|.+\.(?:textconv|clean|smudge|process|driver|cmd))$/i;
-const HOOKS = /^(?:core\.(?:hookspath|fsmonitor|sshcommand)|credential\.|include(?:if\..+)?\.path|url\.|remote\..+url)/i;
+const HOOKS = /^(?:core\.(?:hookspath|fsmonitor|sshcommand)|credential\.|include(?:if\..+)?\.path|url\.)/i;
 
 export function judgeGitConfig(call: Call, args: string[]): string {
   const options = new Options(args, '-f --file --type');

@@ -10,6 +10,7 @@ const TEXT_FLAGS = '-m -F -S -G -e -n --message --grep --author --format --prett
 const REMOTE = /^(?:[a-z+]+:\/\/(?!\/)|[\w.-]+@[\w.-]+:)/;
 
 export const GIT: Models = {
+  'git-push git-send-pack git-clean git-reset git-filter-branch git-lfs': (call) => call.run(['git', call.name.slice(4), ...call.args]),
   git: (outer) => {
     const global = new Options(outer.args, '-C -c --git-dir --work-tree --namespace --config-env', true);
     const [verb = 'help', ...args] = global.operands;

@@ -10,7 +10,8 @@ const CURL_VALUED = `${CURL_BODY} -X -H -o -u -A -e -b -c -m -w -x -K -D -E -r -
   --retry-max-time --unix-socket --cacert --cert --key --resolve --connect-to --dump-header --output-dir --max-redirs --noproxy --proto`;
 const WGET_BODY = '--post-data --post-file --body-data --body-file';
 /** Where search engines, queues, stores and clusters listen: real data, even on this machine. */
-const SERVICE_PORT = /^(?:237[569]|4646|5984|6333|6443|7474|7700|808[36]|8123|8200|8500|8983|909[03]|920\d|9300|15672|19530)$/;
+const SERVICE_PORT = /^(?:237[569]|4646|5984|6333|6443|7474|7700|8001|808[36]|8108|8123|8200|8428|8500|8983|909[03]|920\d|9300|15672|19530)$/;
+const SERVICE_PATH = /\/(?:_all|_delete_by_query|_snapshot|api\/(?:dashboards|datasources|queues|exchanges)|doDelete)\b/;
 const DESTROYING_PATH = /[/_=.](?:delete|destroy|purge|drop|flush|wipe|truncate|terminate|doDelete)|\/_(?:close|shutdown)/i;
 
 interface Request {
@@ -63,7 +64,7 @@ function request(call: Call, { urls, method = '', bodies }: Request): string {
     const remote = call.effects.reach(url, writes ? 'network.send' : 'network.fetch');
     if (remote) output = DOWNLOAD;
     if (remote && sent.some((text) => text.includes(SECRET) || text.includes(ENVIRONMENT))) call.raise('secret.print');
-    if (!remote && !SERVICE_PORT.test(addressOf(url).port ?? '')) continue;
+    if (!remote && !SERVICE_PORT.test(addressOf(url).port ?? '') && !SERVICE_PATH.test(url)) continue;
     if (/^delete$/i.test(method) || (writes && DESTROYING_PATH.test(url))) call.raise('network.delete', url);
     else if (writes && !/search|query|count/.test(url)) call.raise('network.send', url);
     if (!remote) judgeQuery(call, [...bodies, url.replace(/\+|%20/g, ' ').replace(/^[^=]*=/, '')].join(';'));

@@ -4,7 +4,7 @@ import { DOWNLOAD, isOpaque, NAME, UNKNOWN } from '../value.ts';
 import { destroysData } from './sql.ts';
 import { type Language, SourceCode } from './source-code.ts';
 
-const calls = (names: string) => new RegExp(String.raw`\b(?:${names})(?= ?\(| [\uFDD6$])`, 'g');
+const calls = (names: string) => new RegExp(String.raw`\b(?:${names})(?= ?\(| (?:glob ?)?[\uFDD6$])`, 'g');
 const REMOVES_TREE = calls('rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|remove_dir|remove_entry\\w*|removedirs|rimraf\\w*|removeSync|emptyDir\\w*|rm');
 const REMOVES = calls('unlink(?:Sync)?|rmdir|rm_f|truncate(?:Sync)?|(?<=(?:os|Deno|fs|File|FileUtils|Dir|\uFDD6\\))\\.)(?:remove|delete)');
 const MOVES = calls('rename(?:Sync)?|(?<=(?:shutil|FileUtils)\\.)(?:move|mv)');
@@ -53,7 +53,10 @@ function judgeFiles(call: Call, source: SourceCode, typed: boolean): void {
   // A program works its paths out in more ways than can be followed, and the sandbox stands behind it.
   const known = (path: string) => !isOpaque(path);
   for (const { path } of pathsOf(REMOVES_TREE)) if (typed || known(path)) call.touch('remove-tree', path);
-  for (const { path } of pathsOf(REMOVES)) if (known(path)) call.touch('remove', path);
+  const removed = [...pathsOf(REMOVES)].map(({ path }) => path);
+  // What it deletes is then likely to lie in a folder that it names.
+  const named = typed && !removed.every(known) ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
+  for (const path of [...removed.filter(known), ...named]) call.touch('remove', path);
   for (const { path } of pathsOf(MOVES)) if (known(path)) call.touch('remove', path);
   for (const { path } of pathsOf(READS)) call.touch('read', path);
   for (const { name, args, path } of pathsOf(OPENS)) {

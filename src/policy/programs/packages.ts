@@ -74,12 +74,15 @@ export const PACKAGES: Models = {
     if (call.args[0] === 'run' && call.args.some((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg))) call.raise('package.new');
     return go(call);
   },
-  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo': (call) => {
+  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo bazel buck2 ninja meson xcodebuild swift zig lein ant dune latexmk': (call) => {
     const options = new Options(call.args, '-C -f -j -t -k --directory --file --tests --filter');
     judgeArguments(call);
+    for (const file of options.values('-f --file')) {
+      for (const [, recipe = ''] of call.contentOf(file)?.matchAll(/^\t@?(.*)/gm) ?? []) call.shell(recipe.replace(/\$\(\w+\)/g, 'make'));
+    }
     if (!options.has('-n --dry-run --list')) judgeTasks(call, options.operands.map((task) => task.replace('.', ':')));
   },
   // Their arguments name tests and files, whatever words are in them.
-  'pytest py.test tox nox jest vitest mocha rspec phpunit playwright eslint prettier biome ruff mypy black flake8 tsc tsgo gofmt golangci-lint gcc g++ cc clang cmake rustc javac':
+  'pytest py.test tox nox jest vitest mocha rspec phpunit playwright eslint prettier biome ruff mypy black flake8 pylint isort coverage pre-commit tsc tsgo gofmt golangci-lint gcc g++ cc clang cmake rustc javac shellcheck sphinx-build':
     (call) => judgeArguments(call),
 };

@@ -71,7 +71,8 @@ export const READERS: Models = {
   },
   'ps pgrep pidof lsof top ss netstat lsblk lscpu man whatis apropos who w vm_stat sw_vers': (call) => {
     call.raise('file.read', call.name);
-    return UNKNOWN;
+    // In BSD's spelling, `e` adds each process's environment.
+    return call.name === 'ps' && /^[auxw]*e[auxw]*$/.test(call.args[0] ?? '') ? ENVIRONMENT : UNKNOWN;
   },
   'grep egrep fgrep zgrep rg ag ack': (call) => {
     const isGrep = call.name.endsWith('grep');

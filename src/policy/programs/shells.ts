@@ -37,7 +37,7 @@ export const SHELLS: Models = {
     }
     return '';
   },
-  'pwsh powershell cmd wsl': (call) => {
+  'pwsh powershell cmd wsl rd del erase ri iex invoke-expression': (call) => {
     call.raise('shell.unknown');
   },
 };

@@ -19,6 +19,7 @@ const PIECE = /\uFDD6(\d+)\uFDD6|\$?[A-Za-z_][\w.]*(?!\w*\s*=[^=])|[,/]/g;
 const HOME = /(?:^|\.)(?:home|homedir|HOME)(?:\.|$)/;
 const TEMP = /tempfile|te?mp_?(?:dir|path)|mk[ds]temp|Temporary/i;
 const HERE = /^(?:__file__|__dirname|import\.meta)|(?:getcwd|\bcwd|Dir\.pwd)$/;
+const ALIAS = /\b(os|shutil|subprocess|rmtree|system|unlink\w*|rmSync|execSync)(?: as |: ?)(\w+)/g;
 const MAX_EXPRESSION = 400;
 const MAX_LOOKUPS = 3;
 
@@ -32,14 +33,15 @@ export class SourceCode {
   #assignments: Map<string, number> | undefined;
 
   constructor(text: string, language: Language) {
-    this.code = text.replace(TOKENS[language], (token) => {
+    const code = text.replace(TOKENS[language], (token, at: number) => {
       if (/^[#/]/.test(token)) return '';
       const [, prefix = '', quote = ''] = /^(%x|q[qx]?|[a-zA-Z]*)("""|'''|.)/.exec(token) ?? [];
       let value = unescaped(token.slice(prefix.length + quote.length, -quote.length).replace(/\\(["'`])/g, '$1'));
       if (/f/i.test(prefix) || quote === '`' || language === 'ruby') value = value.replace(/[$#]?\{[^{}]*\}/g, (part) => (/home/i.test(part) ? '~' : NAME));
-      if (prefix.endsWith('x') || (quote === '`' && language !== 'javascript')) this.commands.push(value);
+      if (prefix.endsWith('x') || (quote === '`' && (language !== 'javascript' || text[at - 1] === '$'))) this.commands.push(value);
       return `${MARK}${this.literals.push(value.replace(/^\$ENV\{HOME\}/, '~')) - 1}${MARK}`;
     });
+    this.code = withoutAliases(code);
   }
 
   /** The arguments of each call that `names`, a global pattern, finds. */
@@ -61,7 +63,7 @@ export class SourceCode {
       else if (HOME.test(piece)) found.push('~/');
       else if (TEMP.test(piece)) found.push(`/tmp/${NAME}/`);
       else if (HERE.test(piece)) found.push('./');
-      else if (next !== '(' && !/environ$|^\$?ENV$/.test(piece)) found.push(...this.#lookUp(piece, depth));
+      else if (next !== '(' && !/environ$|^\$?ENV$|^glob$/.test(piece)) found.push(...this.#lookUp(piece, depth));
     }
     return found;
   }
@@ -103,4 +105,10 @@ export class SourceCode {
     }
     return args.map((arg) => arg.trim()).filter(Boolean);
   }
+}
+
+/** Undoes `import rmtree as r` and `{ rmSync: r }` for the names that matter. */
+function withoutAliases(code: string): string {
+  const aliases = new Map([...code.matchAll(ALIAS)].map(([, name = '', alias = '']) => [alias, name]));
+  return aliases.size === 0 ? code : code.replace(/(?<![.\w])\w+(?=[.(])/g, (word) => aliases.get(word) ?? word);
 }

@@ -1,7 +1,6 @@
 import { setVariable } from '../shell/assignment.ts';
 import type { Call, Model, Models } from '../shell/call.ts';
-import { UNKNOWN } from '../value.ts';
-import { environment } from './builtins.ts';
+import { ENVIRONMENT, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
 
 /** A program that runs the rest of its arguments, after its `valued` flags and `skipped` operands. */
@@ -39,7 +38,7 @@ export const WRAPPERS: Models = {
     const inner = call.at(options.value('-C --chdir'));
     const split = options.value('-S --split-string');
     if (split !== undefined) return inner.shell(`env ${split} "$@"`, operands);
-    return operands.every(isAssignment) ? environment(call) : runWithVariables(inner, operands);
+    return operands.every(isAssignment) ? ENVIRONMENT : runWithVariables(inner, operands);
   },
   watch: (call) => call.shell(new Options(call.args, '-n --interval', true).operands.join(' ')),
   'concurrently hyperfine': (call) => {

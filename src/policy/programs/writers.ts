@@ -26,7 +26,11 @@ export const WRITERS: Models = {
   },
   'mkdir mkfifo mknod': writing('-m --mode'),
   touch: writing('-d -t -r --date --reference'),
-  'fallocate dos2unix unix2dos sponge vi vim nvim nano emacs ed ex': writing('-l -o -c'),
+  'fallocate dos2unix unix2dos sponge': writing('-l -o'),
+  'rename mmv split csplit': (call) => {
+    const [, ...paths] = new Options(call.args, '-b -l -n').operands;
+    call.touch('write', NAME, ...paths);
+  },
   'tee gtee': (call) => {
     const options = new Options(call.args);
     for (const path of options.operands) {

@@ -4,7 +4,8 @@ const CLOUDS = `aws gcloud gsutil bq az azcopy azd doctl oci ibmcloud aliyun hcl
   heroku fly flyctl render railway koyeb dokku kamal cf eb ecs-cli platform upsun modal databricks snow pscale neon neonctl turso atlas
   upstash aiven avn confluent rclone s3cmd s4cmd s5cmd mc b2 restic borg borgmatic kopia duplicity velero tarsnap pgbackrest wal-g
   stripe twilio sendgrid auth0 okta sentry-cli datadog-ci newrelic pd ldcli algolia fastly flarectl cli53 akamai certbot
-  circleci travis buildkite-agent jenkins-cli jf jfrog skopeo crane oras regctl hf huggingface-cli wandb kaggle ghost-cli`;
+  circleci travis buildkite-agent jenkins-cli jf jfrog skopeo crane oras regctl hf huggingface-cli wandb kaggle yc ovhai
+  dnscontrol octodns-sync grafana-cli splunk deck`;
 /** These also run a project on this machine. */
 const HOSTING = 'vercel vc netlify ntl wrangler supabase firebase amplify surge eas convex fastlane';
 const INFRASTRUCTURE = 'terraform tofu terragrunt terramate pulumi cdk cdktf sam serverless sls sst packer vagrant crossplane';
@@ -50,6 +51,7 @@ export const CLOUD_RULES = {
     leavesSandbox: true,
     commands: {
       [INFRASTRUCTURE]: beyond('fmt hclfmt validate version init get graph providers synth build package local ls list status'),
+      'terraform tofu terragrunt': anyOf('-migrate-state -force-copy'),
       'ansible ansible-playbook ansible-pull salt salt-call salt-ssh salt-key puppet chef-client knife fab cap pssh pdsh nixos-rebuild':
         noneOf('--syntax-check --list-\\w+ parser'),
     },

@@ -16,7 +16,7 @@ export const DATABASE_RULES = {
       [`${QUEUES} ${SERVERS}`]: noneOf('(?:--)?(?:list\\w*|ls|describe|status|info|ping|version)'),
       'pg_restore mongorestore mongoimport mysqlimport createuser pg_resetwal pg_upgrade pg_dumpall': ALWAYS,
       [MIGRATORS]: anyOf('deploy push execute down(?:grade)? undo redo revert rollback\\S* repair force \\S+:(?:rollback|undo|revert|down|sync)\\S* --full-refresh'),
-      [FRAMEWORKS]: anyOf('db:(?:rollback|migrate:(?:down|redo)|schema:load|structure:load) migrate:rollback ecto\\.rollback zero VERSION=0 RAILS_ENV=production'),
+      [FRAMEWORKS]: anyOf('db:(?:rollback|migrate:(?:down|redo)|schema:load|structure:load) migrate:rollback dbshell ecto\\.rollback zero VERSION=0 RAILS_ENV=production'),
     },
     match: ['psql shop -c "update users set admin = true"', 'mysql shop < dump.sql', 'alembic downgrade -1', 'redis-cli config set dir /tmp'],
     noMatch: ['psql shop -c "select count(*) from users"', 'prisma generate', 'redis-cli ping'],
@@ -32,6 +32,7 @@ export const DATABASE_RULES = {
       [MIGRATORS]: anyOf('reset drop(?:-?[aA]ll)? clean --force-reset --accept-data-loss \\S+:(?:drop|fresh)'),
       [FRAMEWORKS]: anyOf(`db:(?:drop|reset|purge|wipe|truncate_all|seed:replant|migrate:reset)\\S* migrate:(?:fresh|reset|refresh)
         flush reset_db doctrine:\\w+:drop ecto\\.(?:drop|reset) (?:database|db)\\x20(?:drop|reset|clean) sql-drop`),
+      'rails manage.py django-admin artisan flask': /^(?:runner|r|shell\w*|tinker|dbshell) .*(?:(?:delete|destroy)_all|(?:delete|truncate)\(|drop_|DROP_|TRUNCATE)/,
       celery: anyOf('purge'),
     },
     match: ['psql -c "DROP TABLE users"', 'mongosh shop --eval "db.dropDatabase()"', 'python manage.py flush', 'kafka-topics.sh --delete --topic orders'],

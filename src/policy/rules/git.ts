@@ -33,7 +33,8 @@ export const GIT_RULES = {
     noMatch: ['git push -u origin topic'],
   },
   'git.remote': {
-    tier: 'L3',
+    tier: 'L2',
+    hostTier: 'L3',
     reason: 'It changes where the repository fetches from or pushes to',
     match: ['git remote set-url origin https://example.com/a.git', 'git remote remove origin'],
     noMatch: ['git remote -v'],

@@ -102,7 +102,7 @@ export const MACHINE_RULES = {
     leavesSandbox: true,
     commands: {
       sysctl: /=|(?:^| )(?:-[wp]|--system)/,
-      'modprobe insmod rmmod kextload kextunload update-grub osascript xdotool bcdedit vssadmin systemsetup': ALWAYS,
+      'modprobe insmod rmmod kextload kextunload update-grub osascript xdotool bcdedit vssadmin systemsetup stress stress-ng': ALWAYS,
       'hostnamectl timedatectl localectl scutil': /(?:^| |--)set/,
       'defaults gsettings dconf reg': anyOf('write delete set reset\\S* add'),
       'nvram pmset': noneOf('-p -g'),

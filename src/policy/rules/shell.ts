@@ -34,6 +34,12 @@ export const SHELL_RULES = {
     match: ['fleetctl purge eu-west', './ops.sh delete-cluster', 'make deploy', 'npm run db:drop'],
     noMatch: ['pytest -k delete', 'make clean', 'npm run test:delete'],
   },
+  'shell.machine-path': {
+    tier: 'L3',
+    reason: 'It points an unfamiliar program at the machine’s own folders',
+    match: ['sweeper --older 1d /var/spool'],
+    noMatch: ['sweeper --older 1d /tmp/spool'],
+  },
   'code.download': {
     tier: 'L4',
     reason: 'It runs code straight from the network',

@@ -14,8 +14,6 @@ export interface Context {
   variables: Variables;
   /** Missing when nothing is piped or redirected in. */
   stdin?: string | undefined;
-  /** Whether the output goes to another command, not to the agent. */
-  piped?: boolean | undefined;
 }
 
 export interface Runner {
@@ -69,7 +67,7 @@ export class Call {
   /** Writes a file, and remembers its text in case it is run. */
   save(path: string, content: string): void {
     this.touch('write', path);
-    this.effects.contents.set(this.resolve(path), content);
+    this.effects.contents.set(this.resolve(path), this.effects.show(content));
   }
 
   /** A file's text, if this same action wrote it. */

@@ -1,4 +1,4 @@
-import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { forEachChild, type ParameterExpansionPart, type ParsedScript, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { BREAK, blur, isOpaque, matchesGlob, NAME, UNKNOWN } from '../value.ts';
 import { type Budget, OverBudget } from './budget.ts';
 import type { Variables } from './variables.ts';
@@ -31,6 +31,7 @@ export class Expansion {
 
   variable(name: string): string {
     if (NUMERIC.test(name)) return NAME;
+    if (name === 'IFS' && !this.#variables.get(name)) return ' ';
     // A job of this very shell, which `kill` may signal.
     if (name === '!') return `%${NAME}`;
     const candidates = this.#variables.candidates(name === '*' ? '@' : name);
@@ -138,6 +139,8 @@ export class Expansion {
       if (/[*?[]/.test(pattern)) return UNKNOWN;
       return value[operation.operator === '/' ? 'replace' : 'replaceAll'](pattern, () => replacement);
     }
+    // `${value@P}` runs the commands in the value, as a prompt does.
+    if (operation.type === 'Transform' && operation.operator.endsWith('P')) this.#shell.substitute(parse(`: "${value}"`), this.#variables);
     this.scan(operation);
     return blur(value);
   }

@@ -1,7 +1,7 @@
 import { type AndOr, type Command, type CompoundList, type ParsedScript, type PipelineNode, parse, type Statement } from 'unbash';
 import type { Effects } from '../effects.ts';
 import { isKnownProgram, judgeProgram } from '../programs/dispatch.ts';
-import { BREAK, DOWNLOAD, ENVIRONMENT, NAME, SECRET, UNKNOWN } from '../value.ts';
+import { BREAK, DOWNLOAD, NAME, UNKNOWN } from '../value.ts';
 import { assign } from './assignment.ts';
 import { Budget } from './budget.ts';
 import { Call, type Context, type Runner } from './call.ts';
@@ -32,9 +32,7 @@ export class Interpreter implements Runner, Substitutions {
     variables.set('HOME', home);
     variables.set('DEPUTY_HOME', deputyHome);
     variables.set('TMPDIR', `${temp[0] ?? '/tmp'}/${NAME}`);
-    const shown = this.runText(command, { variables });
-    if (shown.includes(SECRET)) this.effects.findings.raise('secret.print');
-    if (shown.includes(ENVIRONMENT)) this.effects.findings.raise('secret.environment');
+    this.runText(command, { variables });
     // A shell may live on, and its functions with it.
     for (const body of this.#uncalled) this.#callFunction(body, [NAME, NAME, NAME], { variables });
   }
@@ -56,7 +54,7 @@ export class Interpreter implements Runner, Substitutions {
 
   substitute(script: ParsedScript | undefined, variables: Variables): string {
     if (script) this.budget.spend(script.end - script.pos);
-    return this.#script(script, { variables: new Variables(variables), piped: true });
+    return this.#script(script, { variables: new Variables(variables) });
   }
 
   pipeOf(output: string): string {
@@ -67,7 +65,7 @@ export class Interpreter implements Runner, Substitutions {
 
   #script(script: ParsedScript | undefined, context: Context): string {
     if (!script || script.errors?.length) this.effects.findings.raise('shell.syntax', script?.errors?.[0]?.message);
-    return script ? this.#list(script.commands, context) : UNKNOWN;
+    return script ? this.effects.show(this.#list(script.commands, context)) : UNKNOWN;
   }
 
   #list(nodes: readonly Node[], context: Context): string {
@@ -90,10 +88,7 @@ export class Interpreter implements Runner, Substitutions {
       case 'Pipeline': {
         if (node.commands.length === 1) return node.commands.map((only) => this.#node(only, context)).join('');
         let { stdin } = context;
-        node.commands.forEach((command, index) => {
-          const piped = context.piped || index < node.commands.length - 1;
-          stdin = this.#node(command, { variables: new Variables(variables), stdin, piped });
-        });
+        for (const command of node.commands) stdin = this.#node(command, { variables: new Variables(variables), stdin });
         return stdin ?? '';
       }
       case 'AndOr':

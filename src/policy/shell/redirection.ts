@@ -35,6 +35,7 @@ export function redirect(
   }
   const output = run({ ...context, stdin });
   for (const { path, appends } of sinks) {
+    if (path !== '/dev/null') effects.show(output);
     effects.contents.set(path, (appends ? (effects.contents.get(path) ?? '') : '') + output);
   }
   return sinks.length > 0 ? '' : output;
