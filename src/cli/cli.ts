@@ -4,6 +4,7 @@ import type { Client } from '../client/client.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { LOCAL } from '../core/job.ts';
 import { runsBeneathModel } from '../process/ancestry.ts';
+import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addJobCommands } from './job-commands.ts';
@@ -53,6 +54,7 @@ function buildProgram(terminal: Terminal): Command {
 
   addSetupCommands(program.commandsGroup('Set up:'), terminal);
   addJobCommands(program.commandsGroup('Jobs:'), terminal);
+  addAgentCommands(program, terminal);
   addResultCommands(program.commandsGroup('Results:'), terminal);
   addAskCommands(program.commandsGroup('What waits for you:'), terminal);
   program

@@ -78,7 +78,18 @@ export type AgentEvent =
   | { type: 'cost'; usd: number }
   | ({ type: 'done' } & TurnEnd);
 
+export interface AgentStatus {
+  state: 'absent' | 'logged-out' | 'ready';
+  version?: string;
+  /** Who pays; or what is wrong, with the fix. */
+  detail: string;
+}
+
 export interface Agent {
+  /** The variables through which it can get a key, for want of a login. */
+  keyVariables: string[];
+  /** Whether it could work in this environment. It calls no model and never throws. */
+  status(env: Record<string, string>): Promise<AgentStatus>;
   /** Runs one turn. It never throws: the events end in exactly one `done`, after which no process of it is left. */
   run(turn: Turn): AsyncIterable<AgentEvent>;
   /** One answer with no tools, no project and no session, as JSON of the given schema. It throws on any failure. */

@@ -1,8 +1,6 @@
 import { join } from 'node:path';
-import { claudeAgent } from '../agents/claude/agent.ts';
+import { agentNamed, agentStatuses, allAgents } from '../agents/registry.ts';
 import type { Agent } from '../core/agent.ts';
-import type { Config } from '../core/config.ts';
-import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { createCouncil } from '../gate/council/council.ts';
@@ -13,10 +11,6 @@ import { probeSandbox } from '../process/sandbox.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { LiveSteps } from './live-steps.ts';
 import { SettingsFile } from './settings.ts';
-
-const AGENTS: Record<string, (settings: Config['agents']) => Agent> = {
-  claude: (settings) => claudeAgent(settings.claude),
-};
 
 /** What the runner's parts share. */
 export interface Services {
@@ -30,6 +24,7 @@ export interface Services {
   methods: Method[];
   /** Throws for a name that is no agent. */
   agent(name: string): Agent;
+  agentStatuses(): ReturnType<typeof agentStatuses>;
   sandbox(): ReturnType<typeof probeSandbox>;
 }
 
@@ -38,8 +33,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
   const redact: Redactor = (value) => settings.lastGood().redact(value);
   const store = await openStore(paths.state, redact);
   const desk = new Desk(store, redact, join(paths.state, 'dev_inbox'));
-  const findAgent = (name: string): Agent | undefined =>
-    Object.hasOwn(AGENTS, name) ? AGENTS[name]?.(settings.lastGood().config.agents) : undefined;
+  const findAgent = (name: string): Agent | undefined => allAgents(settings.lastGood().config.agents).get(name);
   const council = createCouncil({ agents: findAgent, env: () => settings.lastGood().env });
   let probe = probeSandbox(settings.current().env);
 
@@ -52,12 +46,8 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     gate: new Gate(store, desk, council, redact),
     live: new LiveSteps(),
     methods: loadMethods(),
-    agent(name) {
-      const agent = findAgent(name);
-      if (agent) return agent;
-      const names = Object.keys(AGENTS).join(', ');
-      throw new DeputyError('input', `There is no agent ${JSON.stringify(name)}. Use one of: ${names}.`);
-    },
+    agent: (name) => agentNamed(settings.lastGood().config.agents, name),
+    agentStatuses: () => agentStatuses(settings.lastGood().config.agents, settings.lastGood().env),
     async sandbox() {
       // A sandbox that works keeps working; one that does not may have been installed since.
       if (!(await probe).available) probe = probeSandbox(settings.lastGood().env);

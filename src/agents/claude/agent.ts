@@ -4,6 +4,7 @@ import type { Agent, AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
 import { channel } from '../channel.ts';
 import { Conversation } from './conversation.ts';
 import { gatekeeper } from './gatekeeper.ts';
+import { claudeLogin } from './login.ts';
 import { hardenedOptions, turnOptions } from './options.ts';
 import { ClaudeProcess } from './process.ts';
 import type { ClaudeSettings } from './program.ts';
@@ -14,6 +15,8 @@ const START_PATIENCE_MS = 30_000;
 
 export function claudeAgent(settings: ClaudeSettings): Agent {
   return {
+    keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    status: (env) => claudeLogin(settings, env),
     run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
 
     async answer({ instructions, prompt, schema, env, signal }) {

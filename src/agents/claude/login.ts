@@ -1,13 +1,7 @@
 import { execa } from 'execa';
+import type { AgentStatus } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
 import { type ClaudeSettings, claudeProgram } from './program.ts';
-
-export interface Login {
-  state: 'absent' | 'logged-out' | 'ready';
-  version?: string;
-  /** Who pays; or what is wrong, with the fix. */
-  billing: string;
-}
 
 interface AuthStatus {
   loggedIn: boolean;
@@ -20,7 +14,7 @@ interface AuthStatus {
 export const LOGIN_FIX = 'Run `deputy login`; or export ANTHROPIC_API_KEY and run `deputy init` again.';
 
 /** Asks the program itself, in the environment that agents get. It calls no model. */
-export async function claudeLogin(settings: ClaudeSettings, env: Record<string, string>): Promise<Login> {
+export async function claudeLogin(settings: ClaudeSettings, env: Record<string, string>): Promise<AgentStatus> {
   try {
     const program = claudeProgram(settings);
     const run = execa({
@@ -31,11 +25,11 @@ export async function claudeLogin(settings: ClaudeSettings, env: Record<string, 
     });
     const version = (await run(program, ['--version'])).stdout.split(' ')[0];
     const status: AuthStatus = JSON.parse((await run(program, ['auth', 'status'], { reject: false })).stdout);
-    if (!status.loggedIn) return { state: 'logged-out', version, billing: `Claude Code has no login. ${LOGIN_FIX}` };
-    return { state: 'ready', version, billing: `Jobs are billed ${payer(status)}.` };
+    if (!status.loggedIn) return { state: 'logged-out', version, detail: `Claude Code has no login. ${LOGIN_FIX}` };
+    return { state: 'ready', version, detail: `Jobs are billed ${payer(status)}.` };
   } catch (error) {
     const fix = settings.path ? ' Correct or remove "agents.claude.path".' : '';
-    return { state: 'absent', billing: `Claude Code does not run: ${messageOf(error).split('\n')[0]}${fix}` };
+    return { state: 'absent', detail: `Claude Code does not run: ${messageOf(error).split('\n')[0]}${fix}` };
   }
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { styleText } from 'node:util';
 import { execa } from 'execa';
-import { claudeLogin } from '../../agents/claude/login.ts';
+import { allAgents } from '../../agents/registry.ts';
 import { visible } from '../../cards/visible.ts';
 import type { Client } from '../../client/client.ts';
 import { type Config, defaultConfig } from '../../core/config.ts';
@@ -64,11 +64,6 @@ const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
     );
   },
 
-  async claude({ config, env }) {
-    const { state, version, billing } = await claudeLogin(config.agents.claude, env);
-    return (state === 'ready' ? ok : fail)(version ? `Claude Code ${version}. ${billing}` : billing);
-  },
-
   async sandbox({ config, env }) {
     if (config.sandbox.mode === 'off') return warn('Off, by "sandbox.mode". Commands are gated, but not contained.');
     const probe = await probeSandbox(env);
@@ -128,6 +123,11 @@ export async function doctor(client: Client, options: JsonOption): Promise<void>
   add('node', ok(process.version));
   const config = loadConfig(client, add);
   const env = agentEnvironment(client.paths, config.envAllowlist, process.env);
+  for (const [name, agent] of allAgents(config.agents)) {
+    const { state, version, detail } = await agent.status(env);
+    const unready = name === 'claude' ? fail : warn;
+    add(name, (state === 'ready' ? ok : unready)(version ? `Version ${version}. ${detail}` : detail));
+  }
   for (const [name, check] of Object.entries(CHECKS)) {
     if (name === 'projects' && config.projectRoots.length === 0) continue;
     add(name, await check({ client, config, env }).catch((error) => fail(messageOf(error))));

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { confirm } from '@clack/prompts';
-import { claudeLogin } from '../../agents/claude/login.ts';
+import { agentStatuses, allAgents } from '../../agents/registry.ts';
 import type { Client } from '../../client/client.ts';
 import { BASIC_VARIABLES, type Config } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
@@ -28,9 +28,8 @@ export interface InitOptions extends JsonOption {
 }
 
 /** Allowed where set: without them, an agent behind a company's proxy reaches nothing, or misses its own login. */
-const MACHINE_VARIABLES = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CLAUDE_CONFIG_DIR)$/i;
-/** Allowed only for want of a login, because a key would take over the billing from a subscription. */
-const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'];
+const MACHINE_VARIABLES =
+  /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/i;
 
 export async function init(client: Client, options: InitOptions): Promise<void> {
   const { paths } = client;
@@ -51,12 +50,14 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
     projectRoots,
     envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...machineVariables] : [],
   };
-  const { config, login } = await settleLogin(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
+  const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
   const projects = listProjects(config.projectRoots).map((project) => project.name);
   tell(`Wrote ${paths.config}`, 'green');
   tell(`Projects: ${projects.join(', ') || 'none yet'} (in ${config.projectRoots.join(', ')})`);
   tell(`Allowed: ${config.peers.join(', ')}`);
-  tell(`Billing: ${login.billing}`, login.state === 'ready' ? undefined : 'yellow');
+  const [login, ...others] = agents;
+  tell(`Billing: ${login?.detail}`, login?.state === 'ready' ? undefined : 'yellow');
+  for (const { name, state, detail } of others) if (state !== 'absent') tell(`Also ${name}: ${detail}`);
 
   if (hasOpenClaw) {
     tell('Installing the OpenClaw plugin…');
@@ -69,20 +70,25 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   ) {
     tell(`The runner is a user service now: ${await installService(client)}`, 'green');
   }
-  const result = { config: paths.config, projects, peers: config.peers, billing: login.billing, plugin: hasOpenClaw };
+  const result = { config: paths.config, projects, peers: config.peers, billing: login?.detail, plugin: hasOpenClaw };
   print(options, result, nextStep(config, hasOpenClaw, options));
 }
 
-/** Records this terminal's variables for agents, and lets a key through if Claude Code has no other way to log in. */
-async function settleLogin(
+/**
+ * Records this terminal's variables for agents. An agent's key is let through only if it has no other way to log in,
+ * because a key would take over the billing from a subscription.
+ */
+async function settleLogins(
   paths: DeputyPaths,
   config: Config,
-): Promise<{ config: Config; login: Awaited<ReturnType<typeof claudeLogin>> }> {
+): Promise<{ config: Config; agents: Awaited<ReturnType<typeof agentStatuses>> }> {
   saveEnvironment(paths, config.envAllowlist, process.env);
-  const login = await claudeLogin(config.agents.claude, agentEnvironment(paths, config.envAllowlist, {}));
-  const keys = KEY_VARIABLES.filter((name) => process.env[name] && !config.envAllowlist.includes(name));
-  if (login.state !== 'logged-out' || keys.length === 0) return { config, login };
-  return settleLogin(paths, editConfig(paths.config, [{ add: { envAllowlist: keys }, set: {} }]));
+  const agents = await agentStatuses(config.agents, agentEnvironment(paths, config.envAllowlist, {}));
+  const keys = agents
+    .flatMap(({ name, state }) => (state === 'logged-out' && allAgents(config.agents).get(name)?.keyVariables) || [])
+    .filter((name) => process.env[name] && !config.envAllowlist.includes(name));
+  if (keys.length === 0) return { config, agents };
+  return settleLogins(paths, editConfig(paths.config, [{ add: { envAllowlist: keys }, set: {} }]));
 }
 
 async function foundRoots(ask: (message: string) => Promise<boolean | undefined>): Promise<string[]> {

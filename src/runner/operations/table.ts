@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { agents } from './agents.ts';
 import { asking } from './asking.ts';
 import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
@@ -11,6 +12,7 @@ import { upkeep } from './upkeep.ts';
 /** Everything that a surface can ask of the runner. */
 export const OPERATIONS = {
   ...steering,
+  ...agents,
   ...reading,
   ...asking,
   ...results,

@@ -1,0 +1,26 @@
+import type { Agent, AgentStatus } from '../core/agent.ts';
+import type { Config } from '../core/config.ts';
+import { DeputyError } from '../core/errors.ts';
+import { claudeAgent } from './claude/agent.ts';
+
+type Settings = Config['agents'];
+
+/** Every agent that a job can name, installed or not, the default first. */
+export function allAgents({ claude }: Settings): Map<string, Agent> {
+  return new Map([['claude', claudeAgent(claude)]]);
+}
+
+export function agentNamed(settings: Settings, name: string): Agent {
+  const agents = allAgents(settings);
+  const agent = agents.get(name);
+  if (agent) return agent;
+  const names = [...agents.keys()].join(', ');
+  throw new DeputyError('input', `There is no agent ${JSON.stringify(name)}. Use one of: ${names}.`);
+}
+
+export function agentStatuses(
+  settings: Settings,
+  env: Record<string, string>,
+): Promise<(AgentStatus & { name: string })[]> {
+  return Promise.all([...allAgents(settings)].map(async ([name, agent]) => ({ name, ...(await agent.status(env)) })));
+}
