@@ -1,4 +1,5 @@
 import type { Button, Card } from '../cards/card.ts';
+import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
 import { oneLine } from '../core/text.ts';
 import type { MediaStore } from './api.ts';
@@ -38,8 +39,10 @@ export async function payloadsFor(card: Card, channel: string, media: MediaStore
   const { title, parts, whole } = drawn(card, channel, 'attachedWhole');
   const files = [whole && { name: 'whole-card.txt', text: whole }, card.attachment].flatMap((file) => file || []);
   const attachments = files.map(async ({ name, text }) => {
-    const content = Buffer.from(text);
-    return { mediaUrl: (await media.saveMediaBuffer(content, undefined, 'outbound', content.length, name)).path };
+    // OpenClaw sends text only under an extension that it knows, and only if it is nearly all printable.
+    const content = Buffer.from(text.replace(/[^\P{Cc}\t\r\n]/gu, visible));
+    const fileName = /\.(txt|md|json)$/.test(name) ? name : `${name}.txt`;
+    return { mediaUrl: (await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName)).path };
   });
   return [messageOf(card, channel, title, parts), ...(await Promise.all(attachments))];
 }
