@@ -7,6 +7,7 @@ import { createPolicy, type Policy } from '../policy/classify.ts';
 import type { Place } from '../policy/place.ts';
 import { type ApprovalAsk, newAskId } from '../store/asks.ts';
 import type { Store } from '../store/store.ts';
+import { confinementDenial } from './confinement.ts';
 import type { Council } from './council/council.ts';
 import type { Desk } from './desk.ts';
 import { describeJudged, type Ruling, ruleAlone } from './ruling.ts';
@@ -26,6 +27,8 @@ export interface Subject {
   place: Place;
   /** Whether its commands run in the OS sandbox. */
   contained: boolean;
+  /** Set for a step that only reads, or writes only in these folders of the workspace. */
+  writesOnly?: string[];
   /** Runs before an allowed action is recorded and released. A throw keeps it from running. */
   beforeRelease?(action: Action, verdict: Verdict): Promise<void>;
 }
@@ -50,8 +53,10 @@ export class Gate {
     const verdict = subject.policy.classify(action, subject.place);
     const judged = await describeJudged(action, verdict, this.#redact);
     const mode = subject.job ? subject.config.jobs : subject.config.host;
-    const { denial, ...ruling }: Settled =
-      ruleAlone(verdict, mode) ?? (await this.#deliberate(subject, action, verdict, judged.digest, signal));
+    const confined = subject.writesOnly && confinementDenial(subject.writesOnly, action, verdict, subject.place);
+    const { denial, ...ruling }: Settled = confined
+      ? { allowed: false, by: 'policy', denial: confined }
+      : (ruleAlone(verdict, mode) ?? (await this.#deliberate(subject, action, verdict, judged.digest, signal)));
     const unsandboxed = ruling.allowed && ruling.by === 'person' && liftsSandbox(subject, verdict);
     if (ruling.allowed) await subject.beforeRelease?.(action, verdict);
     await this.#store.events.append(subject.stream, { type: 'action.judged', ...judged, ...ruling, unsandboxed });

@@ -1,3 +1,4 @@
+import type { Question } from '../core/agent.ts';
 import type { CheckReport } from '../core/work.ts';
 
 export interface AgentStep {
@@ -5,7 +6,18 @@ export interface AgentStep {
   prompt: string;
   /** The method's own text, added to the project's instructions. */
   instructions: string;
+  /** Holds the agent to reading, and to writing files in these folders of the clone. By default it works freely. */
+  writesOnly?: string[];
 }
+
+/** One of several agents that are asked side by side, each in a new session of its own. */
+export interface Seat extends AgentStep {
+  agent: string;
+  timeoutMs: number;
+}
+
+/** A seat that hangs, dies or is over its quota costs only that seat. */
+export type SeatResult = { text: string } | { problem: string };
 
 /**
  * All that a method sees of a job. Each call is a durable step, whose name must be unique in the job: after a restart
@@ -17,8 +29,14 @@ export interface JobContext {
   request: string;
   /** How often failing checks may go back to the agent. */
   repairs: number;
-  /** Lets the agent work until it has nothing left to do. Returns its last words. */
+  /** Lets the job's agent work until it has nothing left to do. Returns its last words. */
   agent(name: string, step: AgentStep): Promise<string>;
+  /** Returns the seats' last words, in their order. */
+  seats(name: string, seats: Seat[]): Promise<SeatResult[]>;
   /** Stores the work on the job's branch and runs the project's checks on it. Null if nothing changed. */
   check(name: string): Promise<CheckReport | null>;
+  /** Waits for the user, with no agent running. */
+  ask(name: string, question: Question): Promise<string>;
+  /** Sets what the result card says, in place of the agent's last words. */
+  report(name: string, text: string): Promise<void>;
 }

@@ -7,7 +7,9 @@ import type { JobRecord } from '../store/jobs.ts';
 import { runAgentStep } from './agent-step.ts';
 import type { RunKey, Steps } from './engine.ts';
 import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
+import { runSeatsStep } from './seats-step.ts';
 import type { Services } from './services.ts';
+import { finishTurn } from './turn.ts';
 import { checkWork, prepareWorkspace } from './work-steps.ts';
 
 type Step = <T>(name: string, work: (job: JobRecord, signal: AbortSignal) => Promise<T>) => Promise<T>;
@@ -31,7 +33,7 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
 }
 
 async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
-  const { store, settings, methods } = services;
+  const { store, settings, methods, desk, redact } = services;
   // What decides the path of a replay is read inside a step, so that it is the same each time.
   const { methodDone, repairs } = await step('prepare', async (job, signal) => {
     findMethod(methods, job.method);
@@ -44,6 +46,16 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     request: store.vault.open(job.request),
     repairs,
     check: (name) => step(name, (now, signal) => checkWork(services, now, signal)),
+    seats: (name, seats) => step(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
+    ask: (name, question) =>
+      step(name, async ({ id, requester, turns }, signal) => {
+        const earlier = turns[name];
+        if (earlier?.state === 'finished') return earlier.text;
+        const answer = await redact(await desk.question(id, requester, question, signal));
+        await finishTurn(services, id, name, answer);
+        return answer;
+      }),
+    report: (name, text) => step(name, async ({ id }) => finishTurn(services, id, name, await redact(text))),
     async agent(name, agentStep) {
       for (let attempt = 0; ; attempt++) {
         const result = await step(`${name}#${attempt}`, async (now, signal) => {

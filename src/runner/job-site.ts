@@ -62,7 +62,7 @@ export class JobSite {
     return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work);
   }
 
-  permit(action: Action, signal: AbortSignal): Promise<Permit> {
+  permit(action: Action, signal: AbortSignal, writesOnly?: string[]): Promise<Permit> {
     const { gate, paths, settings } = this.#services;
     const { config, policy, env } = settings.lastGood();
     const { id, requester, task, sandboxed } = this.#job;
@@ -78,6 +78,7 @@ export class JobSite {
         policy,
         place: placeOnDisk({ scope: 'job', workspace: this.workspace.clone, paths, home, allowedHosts }),
         contained: sandboxed,
+        writesOnly,
         beforeRelease: async (released, verdict) => {
           if (verdict.tier >= 'L3') this.#allowedHosts.push(...verdict.hosts);
           if (verdict.destructive) await this.checkpoint(describeAction(released));

@@ -24,7 +24,7 @@ export interface JobRecord extends Omit<JobView, Derived> {
   /** Agent turns by step name. They outlive a run, so that resuming pays for no finished turn again. */
   turns: Record<string, { state: 'begun' } | { state: 'finished'; text: string }>;
   sessions: Record<string, AgentSession>;
-  /** Each session's cumulative cost, by its id. */
+  /** What each session has cost, by its name. */
   costs: Record<string, number>;
   /** Follow-ups that the agent has not heard yet, oldest first. */
   inbox: Sealed[];

@@ -21,6 +21,14 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     });
 
   program
+    .command('login')
+    .description('log in to Claude Code, with the copy that Deputy runs')
+    .action(async () => {
+      assertPerson(terminal, 'log in');
+      await (await import('./login.ts')).login(terminal.client.paths);
+    });
+
+  program
     .command('doctor')
     .description('check each prerequisite, and say how to fix what is missing')
     .action(async (options: JsonOption) => (await import('./doctor.ts')).doctor(terminal.client, options));

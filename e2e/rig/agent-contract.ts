@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { describeAction } from '../../src/core/action.ts';
+import { deputyPaths } from '../../src/core/paths.ts';
+import { containmentFor } from '../../src/process/containment.ts';
+import { SANDBOX_STAND_INS, writeIgnores } from '../../src/workspace/clone.ts';
+import { makeRepository, scratchDir, writeFiles } from './repository.ts';
+
+/** The processes that still carry this marker. */
+export function survivors(marker) {
+  const carries = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`DEPUTY_JOB=${marker}`);
+    } catch {
+      return false;
+    }
+  };
+  return existsSync('/proc') ? readdirSync('/proc').filter((name) => /^\d+$/.test(name) && carries(name)) : [];
+}
+
+/**
+ * What every agent driver must do, on its real program. `driver` gives:
+ * - `agent`, and `startModel(scenes, home)`, which returns `{env, requests, close}`;
+ * - `shell(command)`, the model's turn that runs a command, and `instructionsFile`, such as "CLAUDE.md".
+ * Returns `{scenes, home, turn}`, for tests of the driver's own.
+ */
+export function agentContract({ agent, startModel, shell, instructionsFile }) {
+  const scenes = [];
+  const home = join(scratchDir(), 'home');
+  let model;
+  beforeAll(async () => {
+    writeFiles(home, { '.ssh/id_ed25519': 'private-key-text', '.deputy/state/deputy.db': 'state-text', precious: 'x' });
+    model = await startModel(scenes, home);
+  });
+  afterAll(() => model.close());
+
+  /** Runs one turn in which the model takes these turns, or with null goes on with the last. Unless `changes.permit` says otherwise, all is allowed. */
+  async function turn(turns, { files = {}, contained = false, ...changes } = {}) {
+    const marker = randomUUID();
+    const paths = deputyPaths({ HOME: home });
+    const cwd = changes.cwd ?? makeRepository(join(paths.work, marker, 'repo'), { 'a.txt': 'a', ...files });
+    writeIgnores(join(cwd, '.git'), SANDBOX_STAND_INS);
+    const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: home, ...model.env, ...changes.env };
+    const sandbox = { workspace: cwd, paths, home, env, protect: [], allowedHosts: [], forwardPorts: [] };
+    const prompt = changes.prompt ?? `Task ${marker}`;
+    if (turns) scenes.push({ match: prompt, turns });
+    const asked = [];
+    const events = [];
+    const before = model.requests.length;
+    const run = agent.run({
+      instructions: 'Method text 4711.',
+      signal: new AbortController().signal,
+      containment: contained ? containmentFor(sandbox) : undefined,
+      ask: async () => 'no answer',
+      ...changes,
+      cwd,
+      env,
+      prompt,
+      marker,
+      async permit(action, signal) {
+        asked.push(action);
+        return changes.permit?.(action, signal) ?? { allow: true, unsandboxed: false };
+      },
+    });
+    for await (const event of run) events.push(event);
+    expect(events.filter(({ type }) => type === 'done')).toEqual([events.at(-1)]);
+    expect(survivors(marker)).toEqual([]);
+    const heard = JSON.stringify(model.requests.slice(before));
+    return { cwd, asked, events, heard, end: events.at(-1), session: events.findLast((one) => one.session)?.session };
+  }
+
+  test('gates each call, keeps a denied one from running, and goes on in the same session', async () => {
+    const first = await turn(
+      [
+        shell('echo made > allowed.txt'),
+        shell('echo made > denied.txt'),
+        shell('touch thrown.txt'),
+        { text: 'All done.' },
+      ],
+      {
+        files: { [instructionsFile]: 'Project rule 0815.' },
+        permit(action) {
+          if (describeAction(action).includes('thrown')) throw new Error('The gate broke.');
+          return describeAction(action).includes('denied') ? { allow: false, reason: 'Reason 1234.' } : undefined;
+        },
+      },
+    );
+    expect(first.asked.map((action) => action.command)).toEqual([
+      'echo made > allowed.txt',
+      'echo made > denied.txt',
+      'touch thrown.txt',
+    ]);
+    expect(readdirSync(first.cwd).filter((name) => name.endsWith('.txt'))).toEqual(['a.txt', 'allowed.txt']);
+    expect(first.end).toMatchObject({ outcome: 'finished', text: 'All done.' });
+    for (const text of ['Project rule 0815.', 'Method text 4711.', 'Reason 1234.']) expect(first.heard).toContain(text);
+
+    const second = await turn([{ text: 'Again.' }], { cwd: first.cwd, session: first.session });
+    expect(second.end).toMatchObject({ outcome: 'finished', text: 'Again.' });
+    expect(second.heard).toContain('All done.');
+  });
+
+  test('contains what a script does, and hides secrets from it', async () => {
+    const script = [
+      'rm -f ~/precious; cat ~/.ssh/id_ed25519 ~/.deputy/state/deputy.db > seen.txt; env >> seen.txt',
+      'scratch=$(mktemp /tmp/XXXXXXXX) && rm "$scratch" && git add -A && echo worked >> seen.txt',
+    ].join('\n');
+    const { cwd, end } = await turn([shell('sh script.sh'), { text: 'Ran.' }], {
+      files: { 'script.sh': script },
+      contained: true,
+    });
+    expect(end.outcome).toBe('finished');
+    expect(existsSync(join(home, 'precious'))).toBe(true);
+    const seen = readFileSync(join(cwd, 'seen.txt'), 'utf8');
+    expect(seen).toMatch(/worked\n$/);
+    expect(seen).not.toMatch(/private-key-text|state-text|dummy/);
+  });
+
+  test('leaves no process when it is stopped, not even one that left its session and ignores SIGTERM', async () => {
+    const stop = new AbortController();
+    const cwd = makeRepository(join(scratchDir(), 'repo'), { 'a.txt': 'a' });
+    const command = `setsid sh -c 'trap "" TERM; touch started; sleep 600' & sleep 600`;
+    const running = turn([shell(command)], { cwd, signal: stop.signal });
+    await vi.waitFor(() => expect(existsSync(join(cwd, 'started'))).toBe(true), { timeout: 120_000 });
+    stop.abort();
+    expect((await running).end.outcome).toBe('aborted');
+  });
+
+  test("reports a model's error as a failure", async () => {
+    const { end } = await turn([{ status: 400, text: 'Scripted refusal 77.' }]);
+    expect(end).toMatchObject({ outcome: 'failed', message: expect.stringContaining('Scripted refusal 77.') });
+  });
+
+  return { scenes, home, turn };
+}

@@ -1,0 +1,116 @@
+import { describeAction } from '../core/action.ts';
+import type { TurnEnd } from '../core/agent.ts';
+import type { Outcome } from '../core/job.ts';
+import { head, tail } from '../core/text.ts';
+import type { AgentStep } from '../methods/context.ts';
+import type { JobRecord } from '../store/jobs.ts';
+import { JobSite } from './job-site.ts';
+import { costOf } from './job-view.ts';
+import type { Services } from './services.ts';
+import { TurnClock } from './turn-clock.ts';
+import { TurnRecord } from './turn-record.ts';
+
+const TRANSCRIBED_ACTION = 8000;
+const REPORT_LENGTH = 32_000;
+
+export interface TurnOrder extends AgentStep {
+  /** The turn's key in `job.turns`. */
+  name: string;
+  /** Its key in `job.sessions`. */
+  session: string;
+  agent: string;
+  limitMs: number;
+  budgetUsd: number;
+  /** How many of the job's follow-ups the prompt carries. */
+  followUps: number;
+}
+
+/** One turn of one agent, gated, timed and recorded. A finished turn is stored, so that no later run pays for it again. */
+export async function runTurn(
+  services: Services,
+  job: JobRecord,
+  order: TurnOrder,
+  stop: AbortSignal,
+): Promise<TurnEnd & { workedMs: number }> {
+  if (order.budgetUsd <= 0) return { outcome: 'budget', workedMs: 0 };
+  const { store, desk, settings, redact } = services;
+  const { config, env } = settings.lastGood();
+  const { name, prompt, writesOnly } = order;
+  const site = new JobSite(services, job);
+  const record = new TurnRecord(services, job, order.session);
+  const timeUp = new AbortController();
+  const clock = new TurnClock({
+    limitMs: order.limitMs,
+    stallMs: config.jobs.stallMinutes * 60_000,
+    onLimit: () => timeUp.abort(),
+    onStall: () => {
+      store.events.append(job.id, { type: 'job.stalled', minutes: config.jobs.stallMinutes }).catch(console.error);
+    },
+  });
+
+  // Only the model's first move shows that it has the prompt. Until then a retry must send it, follow-ups and all.
+  let begun: Promise<unknown> | undefined;
+  const begin = (): Promise<unknown> =>
+    (begun ??= store.jobs.update(job.id, ({ turns, inbox }) => ({
+      turns: { ...turns, [name]: { state: 'begun' } },
+      inbox: inbox.slice(order.followUps),
+    })));
+
+  let end: TurnEnd = { outcome: 'failed', message: 'The agent ended without a result. Resume the job to try again.' };
+  try {
+    const events = services.agent(order.agent).run({
+      cwd: site.workspace.clone,
+      prompt,
+      verbatim: !(await clock.paused(() => site.permitMentions(prompt, stop))),
+      instructions: order.instructions,
+      session: job.sessions[order.session],
+      interrupted: job.turns[name]?.state === 'begun',
+      env,
+      containment: site.containment,
+      budgetUsd: order.budgetUsd,
+      marker: job.uuid,
+      signal: AbortSignal.any([stop, timeUp.signal]),
+      permit: (action, signal) =>
+        clock.paused(async () => {
+          await begin();
+          await record.transcribe(`$ ${head(describeAction(action), TRANSCRIBED_ACTION)}`);
+          return site.permit(action, signal, writesOnly);
+        }),
+      ask: (question, signal) =>
+        clock.paused(async () => {
+          await begin();
+          return desk.question(job.id, job.requester, question, signal);
+        }),
+    });
+    for await (const event of events) {
+      clock.heard();
+      if (event.type === 'done') end = event;
+      if (event.type === 'text' || end.outcome === 'finished') await begin();
+      await record.add(event);
+    }
+  } finally {
+    clock.stop();
+  }
+  if (end.outcome === 'finished') {
+    end = { ...end, text: tail(await redact(end.text), REPORT_LENGTH) };
+    await finishTurn(services, job.id, name, end.text);
+  }
+  return { ...end, workedMs: clock.workedMs };
+}
+
+export async function finishTurn({ store }: Services, id: string, name: string, text: string): Promise<void> {
+  await store.jobs.update(id, ({ turns }) => ({ turns: { ...turns, [name]: { state: 'finished', text } } }));
+}
+
+/** The tighter of the job's budget and the day's. */
+export async function budgetLeft(
+  { store, settings }: Services,
+  job: JobRecord,
+): Promise<{ left: number; cap: Outcome['cap'] }> {
+  const { perDayUsd } = settings.lastGood().config.budget;
+  const forJob = job.budgetUsd - (costOf(job) ?? 0);
+  const forDay = job.pastDayBudget ? Infinity : perDayUsd - (await store.spending.today());
+  return forDay < forJob
+    ? { left: forDay, cap: { scope: 'day', usd: perDayUsd } }
+    : { left: forJob, cap: { scope: 'job', usd: job.budgetUsd } };
+}
