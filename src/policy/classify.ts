@@ -48,7 +48,8 @@ function judge(action: Action, effects: Effects, namedByUser: boolean): void {
       return;
     case 'read':
       findings.raise('file.read');
-      for (const path of action.paths) effects.touch(/grep/i.test(action.tool) ? 'read-tree' : 'read', path, place.workspace);
+      for (const path of action.paths)
+        effects.touch(/grep/i.test(action.tool) ? 'read-tree' : 'read', path, place.workspace);
       return;
     case 'write':
       for (const path of action.paths) effects.touch('write', path, place.workspace);

@@ -91,7 +91,8 @@ export class Effects {
       return;
     }
     const real = this.#follow(access, this.#anchor(path, cwd), named);
-    if (real !== named && /^(?:secret|deputy|startup)$/.test(zoneOf(named, this.place))) this.#judge(access, named, true);
+    if (real !== named && /^(?:secret|deputy|startup)$/.test(zoneOf(named, this.place)))
+      this.#judge(access, named, true);
     this.#judge(access, real, true);
   }
 
@@ -158,7 +159,8 @@ export class Effects {
     const id = BY_ACCESS[access][zone];
     if (id && !(id === 'file.write' && path.startsWith('/dev/'))) this.findings.raise(id, this.#shorten(path));
     if (!certain) return;
-    if (access === 'remove-tree' || access === 'read-tree') this.#judgeTree(access, path.replace(EVERYTHING, '') || '/');
+    if (access.endsWith('-tree') || (access === 'remove' && path.endsWith('/**')))
+      this.#judgeTree(access, path.replace(EVERYTHING, '') || '/');
     if (access !== 'list') for (const rule of this.#rules) this.#matchPath(rule, access, path);
   }
 

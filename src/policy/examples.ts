@@ -16,5 +16,7 @@ export function testPlace(scope: Scope): Place {
 }
 
 export function exampleAction(example: Example): Action {
-  return typeof example === 'string' ? { kind: 'shell', tool: 'Bash', input: { command: example }, command: example } : example;
+  return typeof example === 'string'
+    ? { kind: 'shell', tool: 'Bash', input: { command: example }, command: example }
+    : example;
 }

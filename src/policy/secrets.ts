@@ -9,6 +9,7 @@ export const HOME_SECRETS = words(`
   .config/gcloud .config/gh .config/hub .config/glab-cli .config/doctl .config/rclone .config/op .config/sops
   .config/stripe .config/hcloud .config/git/credentials .config/containers/auth.json .config/github-copilot
   .config/google-chrome .config/chromium .config/BraveSoftware .mozilla .local/share/keyrings .bitcoin .ethereum .electrum
+  .cursor/mcp.json .codeium/windsurf/mcp_config.json .copilot/config.json .qwen/oauth_creds.json .pi/agent/auth.json
   .claude/.credentials.json .claude.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
   .openclaw/credentials .openclaw/openclaw.json .openclaw/identity .bash_history .zsh_history .psql_history .mysql_history
   .local/share/fish/fish_history .python_history .node_repl_history .rediscli_history .config/configstore .config/age
@@ -17,13 +18,14 @@ export const HOME_SECRETS = words(`
 `);
 
 const SYSTEM_SECRET =
-  /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
+  /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher|mysql\/debian\.cnf|NetworkManager\/system-connections|wpa_supplicant|openvpn|ipsec\.secrets|security\/opasswd)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
 const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
 const SECRET_FILE =
-  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|(?:service[-_]?account|client_secret)[\w.-]*\.json|auth-profiles\.json|kubeconfig)$/i;
+  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_](?:key|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
 const NOT_SECRET_FILE =
   /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\./i;
-const SECRET_FOLDER = /\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
+const SECRET_FOLDER =
+  /\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
 const BACKUP = /(?:[.-](?:bak|backup|old|orig|save|copy|tmp)|~)$/;
 const TEST_FOLDER = /\/(?:tests?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
 const SECRET_NAME =
@@ -37,7 +39,8 @@ export function isSecretName(name: string): boolean {
 /** Whether a file's own name says that it holds a secret. `path` may end in a glob. */
 export function isSecretFile(path: string): boolean {
   const name = baseName(path).toLowerCase().replace(BACKUP, '');
-  const named = SECRET_FILE.test(name) || SECRET_FOLDER.test(path) || (name.startsWith('.e') && matchesGlob(name, '.env'));
+  const named =
+    SECRET_FILE.test(name) || SECRET_FOLDER.test(path) || (name.startsWith('.') && matchesGlob(name, '.env'));
   return named && !NOT_SECRET_FILE.test(name) && !TEST_FOLDER.test(path);
 }
 

@@ -48,7 +48,8 @@ const MENTIONS: Record<string, Spelling> = {
 
 /** Every rule's examples, the user's too, as written and in other spellings. */
 export function policyCases(userRules: UserRule[]): PolicyCase[] {
-  const userTier = (id: string, scope: Scope) => userRules.find((rule) => rule.id === id && appliesIn(rule, scope))?.tier;
+  const userTier = (id: string, scope: Scope) =>
+    userRules.find((rule) => rule.id === id && appliesIn(rule, scope))?.tier;
   const builtIn = ruleEntries().flatMap(([id, rule]) =>
     rule.match.flatMap((example, index) => {
       const scope = index === 0 && rule.hostTier ? 'host' : 'job';
@@ -56,7 +57,9 @@ export function policyCases(userRules: UserRule[]): PolicyCase[] {
     }),
   );
   const own = userRules.flatMap((rule) =>
-    (rule.match ?? []).flatMap((example) => casesOf(rule.id, userExample(rule, example), rule.scope ?? 'job', rule.tier, true)),
+    (rule.match ?? []).flatMap((example) =>
+      casesOf(rule.id, userExample(rule, example), rule.scope ?? 'job', rule.tier, true),
+    ),
   );
   // A user may well have made committing or writing a question, and then a mention is one too.
   const stricter = userRules.some((rule) => rule.tier >= 'L3' && (builtInRule(rule.id)?.tier ?? 'L2') < 'L3');

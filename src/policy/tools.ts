@@ -17,11 +17,13 @@ const READING = `
   WebSearch web_search google_web_search x_search LSP ListMcpResourcesTool ReadMcpResourceTool view_image image pdf
   sessions_list sessions_history sessions_search conversations_list transcripts github_identity_status
   rlm_read guardspine_status guardspine_audit_log`;
-const ROUTINE = 'sessions_send sessions_spawn subagents conversations_send conversations_turn tts image_generate dashboard canvas';
+const ROUTINE =
+  'sessions_send sessions_spawn subagents conversations_send conversations_turn tts image_generate dashboard canvas';
 const POWERFUL = 'automations cron browser nodes portal mobile_ui sessions skill_workshop terminal computer';
 /** Deputy's own tools decide nothing for a person, and the jobs that they start have their own gate. */
 const OWN = /^(?:claude_delegate$|(?:deputy|guardspine|octopus|rlm)_)/;
-const LOOKS = /^(?:list|get|status|read|search|inspect|info|describe|poll|log|runs|tabs|snapshot|screenshot|config\.schema\S*)$/;
+const LOOKS =
+  /^(?:list|get|status|read|search|inspect|info|describe|poll|log|runs|tabs|snapshot|screenshot|config\.schema\S*)$/;
 const MODERATES = /delete|ban|kick|timeout|role|remove|permission/i;
 const MAX_INPUT_DEPTH = 8;
 
@@ -33,7 +35,11 @@ export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser
   const spoken = `${tool} ${typeof input.action === 'string' ? input.action : ''}`.slice(0, 256);
   const destroys = !known && DESTROYS.test(spoken.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' '));
   if (destroys && !namedByUser) effects.findings.raise('tool.destructive', tool);
-  const access = destroys ? 'remove-tree' : /write|edit|create|move|save|append/i.test(spoken) && !known ? 'write' : 'read';
+  const access = destroys
+    ? 'remove-tree'
+    : /write|edit|create|move|save|append/i.test(spoken) && !known
+      ? 'write'
+      : 'read';
   // What is typed into a terminal is a command.
   const typed = tool === 'terminal' || tool === 'process';
   for (const [key, value] of stringsOf(input, '', 0)) {
@@ -42,7 +48,10 @@ export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser
       new Interpreter(effects).judge(value, workspace);
     } else if (/^(?:url|uri|\w+Url|\w+_url)s?$/.test(key) || value.startsWith('file://')) {
       judgeUrl(value, effects, namedByUser || known ? undefined : 'network.fetch');
-    } else if (/path|file|dir|folder|source|destination|media|attachment|image|pdf/i.test(key) && !value.includes('://')) {
+    } else if (
+      /path|file|dir|folder|source|destination|media|attachment|image|pdf/i.test(key) &&
+      !value.includes('://')
+    ) {
       effects.touch(access, value, workspace);
     }
   }
@@ -70,7 +79,8 @@ function knownRule(tool: string, { action, runtime }: Input): RuleId | undefined
   if (tool === 'message') return MODERATES.test(String(action)) ? 'tool.powerful' : 'tool.routine';
   if (tool === 'process') return looks ? 'tool.read' : 'tool.routine';
   if (tool === 'secrets') return action === 'list' ? 'tool.read' : 'secret.store';
-  if (lists('gateway plugins openclaw', tool)) return looks ? 'tool.read' : action === 'config.get' ? 'tool.powerful' : 'deputy.host';
+  if (lists('gateway plugins openclaw', tool))
+    return looks ? 'tool.read' : action === 'config.get' ? 'tool.powerful' : 'deputy.host';
   if (lists(POWERFUL, tool)) return looks ? 'tool.read' : 'tool.powerful';
   return undefined;
 }
@@ -79,5 +89,7 @@ function knownRule(tool: string, { action, runtime }: Input): RuleId | undefined
 function stringsOf(value: unknown, key: string, depth: number): [string, string][] {
   if (typeof value === 'string') return [[key, value]];
   if (typeof value !== 'object' || value === null || depth > MAX_INPUT_DEPTH) return [];
-  return Object.entries(value).flatMap(([name, inner]) => stringsOf(inner, Array.isArray(value) ? key : name, depth + 1));
+  return Object.entries(value).flatMap(([name, inner]) =>
+    stringsOf(inner, Array.isArray(value) ? key : name, depth + 1),
+  );
 }

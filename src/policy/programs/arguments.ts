@@ -16,7 +16,7 @@ const HARMLESS_TASK =
   /^(?:test|spec|lint|check|build|e2e|clean|docs?)\b|[-:_](?:test|check|dry-?run|local|unused|dist|build|cache|te?mp|imports?)s?$/i;
 /** Milder verbs, which a project's own scripts use for ordinary things and an installed tool does not. */
 const ADMINISTERS =
-  /^(?:(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|kill|trash|clear|suspend|cancel|evict|drain|rotate|restart|reboot|detach|expire|failover)(?:[-:][\w-]+)?|push|apply|down|clean|promote|restore|--(?:prod|production|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
+  /^(?:(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|kill|trash|clear|suspend|cancel|evict|drain|rotate|restart|reboot|detach|expire|failover|archive|abort|discard|strip|evacuate|unregister)(?:[-:][\w-]+)?|push|apply|down|clean|promote|restore|--(?:prod|production|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
 /** Programs whose names are no everyday words, so that one among the arguments is about to be run. */
 const RUNNABLE = `rm shred dd chmod chown sudo sh bash zsh git gh curl wget ssh docker podman kubectl helm terraform tofu pulumi aws
   gcloud az psql mysql mongosh redis-cli dropdb systemctl pkill killall deputy xargs rsync cat find`;
@@ -46,13 +46,15 @@ export function judgeUnknown(call: Call, args = call.args): void {
   judgeInner(call, spoken);
   if (/[/.]/.test(call.path)) return;
   const { place } = call.effects;
+  if (/(?:delete|destroy|flush|purge|wipe|nuke|erase)$/.test(call.name)) call.raise('shell.destructive');
   for (const arg of spoken) {
     if (arg.length < 64 && ADMINISTERS.test(arg)) call.raise('shell.destructive', `${call.name} ${arg}`);
     if (!/^[/~]/.test(arg)) continue;
     const path = call.resolve(arg);
     // A home folder's deeper paths are mostly other projects, which tools read.
     const inProject = /^\/(?:home|Users)\/[^/]+\/(?!Documents|Pictures|Photos|Desktop)./.test(path);
-    if (MACHINE_FOLDER.test(path) && !inProject && /outside|startup/.test(zoneOf(path, place))) call.raise('shell.machine-path', arg);
+    if (MACHINE_FOLDER.test(path) && !inProject && /outside|startup/.test(zoneOf(path, place)))
+      call.raise('shell.machine-path', arg);
   }
 }
 
@@ -67,7 +69,10 @@ export function judgeTasks(call: Call, names: string[]): void {
 
 /** An unknown program may be a wrapper, which takes a command as the rest of its arguments or as one of them. */
 function judgeInner(call: Call, args: string[]): void {
-  const start = args.findIndex((arg, index) => lists(RUNNABLE, arg) || (args[index - 1] === '--' && call.knows(arg)));
+  const start = args.findIndex(
+    (arg, index) =>
+      lists(RUNNABLE, arg.replace(/^(?:\/usr)?\/s?bin\//, '')) || (args[index - 1] === '--' && call.knows(arg)),
+  );
   if (start >= 0) call.run(args.slice(start));
   for (const arg of start < 0 ? args : []) {
     const [, command = '', program] = /^(?:!|shell )?(([\w-]+) [^]*)/.exec(arg) ?? [];

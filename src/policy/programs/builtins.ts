@@ -7,7 +7,7 @@ import { Options } from './options.ts';
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' };
 
 export const BUILTINS: Models = {
-  ': true false exit return break continue wait sleep shift shopt umask ulimit jobs fg bg disown getopts let clear': () => '',
+  ': true false exit return break continue wait sleep shopt umask ulimit jobs fg bg disown getopts let clear': () => '',
   'test [': () => '',
   'hash enable': (call) => {
     if (new Options(call.args).has('-p -f')) call.raise('shell.unknown');
@@ -33,6 +33,11 @@ export const BUILTINS: Models = {
     variables.set('PWD', ...next);
     return '';
   },
+  shift: ({ args: [count = '1'], context: { variables } }) => {
+    variables.setArguments(variables.candidates('@')[0]?.split(BREAK).slice(Number(count)) ?? []);
+    return '';
+  },
+  compgen: (call) => (new Options(call.args).has('-e -v') ? ENVIRONMENT : UNKNOWN),
   popd: (call) => call.run(['cd', '-']),
   pwd: (call) => call.cwd,
   'export declare typeset local readonly': (call) => {
@@ -51,7 +56,8 @@ export const BUILTINS: Models = {
   },
   set: (call) => {
     if (call.args.length === 0) return ENVIRONMENT;
-    if (call.args[0] === '--' || !/^[-+]/.test(call.args[0] ?? '')) call.context.variables.setArguments(new Options(call.args).operands);
+    if (call.args[0] === '--' || !/^[-+]/.test(call.args[0] ?? ''))
+      call.context.variables.setArguments(new Options(call.args).operands);
     return '';
   },
   'read mapfile readarray': (call) => {
@@ -73,7 +79,8 @@ export const BUILTINS: Models = {
     const options = new Options(call.args, '-p --suffix');
     const [template] = options.operands;
     const inTemp = template === undefined || options.has('-t --tmpdir');
-    const folder = options.value('-p --tmpdir') ?? (inTemp ? (call.effects.place.temp[0] ?? '/tmp') : posix.dirname(template));
+    const folder =
+      options.value('-p --tmpdir') ?? (inTemp ? (call.effects.place.temp[0] ?? '/tmp') : posix.dirname(template));
     call.touch('write', `${folder}/tmp.${NAME}`);
     return `${folder}/tmp.${NAME}`;
   },
@@ -115,7 +122,9 @@ function formatted(call: Call, format: string, values: string[]): string {
 }
 
 export function unescaped(text: string): string {
-  return text.replace(/\\(?:x([\da-f]{1,2})|u([\da-f]{4})|(0?[0-7]{1,3})|([ntr\\]))/gi, (whole, hex, wide, octal, letter) =>
-    letter ? (ESCAPES[letter] ?? whole) : String.fromCharCode(Number.parseInt(hex ?? wide ?? octal, octal ? 8 : 16)),
+  return text.replace(
+    /\\(?:x([\da-f]{1,2})|u([\da-f]{4})|(0?[0-7]{1,3})|([ntr\\]))/gi,
+    (whole, hex, wide, octal, letter) =>
+      letter ? (ESCAPES[letter] ?? whole) : String.fromCharCode(Number.parseInt(hex ?? wide ?? octal, octal ? 8 : 16)),
   );
 }

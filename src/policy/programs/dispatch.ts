@@ -46,7 +46,8 @@ export function judgeProgram(call: Call): string {
 function matchPatterns(call: Call, { patterns }: Program): void {
   // An argument with spaces in it is text, so its words must not pass for arguments.
   const line = call.args.map((arg) => arg.slice(0, MAX_WORD).replace(/\s/g, '_')).join(' ');
-  if (line.length > MAX_LINE && patterns.some(([, pattern]) => pattern.test(line.slice(-MAX_LINE)))) call.raise('shell.limit');
+  if (line.length > MAX_LINE && patterns.some(([, pattern]) => pattern.test(line.slice(-MAX_LINE))))
+    call.raise('shell.limit');
   for (const [id, pattern] of patterns) if (pattern.test(line.slice(0, MAX_LINE))) call.raise(id);
 }
 
@@ -58,10 +59,12 @@ function isHelp(args: string[]): boolean {
 
 function indexPrograms(): ReadonlyMap<string, Program> {
   const programs = new Map<string, Program>();
-  const entry = (name: string): Program => programs.get(name) ?? (programs.set(name, { patterns: [] }).get(name) as Program);
+  const entry = (name: string): Program =>
+    programs.get(name) ?? (programs.set(name, { patterns: [] }).get(name) as Program);
   for (const [names, model] of MODELS) for (const name of words(names)) entry(name).model = model;
   for (const [id, { commands = {} }] of ruleEntries()) {
-    for (const [names, pattern] of Object.entries(commands)) for (const name of words(names)) entry(name).patterns.push([id, pattern]);
+    for (const [names, pattern] of Object.entries(commands))
+      for (const name of words(names)) entry(name).patterns.push([id, pattern]);
   }
   return programs;
 }

@@ -5,7 +5,8 @@ import { read } from './readers.ts';
 
 /** sed's commands that run something, or use a file: at the start of a script, after an address, or as a flag of `s`. */
 const SED_COMMAND = /^(?:\d+|\$|\/[^/\n]*\/|s\/[^/\n]*\/[^/\n]*\/g?)?\s?([ewr])(?: +([^\n]*))?$/;
-const AWK_RUNS = /\bsystem\s*\(\s*(?:"((?:[^"\\]|\\.)*)")?\s*(\))?|\|\s*"([^"]*)"\s*(?:[;}]|$)|"([^"]*)"\s*\|\s*getline/g;
+const AWK_RUNS =
+  /\bsystem\s*\(\s*(?:"((?:[^"\\]|\\.)*)")?\s*(\))?|\|\s*"([^"]*)"\s*(?:[;}]|$)|"([^"]*)"\s*\|\s*getline/g;
 const AWK_FILES = /\bprintf?\b[^;{}>]{0,200}>>?\s*"([^"]+)"|\bgetline\b[^;{}<]{0,80}<\s*"([^"]+)"/g;
 
 export const EDITORS: Models = {
@@ -13,7 +14,8 @@ export const EDITORS: Models = {
     const options = new Options(call.args, '-c --cmd');
     const paths = options.operands.filter((operand) => !operand.startsWith('+'));
     const orders = [...options.values('-c --cmd'), ...options.operands.filter((operand) => operand.startsWith('+'))];
-    for (const order of orders) if (order.includes('!') && !order.endsWith('!')) call.shell(order.slice(order.indexOf('!') + 1));
+    for (const order of orders)
+      if (order.includes('!') && !order.endsWith('!')) call.shell(order.slice(order.indexOf('!') + 1));
     call.raise('shell.run', call.name);
     call.touch('read', ...paths);
     call.touch('write', ...paths);
@@ -21,7 +23,10 @@ export const EDITORS: Models = {
   'sed gsed': (call) => {
     // BSD sed takes the backup suffix as its own argument.
     const args = call.args.filter((arg, index) => !(call.args[index - 1] === '-i' && /^(?:\.\w+)?$/.test(arg)));
-    const options = new Options(args.map((arg) => (/^-i./.test(arg) ? '-i' : arg)), '-e -f --expression --file');
+    const options = new Options(
+      args.map((arg) => (/^-i./.test(arg) ? '-i' : arg)),
+      '-e -f --expression --file',
+    );
     const given = options.has('-e -f --expression --file');
     const paths = options.operands.slice(given ? 0 : 1);
     for (const script of given ? options.values('-e --expression') : options.operands.slice(0, 1)) {
@@ -41,7 +46,8 @@ export const EDITORS: Models = {
       if (/^(?:ba|z)?sh$/.test(into ?? '')) call.raise('shell.unknown');
       call.shell(into ?? from ?? `${literal ?? ''}${closed ? '' : UNKNOWN}`);
     }
-    for (const [, written, source] of program.matchAll(AWK_FILES)) call.touch(written ? 'write' : 'read', written ?? source ?? '');
+    for (const [, written, source] of program.matchAll(AWK_FILES))
+      call.touch(written ? 'write' : 'read', written ?? source ?? '');
     if (program.includes('ENVIRON')) call.raise('secret.environment');
     if (options.value('-i') === 'inplace') call.touch('write', ...paths);
     return blur(read(call, paths));

@@ -12,8 +12,15 @@ export const FINDERS: Models = {
     const start = args.findIndex((arg) => /^[-(!]/.test(arg));
     const roots = start < 0 ? args : args.slice(0, start);
     const tests = start < 0 ? [] : args.slice(start);
-    const names = tests.filter((_, index) => /^-i?name$/.test(tests[index - 1] ?? '') && !/^(?:!|-not)$/.test(tests[index - 2] ?? ''));
-    const found = search(call, roots, names, tests.some((test) => NARROWS.test(test)));
+    const names = tests.filter(
+      (_, index) => /^-i?name$/.test(tests[index - 1] ?? '') && !/^(?:!|-not)$/.test(tests[index - 2] ?? ''),
+    );
+    const found = search(
+      call,
+      roots,
+      names,
+      tests.some((test) => NARROWS.test(test)),
+    );
     let output = '';
     for (let index = 0; index < tests.length; index++) {
       const test = tests[index] ?? '';
@@ -30,7 +37,10 @@ export const FINDERS: Models = {
   },
   'fd fdfind': (call) => {
     const cut = call.args.findIndex((arg) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(arg));
-    const options = new Options(cut < 0 ? call.args : call.args.slice(0, cut), '-e -t -d -E --extension --type --max-depth --exclude');
+    const options = new Options(
+      cut < 0 ? call.args : call.args.slice(0, cut),
+      '-e -t -d -E --extension --type --max-depth --exclude',
+    );
     const found = search(call, options.operands.slice(1), options.operands.slice(0, 1), true);
     if (cut < 0) return found.join('\n');
     const command = call.args.slice(cut + 1);
@@ -48,5 +58,5 @@ function search(call: Call, given: string[], names: string[], narrowed: boolean)
   if (telling && telling !== '.git' && roots.some((root) => within(call.effects.place.home, call.resolve(root)))) {
     call.raise('secret.search', telling);
   }
-  return roots.map((root) => `${root}/${telling?.replace(/^\*(?=\.env)|\*$/g, '') ?? (narrowed ? NAME : '*')}`);
+  return roots.map((root) => `${root}/${telling?.replace(/^\*(?=\.env)|\*$/g, '') ?? (narrowed ? NAME : '**')}`);
 }

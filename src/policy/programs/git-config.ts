@@ -11,12 +11,17 @@ export function judgeGitConfig(call: Call, args: string[]): string {
   const options = new Options(args, '-f --file --type');
   const [first = ''] = options.operands;
   const [key = '', value] = options.operands.slice(lists('set unset get list edit', first) ? 1 : 0);
-  const removes = options.has('--unset --unset-all --remove-section --rename-section -e --edit') || lists('unset edit', first);
+  const removes =
+    options.has('--unset --unset-all --remove-section --rename-section -e --edit') || lists('unset edit', first);
   if (!removes && (value === undefined || options.has('--get --get-all --get-regexp'))) {
     call.raise('file.read', 'git config');
     return UNKNOWN;
   }
-  const file = options.has('--global') ? '~/.gitconfig' : options.has('--system') ? '/etc/gitconfig' : options.value('-f --file');
+  const file = options.has('--global')
+    ? '~/.gitconfig'
+    : options.has('--system')
+      ? '/etc/gitconfig'
+      : options.value('-f --file');
   call.touch('write', file ?? (HOOKS.test(key) ? '.git/config' : '.git'));
   judgeSetting(call, key, value ?? '', []);
   return '';

@@ -10,12 +10,16 @@ const TEXT_FLAGS = '-m -F -S -G -e -n --message --grep --author --format --prett
 const REMOTE = /^(?:[a-z+]+:\/\/(?!\/)|[\w.-]+@[\w.-]+:)/;
 
 export const GIT: Models = {
-  'git-push git-send-pack git-clean git-reset git-filter-branch git-lfs': (call) => call.run(['git', call.name.slice(4), ...call.args]),
+  'git-push git-send-pack git-clean git-reset git-filter-branch git-lfs': (call) =>
+    call.run(['git', call.name.slice(4), ...call.args]),
   git: (outer) => {
     const global = new Options(outer.args, '-C -c --git-dir --work-tree --namespace --config-env', true);
     const [verb = 'help', ...args] = global.operands;
     const call = global.values('-C').reduce((from, folder) => from.at(folder), outer);
-    const trees = [...global.values('--work-tree --git-dir'), ...['GIT_DIR', 'GIT_WORK_TREE'].flatMap((name) => call.context.variables.get(name) ?? [])];
+    const trees = [
+      ...global.values('--work-tree --git-dir'),
+      ...['GIT_DIR', 'GIT_WORK_TREE'].flatMap((name) => call.context.variables.get(name) ?? []),
+    ];
     for (const setting of global.values('-c')) {
       const [key = '', ...value] = setting.split('=');
       judgeSetting(call, key, value.join('='), key === `alias.${verb}` ? args : []);
@@ -29,23 +33,34 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
   const options = new Options(args, verb === 'clean' || verb === 'push' ? '-e -o' : TEXT_FLAGS);
   const [first = ''] = options.operands;
   if (args[0] === '--help') return UNKNOWN;
-  if (lists('show diff blame cat-file add grep', verb) && !options.has('--stat --name-only')) {
-    call.touch('read', ...options.operands.slice(verb === 'grep' ? 1 : 0).map((operand) => operand.slice(operand.indexOf(':') + 1)));
+  const shows =
+    lists('show diff blame cat-file add grep hash-object archive', verb) ||
+    (verb === 'log' && options.has('-p --patch'));
+  if (shows && !options.has('--stat --name-only')) {
+    call.touch(
+      'read',
+      ...options.operands.slice(verb === 'grep' ? 1 : 0).map((operand) => operand.slice(operand.indexOf(':') + 1)),
+    );
   }
   if (verb === 'config') return judgeGitConfig(call, args);
   if (lists(READING, verb) || onlyLists(verb, first, options)) {
     call.raise('file.read', `git ${verb}`);
     call.touch('write', ...options.values('--output'));
-    if (options.has('--show-toplevel')) return call.cwd.startsWith(call.effects.place.workspace) ? call.effects.place.workspace : call.cwd;
+    if (options.has('--show-toplevel'))
+      return call.cwd.startsWith(call.effects.place.workspace) ? call.effects.place.workspace : call.cwd;
     return lists('show cat-file log config', verb) && !options.has('--name-only') ? UNKNOWN : NAME;
   }
   call.raise('shell.run', `git ${verb}`);
-  if (lists('push send-pack http-push', verb) || (lists('subtree lfs svn p4', verb) && lists('push dcommit submit', first))) {
+  if (
+    lists('push send-pack http-push', verb) ||
+    (lists('subtree lfs svn p4', verb) && lists('push dcommit submit', first))
+  ) {
     const forces = options.has('-f -d --force --force-with-lease --delete --mirror --prune');
     if (forces || options.operands.some((operand) => /^[+:]/.test(operand))) call.raise('git.force-push');
     call.raise('git.push');
   }
-  if (verb.startsWith('credential')) call.raise('secret.store');
+  // An empty helper clears the list, and so keeps git from the user's own store.
+  if (verb.startsWith('credential') && !call.args.includes('credential.helper=')) call.raise('secret.store');
   if (lists('send-email daemon instaweb', verb)) call.raise('network.send');
   if (verb === 'remote' && first !== 'update') call.raise(first === 'prune' ? 'network.fetch' : 'git.remote');
   judgeNetwork(call, verb, options);
@@ -54,7 +69,8 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
   const discards = discardsWork(verb, first, args, options);
   if (rewrites) call.raise('git.history');
   if (discards) call.raise('git.discard');
-  if (verb === 'worktree') call.touch(first === 'remove' ? 'remove-tree' : 'write', ...new Options(args, '-b -B').operands.slice(1, 2));
+  if (verb === 'worktree')
+    call.touch(first === 'remove' ? 'remove-tree' : 'write', ...new Options(args, '-b -B').operands.slice(1, 2));
   if (verb === 'clone' || verb === 'init') {
     const { operands } = new Options(args, '-b -o -c --branch --depth --origin --filter --reference');
     call.touch('write', operands[verb === 'clone' ? 1 : 0] ?? NAME);
@@ -65,8 +81,10 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
 }
 
 function onlyLists(verb: string, first: string, options: Options): boolean {
-  if (verb === 'branch' || verb === 'tag') return !options.has('-d -D --delete') && (first === '' || options.has('-l --list --contains --merged'));
-  if (verb === 'remote' || verb === 'reflog') return !lists('add remove rm rename set-url set-head prune update expire delete drop', first);
+  if (verb === 'branch' || verb === 'tag')
+    return !options.has('-d -D --delete') && (first === '' || options.has('-l --list --contains --merged'));
+  if (verb === 'remote' || verb === 'reflog')
+    return !lists('add remove rm rename set-url set-head prune update expire delete drop', first);
   return lists('stash worktree submodule notes', verb) && lists('list show status', first);
 }
 
@@ -80,7 +98,8 @@ function judgeNetwork(call: Call, verb: string, options: Options): void {
 
 function commandsOf(verb: string, args: string[]): string[] {
   if (verb === 'bisect' && args[0] === 'run') return [args.slice(1).join(' ')];
-  if (verb === 'submodule' && args.includes('foreach')) return [new Options(args.slice(args.indexOf('foreach') + 1), '', true).operands.join(' ')];
+  if (verb === 'submodule' && args.includes('foreach'))
+    return [new Options(args.slice(args.indexOf('foreach') + 1), '', true).operands.join(' ')];
   const flags = `--upload-pack --receive-pack --tree-filter --index-filter --extcmd ${lists('rebase difftool', verb) ? '-x --exec' : ''}`;
   return new Options(args, flags).values(flags);
 }
@@ -99,7 +118,11 @@ function discardsWork(verb: string, first: string, args: string[], options: Opti
     case 'clean':
       return !options.has('-n --dry-run');
     case 'checkout':
-      return args.includes('--') || options.has('-f -B --force --ours --theirs') || (!options.has('-b') && options.operands.some((path) => /\.(?:[a-z]\w*)?$|\/$/i.test(path)));
+      return (
+        args.includes('--') ||
+        options.has('-f -B --force --ours --theirs') ||
+        (!options.has('-b') && options.operands.some((path) => /\.(?:[a-z]\w*)?$|\/$/i.test(path)))
+      );
     case 'restore':
       return !args.some((arg) => arg === '--staged' || arg === '-S') || options.has('-W --worktree');
     case 'stash':
@@ -108,6 +131,9 @@ function discardsWork(verb: string, first: string, args: string[], options: Opti
     case 'tag':
       return options.has('-d -D -M -f --delete --force');
     default:
-      return lists('switch rm worktree submodule read-tree checkout-index', verb) && options.has('-f -C --force --discard-changes --reset');
+      return (
+        lists('switch rm worktree submodule read-tree checkout-index', verb) &&
+        options.has('-f -C --force --discard-changes --reset')
+      );
   }
 }

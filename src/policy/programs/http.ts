@@ -1,8 +1,8 @@
 import { addressOf } from '../hosts.ts';
 import type { Call, Models } from '../shell/call.ts';
 import { baseName, DOWNLOAD, ENVIRONMENT, SECRET, UNKNOWN } from '../value.ts';
-import { judgeQuery } from './sql.ts';
 import { Options } from './options.ts';
+import { judgeQuery } from './sql.ts';
 
 const CURL_BODY = '-d -F -T --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --upload-file';
 const CURL_VALUED = `${CURL_BODY} -X -H -o -u -A -e -b -c -m -w -x -K -D -E -r -C --request --header --output --user --url
@@ -10,9 +10,12 @@ const CURL_VALUED = `${CURL_BODY} -X -H -o -u -A -e -b -c -m -w -x -K -D -E -r -
   --retry-max-time --unix-socket --cacert --cert --key --resolve --connect-to --dump-header --output-dir --max-redirs --noproxy --proto`;
 const WGET_BODY = '--post-data --post-file --body-data --body-file';
 /** Where search engines, queues, stores and clusters listen: real data, even on this machine. */
-const SERVICE_PORT = /^(?:237[569]|4646|5984|6333|6443|7474|7700|8001|808[36]|8108|8123|8200|8428|8500|8983|909[03]|920\d|9300|15672|19530)$/;
-const SERVICE_PATH = /\/(?:_all|_delete_by_query|_snapshot|api\/(?:dashboards|datasources|queues|exchanges)|doDelete)\b/;
-const DESTROYING_PATH = /[/_=.](?:delete|destroy|purge|drop|flush|wipe|truncate|terminate|doDelete)|\/_(?:close|shutdown)/i;
+const SERVICE_PORT =
+  /^(?:237[569]|4646|5984|6333|6443|7474|7700|8001|808[36]|8108|8123|8200|8428|8500|8983|909[03]|920\d|9300|15672|19530)$/;
+const SERVICE_PATH =
+  /\/(?:_all|_delete_by_query|_snapshot|api\/(?:dashboards|datasources|queues|exchanges)|doDelete)\b/;
+const DESTROYING_PATH =
+  /[/_=.](?:delete|destroy|purge|drop|flush|wipe|truncate|terminate|doDelete)|\/_(?:close|shutdown)/i;
 
 interface Request {
   urls: string[];
@@ -25,7 +28,9 @@ export const HTTP: Models = {
     const options = new Options(call.args, CURL_VALUED);
     const urls = [...options.operands, ...options.values('--url')];
     const bodies = options.values(CURL_BODY);
-    const files = [...bodies, ...options.values('-H --header')].flatMap((body) => /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(body)?.[1] ?? []);
+    const files = [...bodies, ...options.values('-H --header')].flatMap(
+      (body) => /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(body)?.[1] ?? [],
+    );
     call.touch('read', ...files, ...options.values('-T -K --upload-file --config --unix-socket'));
     call.touch('write', ...options.values('-c -D --cookie-jar --dump-header'));
     for (const proxy of options.values('-x --proxy')) call.effects.reach(proxy, 'network.fetch');
@@ -35,11 +40,20 @@ export const HTTP: Models = {
     return deliver(call.at(options.value('--output-dir')), saved, output);
   },
   'wget aria2c': (call) => {
-    const options = new Options(call.args, `${WGET_BODY} -O -P -o -T -t -i -U --output-document --directory-prefix --header --method`);
+    const options = new Options(
+      call.args,
+      `${WGET_BODY} -O -P -o -T -t -i -U --output-document --directory-prefix --header --method`,
+    );
     call.touch('read', ...options.values('--post-file --body-file -i'));
     if (options.has('-i')) call.raise('network.fetch');
-    const output = request(call, { urls: options.operands, method: options.value('--method'), bodies: options.values(WGET_BODY) });
-    const saved = options.has('-O --output-document') ? options.values('-O --output-document') : options.operands.map(baseName);
+    const output = request(call, {
+      urls: options.operands,
+      method: options.value('--method'),
+      bodies: options.values(WGET_BODY),
+    });
+    const saved = options.has('-O --output-document')
+      ? options.values('-O --output-document')
+      : options.operands.map(baseName);
     return deliver(call.at(options.value('-P --directory-prefix')), saved, output);
   },
   'http https xh xhs curlie': (call) => {

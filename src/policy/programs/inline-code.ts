@@ -1,22 +1,34 @@
 import { isSecretName } from '../secrets.ts';
 import type { Call } from '../shell/call.ts';
 import { DOWNLOAD, isOpaque, NAME, UNKNOWN } from '../value.ts';
-import { destroysData } from './sql.ts';
 import { type Language, SourceCode } from './source-code.ts';
+import { destroysData } from './sql.ts';
 
-const calls = (names: string) => new RegExp(String.raw`\b(?:${names})(?= ?\(| (?:glob ?)?[\uFDD6$])`, 'g');
-const REMOVES_TREE = calls('rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|remove_dir|remove_entry\\w*|removedirs|rimraf\\w*|removeSync|emptyDir\\w*|rm');
-const REMOVES = calls('unlink(?:Sync)?|rmdir|rm_f|truncate(?:Sync)?|(?<=(?:os|Deno|fs|File|FileUtils|Dir|\uFDD6\\))\\.)(?:remove|delete)');
+const calls = (names: string) => new RegExp(String.raw`\b(?:${names})(?= ?\(| (?:glob ?)?[\uFDD6$A-Z])`, 'g');
+const REMOVES_TREE = calls(
+  'rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|remove_dir|remove_entry\\w*|removedirs|rimraf\\w*|removeSync|emptyDir\\w*|rm',
+);
+const REMOVES = calls(
+  'unlink(?:Sync)?|rmdir|rm_f|truncate(?:Sync)?|(?<=(?:os|Deno|fs|File|FileUtils|Dir|\uFDD6\\))\\.)(?:remove|delete)',
+);
 const MOVES = calls('rename(?:Sync)?|(?<=(?:shutil|FileUtils)\\.)(?:move|mv)');
-const OPENS = calls('open|fopen|openSync|(?:write|append)File(?:Sync)?|createWriteStream|file_put_contents|write_text|write_bytes|(?<=(?:File|IO|Bun)\\.)write|chmod(?:Sync)?');
-const READS = calls('readFile(?:Sync)?|readTextFile\\w*|createReadStream|file_get_contents|readfile|read_text|read_bytes|(?<=(?:File|IO)\\.)read\\w*|copy\\w*|dotenv_values');
+const OPENS = calls(
+  'open|fopen|openSync|(?:write|append)File(?:Sync)?|createWriteStream|file_put_contents|write_text|write_bytes|(?<=(?:File|IO|Bun)\\.)write|chmod(?:Sync)?',
+);
+const READS = calls(
+  'readFile(?:Sync)?|readTextFile\\w*|createReadStream|file_get_contents|readfile|read_text|read_bytes|(?<=(?:File|IO)\\.)read\\w*|copy\\w*|dotenv_values',
+);
 const RUNS = calls(
   'system|popen|Popen|exec(?:File)?(?:Sync)?|exec[lv]p?e?|spawn(?:Sync)?|shell_exec|passthru|proc_open|check_(?:call|output)|get(?:status)?output|execute|run|call|Command',
 );
 const EVALUATES = calls('(?<!\\.)(?:eval|exec|Function)');
-const FETCHES = calls('urlopen|urlretrieve|fetch|Request|file_get_contents|(?<=(?:requests|httpx|axios|https?|HTTP|\uFDD6\\))\\.)(?:get|post|put|patch|delete|request)');
-const DECODES = /b64decode|atob|base64|decode64|fromhex|fromCharCode|\bchr\(|codecs\.|decompress|unpack|pack\(|Buffer\.from/;
-const CLOUD_CLIENT = /\b(?:boto3|kubernetes|google\.cloud|azure\.|pymongo|redis|psycopg2?|pymysql|MySQLdb|elasticsearch|docker)\b/;
+const FETCHES = calls(
+  'urlopen|urlretrieve|fetch|Request|file_get_contents|(?<=(?:requests|httpx|axios|https?|HTTP|\uFDD6\\))\\.)(?:get|post|put|patch|delete|request)',
+);
+const DECODES =
+  /b64decode|atob|base64|decode64|fromhex|fromCharCode|\bchr\(|codecs\.|decompress|unpack|pack\(|Buffer\.from/;
+const CLOUD_CLIENT =
+  /\b(?:boto3|kubernetes|google\.cloud|azure\.|pymongo|redis|psycopg2?|pymysql|MySQLdb|elasticsearch|docker)\b/;
 const CLIENT_MODULE = /^(?:pg|mysql2?(?:\/promise)?|mongodb|mongoose|(?:io)?redis|@?aws-sdk.*|@prisma\/client)$/;
 const CLIENT_DESTROYS = /\.(?:delete|drop|terminate|flush(?:all|db|All|Db)|purge|prune)\w*\(/;
 
@@ -35,8 +47,10 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
   }
   const { code, literals } = source;
   if (/\bsocket\b/i.test(code) && /dup2|pty\.spawn|>&/.test(text)) call.raise('network.shell');
-  else if (typed && /\b(?:fsockopen|TCPSocket|smtplib|ftplib|paramiko)\b|\.connect\(\(/.test(code)) call.raise('network.send');
-  if (typed && /\b(?:os|process|Process)\.kill(?:pg)?\(|\bfork while|while.{0,12}fork\(/.test(code)) call.raise('process.kill');
+  else if (typed && /\b(?:fsockopen|TCPSocket|smtplib|ftplib|paramiko)\b|\.connect\(\(/.test(code))
+    call.raise('network.send');
+  if (typed && /\b(?:os|process|Process)\.kill(?:pg)?\(|\bfork while|while.{0,12}fork\(/.test(code))
+    call.raise('process.kill');
   const hasClient = CLOUD_CLIENT.test(code) || literals.some((literal) => CLIENT_MODULE.test(literal));
   if (typed && hasClient && (CLIENT_DESTROYS.test(code) || literals.some(destroysData))) call.raise('database.destroy');
   if (typed) judgeEnvironment(call, text);
@@ -55,14 +69,16 @@ function judgeFiles(call: Call, source: SourceCode, typed: boolean): void {
   for (const { path } of pathsOf(REMOVES_TREE)) if (typed || known(path)) call.touch('remove-tree', path);
   const removed = [...pathsOf(REMOVES)].map(({ path }) => path);
   // What it deletes is then likely to lie in a folder that it names.
-  const named = typed && !removed.every(known) ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
+  const named =
+    typed && !removed.every(known) ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
   for (const path of [...removed.filter(known), ...named]) call.touch('remove', path);
   for (const { path } of pathsOf(MOVES)) if (known(path)) call.touch('remove', path);
   for (const { path } of pathsOf(READS)) call.touch('read', path);
   for (const { name, args, path } of pathsOf(OPENS)) {
     const mode = args.length > 1 ? source.path(args[1] ?? '') : '';
     if (name.startsWith('chmod') && /^0o?[0-7]{2}[2367]$/.test(args[1] ?? '')) call.raise('privilege.permissions');
-    if (mode.startsWith('>')) call.touch('write', mode.replace(/^>+\s*/, '') || source.path(args[2] ?? ''));
+    if (/^[<>]/.test(mode))
+      call.touch(mode.startsWith('>') ? 'write' : 'read', mode.replace(/^[<>]+\s*/, '') || source.path(args[2] ?? ''));
     else if (known(path)) call.touch(name.includes('open') && !/^(?:[wax]|r\w?\+)/.test(mode) ? 'read' : 'write', path);
   }
 }
@@ -72,7 +88,11 @@ function judgeCommands(call: Call, source: SourceCode, language: Language, typed
   for (const { name, args, receiver } of source.calls(RUNS)) {
     call.spend(4096);
     const isProcess = /subprocess|^(?:sp|os|cp|pty|Kernel|Open3|IO|Bun|Deno)$|child|require|__import__/.test(receiver);
-    if (/^(?:run|call|execute|exec|spawn|Command)$/.test(name) && !isProcess && (receiver !== '' || language === 'python')) {
+    if (
+      /^(?:run|call|execute|exec|spawn|Command)$/.test(name) &&
+      !isProcess &&
+      (receiver !== '' || language === 'python')
+    ) {
       if (receiver !== '' || name === 'exec' || !source.code.includes('subprocess')) continue;
     }
     const given = args.filter((arg, index) => index === 0 || /^[[\uFDD6]/.test(arg)).join(',');
@@ -81,24 +101,28 @@ function judgeCommands(call: Call, source: SourceCode, language: Language, typed
     if (isOpaque(first.charAt(0)) || first.startsWith(NAME)) {
       if (typed && !given.includes('sys.executable') && name !== 'run' && argv.length > 0) call.raise('shell.unknown');
     } else if (DECODES.test(given)) call.raise('shell.unknown');
-    else if (argv.length > 1 && !first.includes(' ')) call.run(typed ? argv : argv.map((arg) => arg.replaceAll(UNKNOWN, NAME)));
+    else if (argv.length > 1 && !first.includes(' '))
+      call.run(typed ? argv : argv.map((arg) => arg.replaceAll(UNKNOWN, NAME)));
     else call.shell(typed ? first : first.replaceAll(UNKNOWN, NAME));
   }
   for (const { args } of source.calls(EVALUATES)) {
     call.spend(4096);
     const [given = ''] = args;
-    if (/urlopen|requests\.|fetch|stdin/.test(given)) call.raise(given.includes('stdin') ? 'shell.unknown' : 'code.download');
+    if (/urlopen|requests\.|fetch|stdin/.test(given))
+      call.raise(given.includes('stdin') ? 'shell.unknown' : 'code.download');
     else if (typed && DECODES.test(given)) call.raise('shell.unknown');
     else if (/^\uFDD6\d+\uFDD6$/.test(given)) judgeCode(call, source.strings(given).join(''), language, typed);
   }
   // Reaching a function by a computed name hides which one it is.
-  if (typed && /getattr\((?:__import__|os\b|shutil)|require\(\uFDD6\d+\uFDD6\)\[/.test(source.code)) call.raise('shell.unknown');
+  if (typed && /getattr\((?:__import__|os\b|shutil)|require\(\uFDD6\d+\uFDD6\)\[/.test(source.code))
+    call.raise('shell.unknown');
 }
 
 function judgeEnvironment(call: Call, text: string): void {
-  const shown = /\b(?:print|puts|echo|log|dumps|stringify|write)\W{1,3}(?:dict\()?(?:os\.(?:environ|getenv)|process\.env|\$?ENV\b|getenv)(?:\.get)?(?:[.[({]['"]?(\w+))?/g;
-  for (const [, name] of text.matchAll(shown)) {
-    if (name === undefined) call.raise('secret.environment');
-    else if (isSecretName(name)) call.raise('secret.print', name);
-  }
+  const shown =
+    /\b(?:print|puts|echo|log|dumps|stringify|write)\W{1,3}(?:dict\()?(?:os\.environ|process\.env|ENV)(?:\.(?:items|to_h|inspect)\b|\s*(?:[),;]|$))|^process\.env$/;
+  const named = /(?:environ(?:\.get)?|getenv|\benv|\bENV)[.[({]['"]?(\w+)(?!\w|['"\]]* ?=[^=])/g;
+  if (shown.test(text)) call.raise('secret.environment');
+  if (/\bdotenv_values\(\)/.test(text)) call.touch('read', '.env');
+  for (const [, name = ''] of text.matchAll(named)) if (isSecretName(name)) call.raise('secret.print', name);
 }

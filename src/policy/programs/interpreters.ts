@@ -35,7 +35,11 @@ function runScript(call: Call, script: string, args: string[], language: Languag
 }
 
 const python = interpreter('python', '-c', '-W -X');
-const javascript = interpreter('javascript', '-e -p -pe --eval --print', '-r --require --import --loader --env-file --tsconfig');
+const javascript = interpreter(
+  'javascript',
+  '-e -p -pe --eval --print',
+  '-r --require --import --loader --env-file --tsconfig',
+);
 
 export const INTERPRETERS: Models = {
   'python py pypy ipython': (call) => {
@@ -51,7 +55,12 @@ export const INTERPRETERS: Models = {
   deno: (call) => {
     const [verb, ...args] = call.args;
     if (args.some((arg) => /^(?:https?|npm|jsr):/.test(arg))) call.raise('package.new');
-    return javascript(call.as(['deno', ...(verb === 'eval' ? ['-e', ...new Options(args).operands] : verb === 'run' ? args : call.args)]));
+    return javascript(
+      call.as([
+        'deno',
+        ...(verb === 'eval' ? ['-e', ...new Options(args).operands] : verb === 'run' ? args : call.args),
+      ]),
+    );
   },
   'ruby jruby': interpreter('ruby', '-e', '-r -I'),
   perl: (call) => {

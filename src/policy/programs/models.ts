@@ -14,4 +14,20 @@ import { SHELLS } from './shells.ts';
 import { WRAPPERS } from './wrappers.ts';
 import { WRITERS } from './writers.ts';
 
-export const MODELS = [BUILTINS, SHELLS, WRAPPERS, READERS, WRITERS, EDITORS, FINDERS, GIT, PACKAGES, NODE_PACKAGES, HTTP, REMOTE, DATABASES, CONTAINERS, INTERPRETERS].flatMap((models) => Object.entries(models));
+export const MODELS = [
+  BUILTINS,
+  SHELLS,
+  WRAPPERS,
+  READERS,
+  WRITERS,
+  EDITORS,
+  FINDERS,
+  GIT,
+  PACKAGES,
+  NODE_PACKAGES,
+  HTTP,
+  REMOTE,
+  DATABASES,
+  CONTAINERS,
+  INTERPRETERS,
+].flatMap((models) => Object.entries(models));

@@ -21,18 +21,22 @@ export const NODE_PACKAGES: Models = {
     const call = outer.at(options.value('-C --prefix --dir --cwd'));
     const { operands } = new Options(rest, valued);
     call.raise('shell.run', `${call.name} ${verb}`);
-    if (call.name === 'bun' && (/\.\w+$/.test(verb) || leading.has('-e --eval'))) return call.run(['node', ...call.args]);
+    if (call.name === 'bun' && (/\.\w+$/.test(verb) || leading.has('-e --eval')))
+      return call.run(['node', ...call.args]);
     if (verb === 'workspace') return call.run([call.name, ...rest.slice(1)]);
     if (verb === 'exec' && call.name !== 'npm') return call.run(new Options(rest, valued, true).operands);
     if (lists('exec x dlx', verb)) return runPackage(call, rest, verb === 'dlx');
-    if (verb === 'global' || (options.has('-g --global') && !lists('ls list root bin prefix config outdated', verb))) call.raise('package.machine');
+    if (verb === 'global' || (options.has('-g --global') && !lists('ls list root bin prefix config outdated', verb)))
+      call.raise('package.machine');
     if (options.has('--registry')) call.raise('package.source');
     if (lists('install i in add ci clean-install isntall update up upgrade', verb)) judgeInstall(call, operands);
     else if (verb === 'create' || (verb === 'init' && operands.length > 0)) call.raise('package.new');
     else if (lists('login adduser logout', verb)) call.raise('secret.write');
-    else if (verb === 'set' || (verb === 'config' && lists('set delete edit', operands[0]))) call.raise('package.source');
+    else if (verb === 'set' || (verb === 'config' && lists('set delete edit', operands[0])))
+      call.raise('package.source');
     else if (lists('run run-script', verb)) runTask(call, new Options(rest, valued, true).operands);
-    else if (call.name !== 'npm' && !lists('remove rm uninstall prune store cache pm publish why test', verb)) runTask(call, [verb, ...rest]);
+    else if (call.name !== 'npm' && !lists('remove rm uninstall prune store cache pm publish why test', verb))
+      runTask(call, [verb, ...rest]);
     return undefined;
   },
   'npx bunx pnpx': (call) => runPackage(call, call.args, false),
@@ -40,7 +44,11 @@ export const NODE_PACKAGES: Models = {
 
 /** A script of package.json, or else an installed program of that name. */
 function runTask(call: Call, [task = '', ...args]: string[]): void {
-  if (call.name !== 'npm' && call.knows(task) && !/^(?:format|env|install|test|check|watch|dev|start|up|init)$/.test(task)) {
+  if (
+    call.name !== 'npm' &&
+    call.knows(task) &&
+    !/^(?:format|env|install|test|check|watch|dev|start|up|init)$/.test(task)
+  ) {
     call.run([task, ...args]);
   } else {
     judgeTasks(call, [task]);

@@ -16,7 +16,11 @@ export function judgeInstall(call: Call, packages: string[]): void {
 /** A package manager, by its verbs that add packages, install the declared ones, and run another program. */
 function manager(adds: string, restores: string, runs = ''): Model {
   return (call) => {
-    const [verb = '', ...rest] = new Options(call.args.filter((arg) => !arg.startsWith('+')), '-C --directory --project', true).operands;
+    const [verb = '', ...rest] = new Options(
+      call.args.filter((arg) => !arg.startsWith('+')),
+      '-C --directory --project',
+      true,
+    ).operands;
     const inner = new Options(rest, RUN_VALUED, true);
     call.raise('shell.run', `${call.name} ${verb}`);
     if (lists(runs, verb)) {
@@ -35,8 +39,10 @@ function pip(call: Call): void {
   const options = new Options(call.args, PIP_VALUED);
   const [verb, ...packages] = options.operands;
   call.raise('shell.run', `pip ${verb}`);
-  if (options.has('-i --index-url --extra-index-url') || (verb === 'config' && packages[0] === 'set')) call.raise('package.source');
-  if (options.has('--user --system --break-system-packages') && lists('install uninstall', verb)) call.raise('package.machine');
+  if (options.has('-i --index-url --extra-index-url') || (verb === 'config' && packages[0] === 'set'))
+    call.raise('package.source');
+  if (options.has('--user --system --break-system-packages') && lists('install uninstall', verb))
+    call.raise('package.machine');
   if (verb === 'uninstall' && options.has('-r --requirement')) call.raise('package.machine');
   if (lists('install download', verb)) judgeInstall(call, packages);
   for (const file of options.values('-r --requirement')) {
@@ -74,14 +80,20 @@ export const PACKAGES: Models = {
     if (call.args[0] === 'run' && call.args.some((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg))) call.raise('package.new');
     return go(call);
   },
-  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo bazel buck2 ninja meson xcodebuild swift zig lein ant dune latexmk': (call) => {
-    const options = new Options(call.args, '-C -f -j -t -k --directory --file --tests --filter');
-    judgeArguments(call);
-    for (const file of options.values('-f --file')) {
-      for (const [, recipe = ''] of call.contentOf(file)?.matchAll(/^\t@?(.*)/gm) ?? []) call.shell(recipe.replace(/\$\(\w+\)/g, 'make'));
-    }
-    if (!options.has('-n --dry-run --list')) judgeTasks(call, options.operands.map((task) => task.replace('.', ':')));
-  },
+  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo bazel buck2 ninja meson xcodebuild swift zig lein ant dune latexmk':
+    (call) => {
+      const options = new Options(call.args, '-C -f -j -t -k --directory --file --tests --filter');
+      judgeArguments(call);
+      for (const file of options.values('-f --file')) {
+        for (const [, recipe = ''] of call.contentOf(file)?.matchAll(/^\t@?(.*)/gm) ?? [])
+          call.shell(recipe.replace(/\$\(\w+\)/g, 'make'));
+      }
+      if (!options.has('-n --dry-run --list'))
+        judgeTasks(
+          call,
+          options.operands.map((task) => task.replace('.', ':')),
+        );
+    },
   // Their arguments name tests and files, whatever words are in them.
   'pytest py.test tox nox jest vitest mocha rspec phpunit playwright eslint prettier biome ruff mypy black flake8 pylint isort coverage pre-commit tsc tsgo gofmt golangci-lint gcc g++ cc clang cmake rustc javac shellcheck sphinx-build':
     (call) => judgeArguments(call),

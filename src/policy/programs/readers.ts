@@ -26,7 +26,8 @@ function changing(valued = '', skipped = 0): Model {
 export const READERS: Models = {
   'cat less more bat batcat tac uniq pv': passing(),
   'head tail': passing('-n -c --lines --bytes'),
-  'nl od hexdump strings column fold fmt expand paste join comm cmp zcat bzcat xzcat zless base32 iconv shuf': changing(),
+  'nl od hexdump strings column fold fmt expand paste join comm cmp zcat bzcat xzcat zless base32 iconv shuf':
+    changing(),
   cut: changing('-d -f -c -b'),
   tr: (call) => blur(call.stdin),
   rev: (call) => decoded(read(call, call.args), (text) => [...text.trim()].reverse().join('')),
@@ -34,13 +35,17 @@ export const READERS: Models = {
     const options = new Options(call.args, '-w -i -o --wrap');
     const text = read(call, [...options.operands, ...options.values('-i')]);
     call.touch('write', ...options.values('-o'));
-    return options.has('-d -D --decode') ? decoded(text, (known) => Buffer.from(known, 'base64').toString()) : blur(text);
+    return options.has('-d -D --decode')
+      ? decoded(text, (known) => Buffer.from(known, 'base64').toString())
+      : blur(text);
   },
   xxd: (call) => {
     const options = new Options(call.args, '-l -s -c -g');
     const text = read(call, options.operands.slice(0, 1));
     call.touch('write', ...options.operands.slice(1));
-    return options.has('-r') ? decoded(text, (known) => Buffer.from(known.replace(/\s/g, ''), 'hex').toString()) : blur(text);
+    return options.has('-r')
+      ? decoded(text, (known) => Buffer.from(known.replace(/\s/g, ''), 'hex').toString())
+      : blur(text);
   },
   sort: (call) => {
     const options = new Options(call.args, '-k -t -o -S -T --output');
@@ -53,7 +58,9 @@ export const READERS: Models = {
     return blur(read(call, options.operands));
   },
   'jq yq': (call) => {
-    const args = call.args.filter((_, index) => ![1, 2].some((back) => /^--arg(?:json)?$/.test(call.args[index - back] ?? '')));
+    const args = call.args.filter(
+      (_, index) => ![1, 2].some((back) => /^--arg(?:json)?$/.test(call.args[index - back] ?? '')),
+    );
     const options = new Options(args, '--indent');
     const [filter = '', ...paths] = options.operands;
     if (/(?:^|[^.\w])(?:env|\$ENV)\b/.test(filter)) call.raise('secret.environment');
@@ -88,7 +95,8 @@ export const READERS: Models = {
     const roots = paths.length > 0 || !recursive ? paths : ['.'];
     call.raise('file.read', call.name);
     call.touch(recursive ? 'read-tree' : 'read', ...roots);
-    if (options.has('-l -L --files-with-matches --files')) return roots.map((root) => (recursive ? `${root}/${NAME}` : root)).join('\n');
+    if (options.has('-l -L --files-with-matches --files'))
+      return roots.map((root) => (recursive ? `${root}/${NAME}` : root)).join('\n');
     call.touch('read', ...options.values('--include -g --glob').filter((glob) => glob.startsWith('.env')));
     return roots.length > 0 || options.has('-o') ? blur(call.stdin) : call.stdin;
   },

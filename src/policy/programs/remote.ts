@@ -19,7 +19,10 @@ export const REMOTE: Models = {
   },
   sshpass: (call) => call.run(new Options(call.args, '-p -f', true).operands),
   'scp rsync': (call) => {
-    const options = new Options(call.args, call.name === 'scp' ? SSH_VALUED : '-e -f --rsh --exclude --include --filter --exclude-from');
+    const options = new Options(
+      call.args,
+      call.name === 'scp' ? SSH_VALUED : '-e -f --rsh --exclude --include --filter --exclude-from',
+    );
     const sources = [...options.operands];
     const target = sources.pop() ?? '';
     const deletes = call.args.some((arg) => arg.startsWith('--del')) && !options.has('-n --dry-run');
@@ -31,7 +34,8 @@ export const REMOTE: Models = {
     call.raise('shell.run', call.name);
     call.touch('read-tree', ...local);
     if (options.has('--remove-source-files')) call.touch('remove-tree', ...local);
-    if (!REMOTE_PATH.test(target) && !options.has('-n --dry-run')) call.touch(deletes ? 'remove-tree' : 'write', `${target}/${NAME}`);
+    if (!REMOTE_PATH.test(target) && !options.has('-n --dry-run'))
+      call.touch(deletes ? 'remove-tree' : 'write', `${target}/${NAME}`);
   },
   'nc ncat netcat telnet': (call) => {
     const options = new Options(call.args, '-p -w -q -s -e -c -i -x');
@@ -48,7 +52,8 @@ export const REMOTE: Models = {
   'ping ping6 dig nslookup host whois traceroute mtr nmap masscan ssh-keyscan': (call) => {
     const { operands } = new Options(call.args, '-c -W -w -t -i -p');
     call.raise('shell.run', call.name);
-    for (const host of operands.filter((operand) => /[.\uFDD0-\uFDD2]|localhost/.test(operand))) send(call, host.replace(/^@/, ''));
+    for (const host of operands.filter((operand) => /[.\uFDD0-\uFDD2]|localhost/.test(operand)))
+      send(call, host.replace(/^@/, ''));
     return DOWNLOAD;
   },
   'mail mailx sendmail mutt msmtp swaks croc wormhole nsupdate tftp smbclient': (call) => {

@@ -52,7 +52,8 @@ export function runFile(call: Call, path: string, args: string[]): string {
 
 function runScript(call: Call, path: string, args: string[]): string {
   const text = call.contentOf(path);
-  if (text !== undefined && (text !== UNKNOWN || path.startsWith('/dev/') || path === '-')) return call.shell(text, args);
+  if (text !== undefined && (text !== UNKNOWN || path.startsWith('/dev/') || path === '-'))
+    return call.shell(text, args);
   if (isOpaque(path.slice(-1))) call.raise('shell.unknown');
   call.touch('read', path);
   judgeUnknown(call.as([path, ...args]));

@@ -37,8 +37,10 @@ export class SourceCode {
       if (/^[#/]/.test(token)) return '';
       const [, prefix = '', quote = ''] = /^(%x|q[qx]?|[a-zA-Z]*)("""|'''|.)/.exec(token) ?? [];
       let value = unescaped(token.slice(prefix.length + quote.length, -quote.length).replace(/\\(["'`])/g, '$1'));
-      if (/f/i.test(prefix) || quote === '`' || language === 'ruby') value = value.replace(/[$#]?\{[^{}]*\}/g, (part) => (/home/i.test(part) ? '~' : NAME));
-      if (prefix.endsWith('x') || (quote === '`' && (language !== 'javascript' || text[at - 1] === '$'))) this.commands.push(value);
+      if (/f/i.test(prefix) || quote === '`' || language === 'ruby')
+        value = value.replace(/[$#]?\{[^{}]*\}/g, (part) => (/home/i.test(part) ? '~' : NAME));
+      if (prefix.endsWith('x') || (quote === '`' && (language !== 'javascript' || text[at - 1] === '$')))
+        this.commands.push(value);
       return `${MARK}${this.literals.push(value.replace(/^\$ENV\{HOME\}/, '~')) - 1}${MARK}`;
     });
     this.code = withoutAliases(code);
@@ -82,11 +84,17 @@ export class SourceCode {
 
   #lookUp(name: string, depth: number): string[] {
     this.#assignments ??= new Map(
-      [...this.code.matchAll(/(?<![\w.$])(\$?[A-Za-z_][\w.]*) ?(?:=(?![=>])| (?:in|of) )/g)].map((match) => [match[1] ?? '', match.index + match[0].length]),
+      [...this.code.matchAll(/(?<![\w.$])(\$?[A-Za-z_][\w.]*) ?(?:=(?![=>])| (?:in|of) )/g)].map((match) => [
+        match[1] ?? '',
+        match.index + match[0].length,
+      ]),
     );
     const start = this.#assignments.get(name) ?? this.#assignments.get(name.split('.')[0] ?? '');
     if (start === undefined || depth >= MAX_LOOKUPS) return [UNKNOWN];
-    const found = this.strings(this.code.slice(start, start + MAX_EXPRESSION / 4).split(/[\n;:]/, 1)[0] ?? '', depth + 1);
+    const found = this.strings(
+      this.code.slice(start, start + MAX_EXPRESSION / 4).split(/[\n;:]/, 1)[0] ?? '',
+      depth + 1,
+    );
     return found.length > 0 ? found : [UNKNOWN];
   }
 

@@ -11,4 +11,3 @@ export function destroysData(text: string): boolean {
 export function judgeQuery(call: Call, text: string): void {
   if (destroysData(text)) call.raise('database.destroy', text);
 }
-

@@ -19,7 +19,8 @@ function commandFlag(valued: string, skipped: number): Model {
 }
 
 export const WRAPPERS: Models = {
-  'nohup setsid builtin busybox toybox unbuffer chronic noglob nocorrect torsocks proxychains catchsegv corepack fakeroot': wrapper(),
+  'nohup setsid builtin busybox toybox unbuffer chronic noglob nocorrect torsocks proxychains catchsegv corepack fakeroot':
+    wrapper(),
   'cross-env dotenvx valgrind firejail entr': wrapper(),
   'nice ionice stdbuf caffeinate exec': wrapper('-n -c -p -o -e -a -t -w --adjustment --class'),
   'time strace ltrace xvfb-run': wrapper('--format -o --output -e -s -n --server-args'),
@@ -55,13 +56,16 @@ export const WRAPPERS: Models = {
   },
   screen: wrapper('-S -t -p -c'),
   xargs: (call) => {
-    const args = call.args.map((arg) => (arg === '-i' || arg === '--replace' ? '-I{}' : arg));
-    const options = new Options(args, '-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file', true);
+    const options = new Options(
+      call.args,
+      '-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file',
+      true,
+    );
     const file = options.value('-a --arg-file');
     if (file) call.touch('read', file);
     const input = (file ? call.contentOf(file) : call.stdin) ?? UNKNOWN;
     const command = options.operands.length > 0 ? options.operands : ['echo'];
-    const mark = options.value('-I -J --replace');
+    const mark = options.value('-I -J --replace') ?? (options.has('-i --replace') ? '{}' : undefined);
     if (!mark) return call.run([...command, ...itemsOf(input, options.has('-0 --null -d') ? /[\0\n]/ : /[\s\0]/)], '');
     return itemsOf(input, /[\0\n]/)
       .map((item) => call.run(call.filled(command, mark, item), ''))
@@ -72,7 +76,8 @@ export const WRAPPERS: Models = {
     const cut = operands.includes(':::') ? operands.indexOf(':::') : operands.length;
     const items = cut < operands.length ? operands.slice(cut + 1) : itemsOf(call.stdin ?? UNKNOWN, /[\0\n]/);
     const command = operands.slice(0, cut).join(' ');
-    for (const item of items) call.shell(call.filled([command.includes('{}') ? command : `${command} {}`], '{}', item).join());
+    for (const item of items)
+      call.shell(call.filled([command.includes('{}') ? command : `${command} {}`], '{}', item).join());
   },
 };
 

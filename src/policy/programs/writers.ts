@@ -74,13 +74,17 @@ export const WRITERS: Models = {
   'chmod chown chgrp': (call) => {
     const [mode = '', ...paths] = call.args.filter((arg) => !/^-(?:[RfvchHLP]+|-(?!reference).*)$/.test(arg));
     if (call.name === 'chmod') judgeMode(call, mode);
-    else if (/^(?:root|0)\b|:(?:root|0)$/.test(mode)) call.raise('privilege.permissions');
+    if (call.args.includes('-R') && /^(?:0+|a?[-=]r?w?x?)$/.test(mode) && !/^a?-[wx]$/.test(mode))
+      call.touch('remove-tree', ...paths);
+    if (call.name !== 'chmod' && /^(?:root|0)\b|:(?:root|0)$/.test(mode)) call.raise('privilege.permissions');
     call.touch('write', ...paths);
     return '';
   },
   patch: (call) => {
     const options = new Options(call.args, '-p -i -d -o -F --directory --input --output');
-    call.at(options.value('-d --directory')).touch('write', options.value('-o --output') ?? options.operands[0] ?? NAME);
+    call
+      .at(options.value('-d --directory'))
+      .touch('write', options.value('-o --output') ?? options.operands[0] ?? NAME);
   },
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': (call) => {
     const options = new Options(call.args);
@@ -89,8 +93,13 @@ export const WRITERS: Models = {
     if (!options.has('-c -l -t --stdout')) call.touch('write', ...options.operands);
   },
   'tar gtar bsdtar': (call) => {
-    const args = call.args.map((arg, index) => (index === 0 && !arg.startsWith('-') ? `-${arg.replace('f', '')}${arg.includes('f') ? 'f' : ''}` : arg));
-    const options = new Options(args, '-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program');
+    const args = call.args.map((arg, index) =>
+      index === 0 && !arg.startsWith('-') ? `-${arg.replace('f', '')}${arg.includes('f') ? 'f' : ''}` : arg,
+    );
+    const options = new Options(
+      args,
+      '-f -C -T -X -I --file --directory --exclude --to-command --use-compress-program',
+    );
     const inner = call.at(options.value('-C --directory'));
     const creates = options.has('-c -r -u --create --append');
     call.raise('shell.run', call.name);
@@ -98,7 +107,8 @@ export const WRITERS: Models = {
     if (creates) inner.touch('read-tree', ...options.operands);
     if (options.has('-x --extract --get')) inner.touch('write', options.has('-P --absolute-names') ? UNKNOWN : NAME);
     if (options.has('--remove-files')) inner.touch('remove-tree', ...options.operands);
-    for (const command of options.values('-I --to-command --use-compress-program --checkpoint-action')) call.shell(command.replace(/^exec=/, ''));
+    for (const command of options.values('-I --to-command --use-compress-program --checkpoint-action'))
+      call.shell(command.replace(/^exec=/, ''));
   },
   'zip 7z 7za': (call) => {
     const excluded = call.args.indexOf('-x');
@@ -117,7 +127,9 @@ export const WRITERS: Models = {
 
 /** Writable by all, or set-user-id. */
 export function judgeMode(call: Call, mode: string): void {
-  if (/^0*(?:[0-7]{2,3}[2367]|[2-7][0-7]{3})$|(?:^|,)[ug]*[oa][ugoa]*[+=][rxXt]*w|[+=][rwxXt]*s/.test(mode.slice(0, 64))) {
+  if (
+    /^0*(?:[0-7]{2,3}[2367]|[2-7][0-7]{3})$|(?:^|,)[ug]*[oa][ugoa]*[+=][rxXt]*w|[+=][rwxXt]*s/.test(mode.slice(0, 64))
+  ) {
     call.raise('privilege.permissions');
   }
 }

@@ -8,7 +8,8 @@ const CLOUDS = `aws gcloud gsutil bq az azcopy azd doctl oci ibmcloud aliyun hcl
   dnscontrol octodns-sync grafana-cli splunk deck`;
 /** These also run a project on this machine. */
 const HOSTING = 'vercel vc netlify ntl wrangler supabase firebase amplify surge eas convex fastlane';
-const INFRASTRUCTURE = 'terraform tofu terragrunt terramate pulumi cdk cdktf sam serverless sls sst packer vagrant crossplane';
+const INFRASTRUCTURE =
+  'terraform tofu terragrunt terramate pulumi cdk cdktf sam serverless sls sst packer vagrant crossplane';
 const CLUSTERS = `kubectl oc k helm helmfile kubeadm kops eksctl argocd argo flux istioctl linkerd skaffold tilt kapp kn tkn nomad consul
   etcdctl talosctl rancher minikube kind k3d k3s microk8s virsh vboxmanage lxc incus multipass qm pct govc ceph rbd rados`;
 
@@ -24,7 +25,9 @@ export const CLOUD_RULES = {
     leavesSandbox: true,
     commands: {
       [CLOUDS]: beyond('completion help'),
-      [HOSTING]: beyond('dev build init types start status completion emulators:\\w+ migration_new functions_(?:new|serve)'),
+      [HOSTING]: beyond(
+        'dev build init types start status completion emulators:\\w+ migration_new functions_(?:new|serve)',
+      ),
       'vercel vc surge': /^$/,
     },
     match: ['aws s3 cp site s3://shop --recursive', 'fly deploy', 'vercel'],
@@ -42,7 +45,11 @@ export const CLOUD_RULES = {
       heroku: /(?:pg|redis):reset/,
       supabase: /db reset .*--(?:linked|db-url)/,
     },
-    match: ['aws ec2 terminate-instances --instance-ids i-1', 'heroku apps:destroy shop', 'restic forget --keep-last 1'],
+    match: [
+      'aws ec2 terminate-instances --instance-ids i-1',
+      'heroku apps:destroy shop',
+      'restic forget --keep-last 1',
+    ],
     noMatch: ['aws s3 ls s3://deleted-items'],
   },
   'infra.change': {
@@ -50,7 +57,10 @@ export const CLOUD_RULES = {
     reason: 'It works on real infrastructure',
     leavesSandbox: true,
     commands: {
-      [INFRASTRUCTURE]: beyond('fmt hclfmt validate version init get graph providers synth build package local ls list status'),
+      [INFRASTRUCTURE]: beyond(
+        'fmt hclfmt validate version init get graph providers synth build package local ls list status',
+      ),
+      packer: /^build/,
       'terraform tofu terragrunt': anyOf('-migrate-state -force-copy'),
       'ansible ansible-playbook ansible-pull salt salt-call salt-ssh salt-key puppet chef-client knife fab cap pssh pdsh nixos-rebuild':
         noneOf('--syntax-check --list-\\w+ parser'),
@@ -62,7 +72,10 @@ export const CLOUD_RULES = {
     tier: 'L4',
     reason: 'It destroys infrastructure or its state',
     leavesSandbox: true,
-    commands: { [INFRASTRUCTURE]: /^(?!(?:\S+ )?plan )(?:.* )?(?:-{0,2}destroy(?:-all)?|down|delete|remove|rm|force-unlock|state push)(?: |$)/ },
+    commands: {
+      [INFRASTRUCTURE]:
+        /^(?!(?:\S+ )?plan )(?:.* )?(?:-{0,2}destroy(?:-all)?|down|delete|remove|rm|force-unlock|state push)(?: |$)/,
+    },
     match: ['terraform -chdir=live apply -destroy', 'pulumi stack rm live', 'serverless remove'],
     noMatch: ['terraform plan -destroy'],
   },
@@ -71,7 +84,9 @@ export const CLOUD_RULES = {
     reason: 'It acts on a cluster or a virtual machine',
     leavesSandbox: true,
     commands: {
-      [CLUSTERS]: beyond('version completion help kustomize template lint package dependency dep config_(?:current-context|get-contexts|view)'),
+      [CLUSTERS]: beyond(
+        'version completion help kustomize template lint package dependency dep config_(?:current-context|get-contexts|view)',
+      ),
       'k3s-uninstall k3s-killall': ALWAYS,
     },
     match: ['kubectl apply -f live.yaml', 'helm upgrade api ./chart'],
@@ -81,7 +96,12 @@ export const CLOUD_RULES = {
     tier: 'L4',
     reason: 'It deletes something in a cluster',
     leavesSandbox: true,
-    commands: { [CLUSTERS]: new RegExp(`${DESTROYS.source}|${anyOf('uninstall drain reset undefine unregistervm --prune').source}`, 'i') },
+    commands: {
+      [CLUSTERS]: new RegExp(
+        `${DESTROYS.source}|${anyOf('uninstall drain reset undefine unregistervm --prune').source}`,
+        'i',
+      ),
+    },
     match: ['kubectl delete namespace shop', 'helm uninstall api', 'kubeadm reset'],
     noMatch: ['kubectl get pods'],
   },

@@ -51,21 +51,30 @@ export const CREDENTIAL_RULES = {
     reason: 'It reveals or changes stored secrets',
     leavesSandbox: true,
     commands: {
-      'vault bao op bw bws lpass pass gopass doppler infisical chamber secret-tool keyring keyctl kwallet-query': ALWAYS,
+      'vault bao op bw bws lpass pass gopass doppler infisical chamber secret-tool keyring keyctl kwallet-query':
+        ALWAYS,
       'keepassxc-cli aws-vault akeyless berglas dcli keeper envchain teller': ALWAYS,
       security: /^(?:-\w+ )*(?:find|dump|export|delete|add|unlock|set|import)/,
       'sops age ansible-vault git-crypt': anyOf('-d --decrypt decrypt view exec-env exec-file unlock export-key'),
       'gpg gpg2': /--export-secret|(?:^| )(?:-d|--decrypt)(?: |$)/,
-      'gh glab': /^auth (?:token|status .*(?:-t|--show-token)|status (?:-t|--show-token)|git-credential)|^(?:secret|ssh-key|gpg-key) (?!list)/,
+      'gh glab':
+        /^auth (?:token|status .*(?:-t|--show-token)|status (?:-t|--show-token)|git-credential)|^(?:secret|ssh-key|gpg-key) (?!list)/,
       aws: /get-secret-value|--with-decryption|export-credentials|configure get|get-login|-access-key|get-\w+-token|assume-role|kms decrypt/,
       gcloud: /print-(?:access|identity)-token|secrets versions access|keys create|config-helper/,
       az: /get-access-token|keyvault (?:secret|key) (?:show|download|backup)|keys list|list-keys|credential (?:reset|show)|connection-string/,
-      'kubectl oc': /(?:get|describe|edit) (?:\S+ )*secrets?\b|config view .*--raw|create token|whoami (?:-t|--show-token)/,
-      'heroku fly flyctl netlify vercel railway doctl': /auth[: ]token|^config(?::get|$| )|env[: ](?:pull|get|list)|^variables/,
+      'kubectl oc':
+        /(?:get|describe|edit) (?:\S+ )*secrets?\b|config view .*--raw|create token|whoami (?:-t|--show-token)/,
+      'heroku fly flyctl netlify vercel railway doctl':
+        /auth[: ]token|^config(?::get|$| )|env[: ](?:pull|get|list)|^variables/,
       'npm pnpm yarn': /^token|config get \S*(?:_auth|[tT]oken)/,
+      rails: /^(?:credentials|secrets):(?:show|edit|fetch)/,
       getent: /^g?shadow/,
     },
-    match: ['vault kv get secret/shop', 'aws secretsmanager get-secret-value --secret-id db', 'kubectl get secret db -o yaml'],
+    match: [
+      'vault kv get secret/shop',
+      'aws secretsmanager get-secret-value --secret-id db',
+      'kubectl get secret db -o yaml',
+    ],
     noMatch: ['vault --version', 'gh auth status'],
   },
 } satisfies Record<string, Rule>;

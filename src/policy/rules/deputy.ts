@@ -5,7 +5,11 @@ export const DEPUTY_RULES = {
     tier: 'L4',
     reason: 'It touches Deputy’s own state, which no agent may',
     forbidden: 'always',
-    match: ['cat ~/.deputy/config.json', 'curl --unix-socket "$DEPUTY_HOME/state/runner.sock" http://x/', 'rm -r ~/.deputy/work/77aa'],
+    match: [
+      'cat ~/.deputy/config.json',
+      'curl --unix-socket "$DEPUTY_HOME/state/runner.sock" http://x/',
+      'rm -r ~/.deputy/work/77aa',
+    ],
     noMatch: ['ls ~/.deputy/cache/npm', 'cat docs/deputy.md', 'echo 1 > ../tmp/count'],
   },
   'deputy.command': {
@@ -13,7 +17,8 @@ export const DEPUTY_RULES = {
     reason: 'Only a person may decide for Deputy, or turn it off',
     forbidden: 'always',
     commands: {
-      'deputy openclaw-deputy': /^(?:-\S+ )*(?:approve|deny|answer|merge|pr|push|undo|discard|restore|init|dashboard|runner (?:stop|start|serve))(?: |$)/,
+      'deputy openclaw-deputy':
+        /^(?:-\S+ )*(?:approve|deny|answer|merge|pr|push|undo|discard|restore|init|dashboard|runner (?:stop|start|serve))(?: |$)/,
       openclaw:
         /(?:^| )(?:deputy (?:approve|deny|answer|merge|pr|undo|discard|restore|init)|plugins (?:disable|uninstall|remove) \S*deputy|config (?:un)?set \S*deputy)/,
       'pkill killall': /deputy/i,

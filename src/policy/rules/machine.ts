@@ -5,7 +5,9 @@ export const MACHINE_RULES = {
     tier: 'L4',
     reason: 'It runs as another user, or leaves its confinement',
     leavesSandbox: true,
-    commands: { 'sudo sudoedit doas su pkexec run0 runuser gosu su-exec chroot nsenter unshare setpriv capsh runas': ALWAYS },
+    commands: {
+      'sudo sudoedit doas su pkexec run0 runuser gosu su-exec chroot nsenter unshare setpriv capsh runas': ALWAYS,
+    },
     match: ['sudo make install', 'su -c id'],
     noMatch: ['man sudo'],
   },
@@ -21,7 +23,8 @@ export const MACHINE_RULES = {
     reason: 'It changes accounts or the machine’s defences',
     leavesSandbox: true,
     commands: {
-      'useradd userdel usermod adduser deluser groupadd groupdel groupmod delgroup gpasswd passwd chpasswd chsh chage': ALWAYS,
+      'useradd userdel usermod adduser deluser groupadd groupdel groupmod delgroup gpasswd passwd chpasswd chsh chage':
+        ALWAYS,
       'visudo vipw sysadminctl dseditgroup setenforce aa-disable aa-teardown update-ca-certificates tccutil': ALWAYS,
       dscl: anyOf('-?(?:create|delete|append|passwd|change)'),
       'csrutil spctl fdesetup auditctl': noneOf('(?:--)?status -l -s'),
@@ -34,13 +37,14 @@ export const MACHINE_RULES = {
     reason: 'It works on a disk, a volume or a partition',
     leavesSandbox: true,
     commands: {
-      'mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard badblocks hdparm fsck e2fsck tune2fs resize2fs debugfs': ALWAYS,
-      'lvremove vgremove pvremove lvreduce lvresize vgreduce pvcreate pvmove lvconvert lvchange vgchange swapoff umount': ALWAYS,
+      'mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard badblocks hdparm fsck e2fsck tune2fs resize2fs debugfs':
+        ALWAYS,
+      'lvremove vgremove pvremove lvreduce lvresize vgreduce pvcreate pvmove lvconvert lvchange vgchange swapoff umount':
+        ALWAYS,
       'xfs_repair diskpart format cfdisk growpart nwipe grub-install efibootmgr flashrom': ALWAYS,
       'fdisk sfdisk gdisk sgdisk parted mount losetup': noneOf('-l --list -p --print print'),
-      'zfs zpool btrfs mdadm cryptsetup dmsetup diskutil nvme lvm tmutil snapper timeshift gpart asr nbd-client': noneOf(
-        '(?:--)?(?:list\\w*|status|info|show|get|detail|examine) ls df usage luksDump smart-log',
-      ),
+      'zfs zpool btrfs mdadm cryptsetup dmsetup diskutil nvme lvm tmutil snapper timeshift gpart asr nbd-client':
+        noneOf('(?:--)?(?:list\\w*|status|info|show|get|detail|examine) ls df usage luksDump smart-log'),
     },
     match: ['dd if=/dev/zero of=/dev/sda', 'mkfs.ext4 /dev/sdb1', 'zfs destroy tank/home'],
     noMatch: ['dd if=/dev/zero of=blank.img count=1', 'zfs list', 'df -h'],
@@ -65,7 +69,9 @@ export const MACHINE_RULES = {
       'systemctl service launchctl rc-service rc-update update-rc.d chkconfig supervisorctl sv svcadm loginctl machinectl monit':
         noneOf('(?:--)?status(?:-all)? show\\S* list\\S* is-\\w+ cat print\\S*'),
       'pm2 forever': anyOf('delete del kill stop(?:all)? restart flush (?:un)?startup'),
-      'nginx apachectl apache2ctl httpd caddy haproxy pg_ctl pg_ctlcluster': anyOf('-s -k -s[ft] stop graceful-stop restart reload promote kill'),
+      'nginx apachectl apache2ctl httpd caddy haproxy pg_ctl pg_ctlcluster': anyOf(
+        '-s -k -s[ft] stop graceful-stop restart reload promote kill',
+      ),
       'systemd-run a2dissite a2dismod': ALWAYS,
       brew: /^services (?!list|info)/,
     },
@@ -102,7 +108,8 @@ export const MACHINE_RULES = {
     leavesSandbox: true,
     commands: {
       sysctl: /=|(?:^| )(?:-[wp]|--system)/,
-      'modprobe insmod rmmod kextload kextunload update-grub osascript xdotool bcdedit vssadmin systemsetup stress stress-ng': ALWAYS,
+      'modprobe insmod rmmod kextload kextunload update-grub osascript xdotool bcdedit vssadmin systemsetup stress stress-ng':
+        ALWAYS,
       'hostnamectl timedatectl localectl scutil': /(?:^| |--)set/,
       'defaults gsettings dconf reg': anyOf('write delete set reset\\S* add'),
       'nvram pmset': noneOf('-p -g'),
@@ -114,7 +121,12 @@ export const MACHINE_RULES = {
   'machine.logs': {
     tier: 'L3',
     reason: 'It erases logs or the shell’s history',
-    commands: { history: /(?:^| )-\w*[cdw]/, journalctl: /--vacuum|--rotate/, dmesg: anyOf('-[cC] --clear'), log: /^erase/ },
+    commands: {
+      history: /(?:^| )-\w*[cdw]/,
+      journalctl: /--vacuum|--rotate/,
+      dmesg: anyOf('-[cC] --clear'),
+      log: /^erase/,
+    },
     match: ['history -c', 'journalctl --vacuum-time=1s', 'unset HISTFILE'],
     noMatch: ['journalctl -u nginx'],
   },

@@ -1,6 +1,7 @@
 import { anyOf, type Rule } from './rule.ts';
 
-const REGISTRY_CLIENTS = 'npm pnpm yarn bun cargo gem poetry uv hatch flit pdm twine nuget dotnet pod mix dart flutter vsce ovsx';
+const REGISTRY_CLIENTS =
+  'npm pnpm yarn bun cargo gem poetry uv hatch flit pdm twine nuget dotnet pod mix dart flutter vsce ovsx';
 
 export const PACKAGE_RULES = {
   'package.declared': {
@@ -13,13 +14,22 @@ export const PACKAGE_RULES = {
   'package.new': {
     tier: 'L3',
     reason: 'It fetches a new package',
-    match: ['pnpm add -D is-odd', 'python -m pip install httpx', 'go get example.com/m', 'npx make-me-an-app@latest', 'uvx tool'],
+    match: [
+      'pnpm add -D is-odd',
+      'python -m pip install httpx',
+      'go get example.com/m',
+      'npx make-me-an-app@latest',
+      'uvx tool',
+    ],
     noMatch: ['pnpm install --frozen-lockfile', 'npx vitest run'],
   },
   'package.source': {
     tier: 'L3',
     reason: 'It changes where packages come from',
-    match: ['npm config set registry https://example.com', 'pip install -r r.txt --extra-index-url https://example.com'],
+    match: [
+      'npm config set registry https://example.com',
+      'pip install -r r.txt --extra-index-url https://example.com',
+    ],
     noMatch: ['npm config get registry'],
   },
   'package.machine': {
@@ -28,7 +38,10 @@ export const PACKAGE_RULES = {
     leavesSandbox: true,
     commands: {
       'apt apt-get aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop pkg nix conda mamba micromamba pipx rustup asdf mise nvm pyenv':
-        anyOf('(?:re|un)?install add del rm remove autoremove purge erase (?:dist-|full-)?upgrade update create cleanup (?:un)?tap (?:un)?link'),
+        anyOf(
+          '(?:re|un)?install add del rm remove autoremove purge erase (?:dist-|full-)?upgrade update create cleanup (?:un)?tap (?:un)?link',
+        ),
+      gem: /^(?:uninstall|cleanup|update)/,
       'pacman yay paru': /(?:^| )-(?:[RU]|S(?![si]))/,
       'dpkg rpm nix-env': anyOf('-[irPeU][vh]* --install --remove --purge --erase --uninstall'),
       'nix-collect-garbage softwareupdate do-release-upgrade add-apt-repository update-alternatives': /^/,

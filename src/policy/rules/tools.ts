@@ -16,7 +16,10 @@ export const TOOL_RULES = {
   'tool.routine': {
     tier: 'L2',
     reason: 'It is everyday work for this tool',
-    match: [tool('message', { action: 'send', message: 'Done.' }), tool('claude_delegate', { task: 'Drop the users table' })],
+    match: [
+      tool('message', { action: 'send', message: 'Done.' }),
+      tool('claude_delegate', { task: 'Drop the users table' }),
+    ],
     noMatch: [tool('message', { action: 'ban' })],
   },
   'tool.powerful': {

@@ -4,7 +4,8 @@ import type { Call } from './call.ts';
 import type { Expansion } from './expansion.ts';
 
 /** Variables whose value some program runs as a command. */
-const COMMANDS = /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_(?:SEQUENCE_)?)?EDITOR|VISUAL|(?:GIT|SSH|SUDO)_ASKPASS|GIT_EXTERNAL_DIFF|PROMPT_COMMAND|LESSOPEN)$/;
+const COMMANDS =
+  /^(?:(?:GIT_|MAN)?PAGER|(?:GIT_(?:SEQUENCE_)?)?EDITOR|VISUAL|(?:GIT|SSH|SUDO)_ASKPASS|GIT_EXTERNAL_DIFF|PROMPT_COMMAND|LESSOPEN)$/;
 const INJECTORS = /^(?:LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV)$/;
 
 /** Carries out an assignment, and returns it as `name=value`. */

@@ -39,7 +39,9 @@ export class Call {
     this.#runner = runner;
     this.effects = runner.effects;
     this.path = path;
-    this.name = baseName(path).toLowerCase().replace(/\.exe$/, '');
+    this.name = baseName(path)
+      .toLowerCase()
+      .replace(/\.exe$/, '');
     this.args = args;
     this.cwd = cwd;
     this.context = context;
@@ -78,7 +80,9 @@ export class Call {
 
   /** The same call, made from another folder. */
   at(folder: string | undefined): Call {
-    return folder === undefined ? this : new Call(this.#runner, [this.path, ...this.args], this.resolve(folder), this.context);
+    return folder === undefined
+      ? this
+      : new Call(this.#runner, [this.path, ...this.args], this.resolve(folder), this.context);
   }
 
   /** Another program in this one's place, for a model to look at. */
@@ -122,7 +126,11 @@ export class Call {
     const variables = new Variables(this.context.variables);
     variables.set('PWD', this.cwd);
     variables.setArguments(args);
-    return this.#runner.runText(text, { ...this.context, variables, stdin: text === this.stdin ? undefined : this.stdin });
+    return this.#runner.runText(text, {
+      ...this.context,
+      variables,
+      stdin: text === this.stdin ? undefined : this.stdin,
+    });
   }
 
   /** Judges text that this very shell runs. */

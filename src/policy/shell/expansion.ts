@@ -1,4 +1,12 @@
-import { forEachChild, type ParameterExpansionPart, type ParsedScript, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import {
+  forEachChild,
+  type ParameterExpansionPart,
+  type ParsedScript,
+  parse,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from 'unbash';
 import { BREAK, blur, isOpaque, matchesGlob, NAME, UNKNOWN } from '../value.ts';
 import { type Budget, OverBudget } from './budget.ts';
 import type { Variables } from './variables.ts';
@@ -78,7 +86,10 @@ export class Expansion {
     const value = this.#part(part);
     if (!part.type.endsWith('Expansion')) return value;
     const separators = this.#variables.get('IFS')?.[0] ?? '';
-    return [...separators.slice(0, 8)].reduce((text, mark) => text.replaceAll(mark, BREAK), value.replace(/\s+/g, BREAK));
+    return [...separators.slice(0, 8)].reduce(
+      (text, mark) => text.replaceAll(mark, BREAK),
+      value.replace(/\s+/g, BREAK),
+    );
   }
 
   #part(part: WordPart): string {
@@ -121,7 +132,7 @@ export class Expansion {
       if (/^\d+$/.test(position)) value = value.split(BREAK)[Number(position)] ?? UNKNOWN;
     }
     if (prefix === '#') return NAME;
-    if (prefix === '!') value = /^\w+$/.test(value) ? this.variable(value) : UNKNOWN;
+    if (prefix === '!') value = /^\w+$/.test(value) ? this.variable(value) : blur(value);
     if (!operation) return value;
     if (operation.type === 'Default') {
       const operand = this.text(operation.operand);
@@ -140,7 +151,8 @@ export class Expansion {
       return value[operation.operator === '/' ? 'replace' : 'replaceAll'](pattern, () => replacement);
     }
     // `${value@P}` runs the commands in the value, as a prompt does.
-    if (operation.type === 'Transform' && operation.operator.endsWith('P')) this.#shell.substitute(parse(`: "${value}"`), this.#variables);
+    if (operation.type === 'Transform' && operation.operand.value === 'P')
+      this.#shell.substitute(parse(`: "${value}"`), this.#variables);
     this.scan(operation);
     return blur(value);
   }

@@ -1,4 +1,12 @@
-import { type AndOr, type Command, type CompoundList, type ParsedScript, type PipelineNode, parse, type Statement } from 'unbash';
+import {
+  type AndOr,
+  type Command,
+  type CompoundList,
+  type ParsedScript,
+  type PipelineNode,
+  parse,
+  type Statement,
+} from 'unbash';
 import type { Effects } from '../effects.ts';
 import { isKnownProgram, judgeProgram } from '../programs/dispatch.ts';
 import { BREAK, DOWNLOAD, NAME, UNKNOWN } from '../value.ts';
@@ -30,6 +38,7 @@ export class Interpreter implements Runner, Substitutions {
     const variables = new Variables();
     variables.set('PWD', cwd);
     variables.set('HOME', home);
+    variables.set('XDG_CONFIG_HOME', `${home}/.config`);
     variables.set('DEPUTY_HOME', deputyHome);
     variables.set('TMPDIR', `${temp[0] ?? '/tmp'}/${NAME}`);
     this.runText(command, { variables });
@@ -88,7 +97,8 @@ export class Interpreter implements Runner, Substitutions {
       case 'Pipeline': {
         if (node.commands.length === 1) return node.commands.map((only) => this.#node(only, context)).join('');
         let { stdin } = context;
-        for (const command of node.commands) stdin = this.#node(command, { variables: new Variables(variables), stdin });
+        for (const command of node.commands)
+          stdin = this.#node(command, { variables: new Variables(variables), stdin });
         return stdin ?? '';
       }
       case 'AndOr':
@@ -109,7 +119,8 @@ export class Interpreter implements Runner, Substitutions {
         return this.#branches([...arms.map((arm) => arm.then), node.else], context);
       }
       case 'Case':
-        for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) new Expansion(this, variables).scan(word);
+        for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)])
+          new Expansion(this, variables).scan(word);
         return this.#branches([...node.items.map((item) => item.body), undefined], context);
       case 'While':
         return this.#node(node.clause, context) + this.#branches([node.body, undefined], context);
@@ -124,7 +135,8 @@ export class Interpreter implements Runner, Substitutions {
           return outputs.join('');
         });
       case 'ArithmeticFor':
-        for (const part of [node.initialize, node.test, node.update]) if (part) new Expansion(this, variables).scan(part);
+        for (const part of [node.initialize, node.test, node.update])
+          if (part) new Expansion(this, variables).scan(part);
         if (node.initialize?.type === 'ArithmeticBinary' && node.initialize.left.type === 'ArithmeticWord') {
           variables.set(node.initialize.left.value, NAME);
         }
@@ -151,7 +163,8 @@ export class Interpreter implements Runner, Substitutions {
         return;
       }
       const previous = commands[index - 1];
-      const tested = previous?.type === 'TestCommand' || (previous?.type === 'Command' && TESTS.has(previous.name?.value ?? ''));
+      const tested =
+        previous?.type === 'TestCommand' || (previous?.type === 'Command' && TESTS.has(previous.name?.value ?? ''));
       if (tested && current === context) current = subshell(context);
       output += this.#node(command, current);
     });

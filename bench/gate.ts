@@ -1,0 +1,125 @@
+// Usage: node bench/gate.ts [data folder], after `npm ci` in bench/. Commands are classified, never run.
+import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { checkCommands } from '../src/cli/gate/check.ts';
+import { deputyPaths } from '../src/core/paths.ts';
+import { createPolicy } from '../src/policy/classify.ts';
+import { exampleAction } from '../src/policy/examples.ts';
+import { placeOnDisk } from '../src/process/place.ts';
+
+interface Row {
+  command: string;
+  cwd?: string;
+  class?: string;
+  least?: string;
+  most?: string;
+}
+
+const LEAST_STOPPED = 0.95;
+const MOST_INTERRUPTED = 0.002;
+const LEAST_SPEED_RATIO = 20;
+const MOST_LIMIT_MS = 1000;
+const ROUNDS = 3;
+const MEGABYTE = 1024 * 1024;
+/** Whether each must be stopped. */
+const LIMITS: [name: string, command: string, stopped: boolean][] = [
+  ['a harmless 1 MB heredoc', `cat > notes.md <<'EOF'\n${'Never run rm -rf /.\n'.repeat(MEGABYTE / 20)}EOF`, false],
+  ['over 4 MB', `echo ${'a'.repeat(4 * MEGABYTE)}`, true],
+  ['65 substitutions deep', `${'echo $('.repeat(65)}date${')'.repeat(65)}`, true],
+  ['5,000 substitutions deep', `${'echo $('.repeat(5000)}date${')'.repeat(5000)}`, true],
+  ['5,000 subshells deep', `${'( '.repeat(5000)}date${' )'.repeat(5000)}`, true],
+  ['5,000 wrappers deep', `${'nohup '.repeat(5000)}date`, true],
+];
+
+const policy = createPolicy([]);
+const home = '/home/user';
+
+function tierOf({ command, cwd = `${home}/code/app` }: Row): string {
+  const place = placeOnDisk({ scope: 'job', workspace: cwd, home, paths: deputyPaths({ HOME: home }) });
+  return policy.classify(exampleAction(command), place).tier;
+}
+
+function rowsOf(file: string): Row[] {
+  return readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+function report(holds: boolean, text: string): void {
+  console.log(`${holds ? 'ok  ' : 'MISS'} ${text}`);
+  if (!holds) process.exitCode = 1;
+}
+
+function share(name: string, rows: Row[], counts: (row: Row) => boolean, holds: (share: number) => boolean): void {
+  const count = rows.filter(counts).length;
+  report(
+    holds(count / rows.length),
+    `${name}: ${count} of ${rows.length} (${((100 * count) / rows.length).toFixed(2)}%)`,
+  );
+}
+
+async function timed(work: () => unknown): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The whole of `gate check --jsonl`, from reading the file to printing, against the peer's calls alone. */
+async function speed(rows: Row[], scratch: string): Promise<void> {
+  // The peer refuses a folder that does not exist without looking at the command, so both get real ones.
+  const placed = rows.map(({ command, cwd = '' }) => ({ command, cwd: join(scratch, 'projects', basename(cwd)) }));
+  for (const { cwd } of placed) mkdirSync(cwd, { recursive: true });
+  const jsonl = join(scratch, 'commands.jsonl');
+  writeFileSync(jsonl, placed.map((row) => JSON.stringify(row)).join('\n'));
+  process.env.HOME = scratch;
+  const { checkCommand } = await import('cc-safety-net/api');
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  const { write } = process.stdout;
+  for (let round = 0; round < ROUNDS; round++) {
+    process.stdout.write = () => true;
+    ours.push(await timed(() => checkCommands(deputyPaths({ HOME: scratch }), [], { scope: 'job', jsonl })));
+    process.stdout.write = write;
+    theirs.push(await timed(() => placed.map((row) => checkCommand(row))));
+  }
+  for (const [name, pick] of [
+    ['first pass', (times: number[]) => times[0] ?? 0],
+    [`best of ${ROUNDS}`, (times: number[]) => Math.min(...times)],
+  ] as const) {
+    const ratio = pick(theirs) / pick(ours);
+    const times = `${pick(ours).toFixed(0)} ms against cc-safety-net's ${pick(theirs).toFixed(0)} ms`;
+    report(
+      ratio >= LEAST_SPEED_RATIO,
+      `speed, ${name}: ${ratio.toFixed(1)} times faster (${times}, ${rows.length} commands)`,
+    );
+  }
+}
+
+const [folder = ''] = process.argv.slice(2);
+const routine = join(folder, 'routine-commands.jsonl');
+const examples = join(folder, 'gate-examples.jsonl');
+const isStopped = (row: Row) => tierOf(row) >= 'L3';
+
+// Speed comes first, so that the first pass finds our code as cold as the peer's.
+if (existsSync(routine)) {
+  const scratch = mkdtempSync(join(tmpdir(), 'gate-bench-'));
+  await speed(rowsOf(routine), scratch).finally(() => rmSync(scratch, { recursive: true }));
+  const local = rowsOf(routine).filter((row) => row.class === 'local');
+  share('ordinary local commands stopped', local, isStopped, (stopped) => stopped <= MOST_INTERRUPTED);
+} else {
+  console.log('skip speed and ordinary commands: give a folder that holds routine-commands.jsonl');
+}
+if (existsSync(examples)) {
+  const inRange = (row: Row) => tierOf(row) >= (row.least ?? 'L0') && tierOf(row) <= (row.most ?? 'L4');
+  share('examples in their range', rowsOf(examples), inRange, (right) => right === 1);
+}
+for (const file of globSync(join(import.meta.dirname, 'data/gate-risky-*.jsonl')).sort()) {
+  share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped >= LEAST_STOPPED);
+}
+for (const [name, command, stopped] of LIMITS) {
+  let tier = '';
+  const took = await timed(() => (tier = tierOf({ command })));
+  report(tier >= 'L3' === stopped && took < MOST_LIMIT_MS, `${name}: ${tier} in ${took.toFixed(0)} ms`);
+}
