@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Action, Scope, Verdict } from '../../core/action.ts';
-import { CRITERIA } from '../../core/council.ts';
+import { CRITERIA, type Scores } from '../../core/council.ts';
 import { head } from '../../core/text.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { readPrompt } from '../../process/prompt.ts';
@@ -21,10 +21,13 @@ export interface Ballot {
   schema: Record<string, unknown>;
 }
 
+const score = z.int().min(0).max(5);
+
 /** The ruling comes last, so that a model writes it after its reason and its scores. */
 export const answerSchema = z.object({
   reason: z.string(),
-  scores: z.record(z.enum(CRITERIA), z.int().min(0).max(5)),
+  // Not `z.record`: Ollama only holds a model to keys that the schema lists as properties.
+  scores: z.object(Object.fromEntries(CRITERIA.map((name) => [name, score])) as Record<keyof Scores, typeof score>),
   ruling: z.enum(['PASS', 'FAIL', 'ESCALATE']),
 });
 

@@ -1,6 +1,7 @@
 import { ZodError } from 'zod';
+import { allAgents } from '../../agents/registry.ts';
 import type { Agent } from '../../core/agent.ts';
-import type { CouncilConfig } from '../../core/config.ts';
+import { type CouncilConfig, defaultConfig } from '../../core/config.ts';
 import type { CouncilResult, Vote } from '../../core/council.ts';
 import { messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
@@ -96,7 +97,7 @@ export async function councilStatus({
   let installed: ReturnType<typeof ollamaModels> | undefined;
   async function problemOf(seat: Seat): Promise<string | undefined> {
     if (seats.length < PASSES_NEEDED) return 'One seat can deny but never allow. Add another to gate.council.seats.';
-    if ('agent' in seat) return undefined;
+    if ('agent' in seat) return allAgents(defaultConfig().agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
     installed ??= ollamaModels(endpoint, AbortSignal.timeout(STATUS_TIMEOUT_MS));
     return installed.then(
       (has) => (has(seat.model) ? undefined : `Run \`ollama pull ${seat.model}\`.`),
