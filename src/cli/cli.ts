@@ -8,6 +8,7 @@ import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addJobCommands } from './job-commands.ts';
+import { addMethodCommands } from './method-commands.ts';
 import { addResultCommands } from './result-commands.ts';
 import { addRunnerCommands } from './runner-commands.ts';
 import { addSetupCommands } from './setup/commands.ts';
@@ -55,6 +56,7 @@ function buildProgram(terminal: Terminal): Command {
   addSetupCommands(program.commandsGroup('Set up:'), terminal);
   addJobCommands(program.commandsGroup('Jobs:'), terminal);
   addAgentCommands(program, terminal);
+  addMethodCommands(program, terminal);
   addResultCommands(program.commandsGroup('Results:'), terminal);
   addAskCommands(program.commandsGroup('What waits for you:'), terminal);
   program

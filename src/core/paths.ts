@@ -5,6 +5,8 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 export interface DeputyPaths {
   home: string;
   config: string;
+  /** The user's own methods, one Markdown file each. */
+  methods: string;
   /** Everything that agents must neither read nor write, apart from `config`. */
   state: string;
   socket: string;
@@ -27,6 +29,7 @@ export function deputyPaths(env: Record<string, string | undefined>): DeputyPath
   return {
     home,
     config: join(home, 'config.json'),
+    methods: join(home, 'methods'),
     state,
     socket: socketPath(state),
     pidFile: join(state, 'runner.pid'),

@@ -4,7 +4,7 @@ import { DeputyError } from '../core/errors.ts';
 import { type Caller, conversationOf, peerName } from '../core/job.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
-import { findMethod } from '../methods/method.ts';
+import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
@@ -33,17 +33,18 @@ export async function admit(
 ): Promise<Omit<JobRecord, 'id'> | Project[]> {
   const { store, settings, methods, redact } = services;
   assertAdmitted(services, caller);
-  const { config } = settings.current();
+  const { config, env } = settings.current();
   const { task, context, agent = 'claude' } = request;
   services.agent(agent);
   const routed = request.method ? undefined : route(task, config.routing);
-  const method = findMethod(methods, request.method ?? routed?.tier ?? '');
+  const method = methods.find(request.method ?? routed?.tier ?? '');
 
   const remembered = await store.notes.get('project', noteKey(caller));
   const projects = resolveProject(config.projectRoots, { named: request.project, task, cwd: caller.cwd, remembered });
   const [project] = projects;
   if (!project || projects.length > 1) return projects;
   assertApartFromDeputy(services, project);
+  await WORKFLOWS[method.workflow].admit?.({ task, project, agent, config, env });
 
   const uuid = randomUUID();
   return {

@@ -2,7 +2,7 @@ import { messageOf } from '../core/errors.ts';
 import { isActive, type Outcome } from '../core/job.ts';
 import { buildChecked } from '../methods/build.ts';
 import type { JobContext } from '../methods/context.ts';
-import { findMethod } from '../methods/method.ts';
+import { WORKFLOWS } from '../methods/workflows/table.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { runAgentStep } from './agent-step.ts';
 import type { RunKey, Steps } from './engine.ts';
@@ -35,13 +35,13 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
 async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
   const { store, settings, methods, desk, redact } = services;
   // What decides the path of a replay is read inside a step, so that it is the same each time.
-  const { methodDone, repairs } = await step('prepare', async (job, signal) => {
-    findMethod(methods, job.method);
+  const { method, methodDone, repairs } = await step('prepare', async (job, signal) => {
+    const found = methods.find(job.method);
     await prepareWorkspace(services, job, signal);
-    return { methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
+    return { method: found, methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
   });
   const job = await store.jobs.get(key.job);
-  const method = findMethod(methods, job.method);
+  const workflow = WORKFLOWS[method.workflow];
   const context: JobContext = {
     request: store.vault.open(job.request),
     repairs,
@@ -68,9 +68,14 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     },
   };
 
-  const followUp = (round: number): Promise<void> =>
-    buildChecked(context, `follow-up-${key.run}-${round}`, { prompt: '', instructions: method.instructions });
-  await (methodDone ? followUp(0) : method.run(context));
+  const followUp = (round: number): Promise<void> => {
+    const name = `follow-up-${key.run}-${round}`;
+    const { instructions } = method;
+    return (
+      workflow.followUp?.(context, instructions, name) ?? buildChecked(context, name, { prompt: '', instructions })
+    );
+  };
+  await (methodDone ? followUp(0) : workflow.run(context, method.instructions));
   for (let round = 1; !(await step(`finish-${round}`, () => finishJob(services, key))); round++) await followUp(round);
 }
 

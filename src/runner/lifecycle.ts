@@ -2,7 +2,7 @@ import { DeputyError } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import { ACTIVE_STATUSES, type Caller, isActive, peerName } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
-import { findMethod } from '../methods/method.ts';
+import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { reap } from '../process/reap.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
@@ -96,10 +96,12 @@ export class Lifecycle {
 
   /** Starts the job over with another method, in the same clone and session. */
   async changeMethod(id: string, name: string, caller: Caller): Promise<JobRecord> {
-    const method = findMethod(this.#services.methods, name).name;
+    const { name: method, workflow } = this.#services.methods.find(name);
     assertAdmitted(this.#services, caller);
     const before = await this.#services.store.jobs.get(id);
     if (before.method === method) throw new DeputyError('conflict', `#${id} already uses ${method}.`);
+    const { config, env } = this.#services.settings.current();
+    await WORKFLOWS[workflow].admit?.({ task: before.task, project: before.project, agent: before.agent, config, env });
     if (isActive(before.status)) await this.#retire(id, {});
     await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.method', method, by: peerName(caller) }, (job) => ({

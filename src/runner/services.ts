@@ -6,7 +6,7 @@ import type { Redactor } from '../evidence/redact.ts';
 import { createCouncil } from '../gate/council/council.ts';
 import { Desk } from '../gate/desk.ts';
 import { Gate } from '../gate/gate.ts';
-import { loadMethods, type Method } from '../methods/method.ts';
+import { Methods } from '../methods/method.ts';
 import { probeSandbox } from '../process/sandbox.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { LiveSteps } from './live-steps.ts';
@@ -21,7 +21,7 @@ export interface Services {
   desk: Desk;
   gate: Gate;
   live: LiveSteps;
-  methods: Method[];
+  methods: Methods;
   /** Throws for a name that is no agent. */
   agent(name: string): Agent;
   agentStatuses(): ReturnType<typeof agentStatuses>;
@@ -45,7 +45,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     desk,
     gate: new Gate(store, desk, council, redact),
     live: new LiveSteps(),
-    methods: loadMethods(),
+    methods: new Methods(paths.methods),
     agent: (name) => agentNamed(settings.lastGood().config.agents, name),
     agentStatuses: () => agentStatuses(settings.lastGood().config.agents, settings.lastGood().env),
     async sandbox() {

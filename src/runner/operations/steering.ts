@@ -23,7 +23,12 @@ export const steering = {
       task: words.describe("What to build or fix, in the user's own words."),
       context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
       project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
-      method: z.string().optional().describe('simple, medium, heavy, full or plan. Leave it out to let Deputy pick.'),
+      method: z
+        .string()
+        .optional()
+        .describe(
+          'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
+        ),
       agent: z.string().optional().describe('The coding agent. By default, claude.'),
     }),
     handle: async (request, call) => started(await call.runner.lifecycle.start(request, call.caller), call),

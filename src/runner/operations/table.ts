@@ -4,6 +4,7 @@ import { asking } from './asking.ts';
 import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
+import { methods } from './methods.ts';
 import { reading } from './reading.ts';
 import { results } from './results.ts';
 import { steering } from './steering.ts';
@@ -13,6 +14,7 @@ import { upkeep } from './upkeep.ts';
 export const OPERATIONS = {
   ...steering,
   ...agents,
+  ...methods,
   ...reading,
   ...asking,
   ...results,

@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { type JsonOption, print, type Terminal, table } from './terminal.ts';
+
+export function addMethodCommands(program: Command, terminal: Terminal): void {
+  program
+    .command('methods')
+    .description('the ways of working that a job can use, your own included')
+    .action(async (options: JsonOption) => {
+      const methods = await terminal.call('methods', {});
+      const rows = methods.map((method) => [
+        method.name,
+        'problem' in method ? 'broken' : method.source,
+        'problem' in method ? method.problem : method.description.replace(/\s+/g, ' '),
+      ]);
+      print(options, methods, `${table(rows)}\n\nTo add one, put a Markdown file in ${terminal.client.paths.methods}.`);
+    });
+}
