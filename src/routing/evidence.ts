@@ -54,7 +54,9 @@ export function evidence({ text, clauses }: Reading, at: number, order: Order, i
     return 0;
   if ((!isPlan && isForLater(text)) || isOtherErrand(order, text)) return 0;
 
-  const own = termsOf(order.work);
+  const own = termsOf(order.work).map((term) =>
+    mayBeAside(term, order) ? { ...term, points: term.points / 2 } : term,
+  );
   const saysNoCode = isPlan && /cod|impl|代码|实现|编码/.test(text.match(NO_CODE)?.join() ?? '');
   const isPlaced = before.includes(PROJECT) || text.includes(PLAN_FILE) || saysNoCode;
   if (!isAboutSoftware(order, own, isPlaced || (order.object === '' && FAULT.test(before)))) return 0;
@@ -68,15 +70,23 @@ export function evidence({ text, clauses }: Reading, at: number, order: Order, i
   const later = termsOf(after).filter(({ kind }) => (!order.hasTopic && !isVague) || kind === 'life');
   const terms = [...earlier, ...own, ...later];
   const strangers = [...order.work.matchAll(OWN_THING)].filter(([, en, zh]) => isPersonal(en ?? zh ?? ''));
-  const life = new Set(terms.filter(({ kind }) => kind === 'life').map((term) => term.text)).size + strangers.length;
+  // A new program may be for anything: "a web app for booking rooms".
+  const buildsProgram = BUILDS_PROGRAM.test(`${order.verb} ${order.object}`);
+  const lifeTerms = buildsProgram ? [] : terms.filter(({ kind }) => kind === 'life');
+  const life = new Set(lifeTerms.map((term) => term.text)).size + strangers.length;
   const isTechnicalPlan = saysNoCode || (isPlan && TECHNICAL_PAPER.test(order.object));
   const shapes = [
     isTechnicalPlan ? TECHNICAL_PLAN_POINTS : 0,
-    BUILDS_PROGRAM.test(`${order.verb} ${order.object}`) ? 1 : 0,
+    buildsProgram ? 1 : 0,
     order.kind === 'plan' || PLAN_PAPER.test(order.object) || /\bfrom \S+ to \S+|\bto v?\d/.test(order.work) ? 0.5 : 0,
     order.object === '' && FAULT.test(before) ? 0.5 : 0,
   ];
   return shapes.reduce((sum, one) => sum + one, VERB_POINTS[order.kind] + pointsOf(terms) + life * LIFE_POINTS);
+}
+
+/** After a verb of the trade, or in "make the API faster", the unknown word is no cause for doubt. */
+function mayBeAside({ describes }: Term, { kind, verb }: Order): boolean {
+  return describes && kind !== 'code' && !(kind === 'change' && verb === 'make');
 }
 
 function isPersonal(possession: string): boolean {

@@ -11,7 +11,7 @@ export const LIFE_WORDS = words(`
   blog_post article newsletter tweet press_release speech toast_speech talk presentation slide deck powerpoint keynote
   spreadsheet excel google_sheet google_doc word_doc word_document job_description job_posting job_ad job_offer
   job_application visa_application loan_application business_plan marketing_plan pitch proposal contract lease
-  new_hire contractor freelancer designer guy someone somebody everyone people collaborator reviewer status_update note one_pager grammar postmortem retrospective checklist poster flyer monitor code_editor vscode vs_code keyboard mouse crew folks guys the_group this_paragraph this_sentence this_text hours_on team teammate engineer developer dev_team intern boss manager coworker colleague recruiter candidate career salary
+  new_hire contractor freelancer designer guy someone somebody everyone people collaborator reviewer status_update note one_pager grammar postmortem retrospective checklist poster flyer monitor code_editor vscode vs_code keyboard mouse the_thing things_to topic talking_point stuff_to crew folks guys the_group this_paragraph this_sentence this_text hours_on team teammate engineer developer dev_team intern boss manager coworker colleague recruiter candidate career salary
   workshop conference meetup bootcamp hackathon certification webinar training offsite party birthday wedding
   mom mum dad wife husband girlfriend boyfriend kid son daughter baby friend sister brother grandma family landlord
   dog cat puppy snake vet doctor dentist gym workout diet meal recipe dinner lunch breakfast coffee grocery milk

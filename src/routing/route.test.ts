@@ -94,7 +94,7 @@ test('any text gets a verdict', () => {
     fc.string({ unit: 'binary' }),
     fc.constantFrom('fix ', '把', '改成', ' api', '`', '"', ', ', '/qa'),
   );
-  fc.assert(
+  void fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const routed = route(pieces.join(''), settings);
       expect(METHOD_TIERS).toContain(routed.tier);

@@ -54,6 +54,7 @@ export const SOFTWARE_WORDS = words(`
   date_picker keyboard_shortcut safari firefox default_port markdown rss
   broken_build failing_build access_control state_management
   404_page
+  timezone scheduler request_id
   400 401 403 404 500 502 503 504 hardcoded hard_coded utc redirect sitemap seo admin realtime real_time offline_mode
   代码 程序 应用 网站 网页 首页 页面 数据库 服务器 服务端 客户端 登录 函数 变量 常量 组件 模块 脚本 依赖 缓存 日志 配置 校验
   超时 重试 异常 报错 崩溃 闪退 白屏 字段 参数 索引 路由 注释 端口 版本号 编译 构建 部署 架构 插件 爬虫 小程序 后台 仓库 分支

@@ -8,9 +8,11 @@ export interface Term {
   kind: 'software' | 'life' | 'writing';
   /** How strongly it speaks for coding work. About two points make a job. */
   points: number;
+  /** It, or its compound, stands before an unknown word, and may only describe that: "the API vendor". */
+  describes: boolean;
 }
 
-type Meaning = Omit<Term, 'text'>;
+type Meaning = Pick<Term, 'kind' | 'points'>;
 
 const LISTS: [string[], Meaning][] = [
   [[FILE, PLAN_FILE], { kind: 'software', points: 3 }],
@@ -23,6 +25,9 @@ const LISTS: [string[], Meaning][] = [
 
 /** A "calendar app" is as likely one that the user has as one that they are writing. */
 const LIFE_MODIFIER_POINTS = -0.5;
+
+const UNKNOWN_NOUN =
+  /^ (?!(?:to|in|into|on|for|from|with|without|of|at|by|as|so|that|which|when|where|and|or|but|if|using|before|after|across|instead|everywhere|please|pls|plz|now|too|asap|then|its?|is|are|not|more|less|the|an?)\b)[a-z]{2}/;
 
 const MEANINGS = new Map(LISTS.flatMap(([list, meaning]) => list.map((entry) => [keyOf(entry), meaning] as const)));
 const ENTRIES = LISTS.flatMap(([list]) => list).toSorted((one, other) => other.length - one.length);
@@ -39,14 +44,16 @@ const respell = speller(
 export function termsOf(text: string): Term[] {
   const spelt = text.replace(/[a-z]{4,}/g, respell);
   const terms: Term[] = [];
-  let next: { start: number; kind: Term['kind'] } | undefined;
+  let next: { start: number; kind: Term['kind']; describes: boolean } | undefined;
   for (const { 0: found, index } of [...spelt.matchAll(TERM)].reverse()) {
     const { key, kind, points } = meaningOf(found);
-    const head = next && /^[ -]?$/.test(spelt.slice(index + found.length, next.start)) ? next.kind : kind;
-    const stands = head === kind || head === 'writing';
-    if (stands) terms.push({ text: key, kind, points });
-    else if (kind === 'life') terms.push({ text: key, kind: head, points: LIFE_MODIFIER_POINTS });
-    next = { start: index, kind: head };
+    const end = index + found.length;
+    const compound = next && /^[ -]?$/.test(spelt.slice(end, next.start)) ? next : undefined;
+    const head = compound?.kind ?? kind;
+    const describes = compound?.describes ?? (isLatin(found) && UNKNOWN_NOUN.test(spelt.slice(end, end + 12)));
+    if (head === kind || head === 'writing') terms.push({ text: key, kind, points, describes });
+    else if (kind === 'life') terms.push({ text: key, kind: head, points: LIFE_MODIFIER_POINTS, describes });
+    next = { start: index, kind: head, describes };
   }
   return terms.reverse();
 }
