@@ -92,7 +92,9 @@ export async function startGateway(options: GatewayOptions) {
       await npmEnvironment(),
     );
   }
-  if (options.plugin === 'built') configure({ plugins: { load: { paths: [copyBuild(join(root, 'deputy'))] } } });
+  if (options.plugin === 'built') {
+    configure({ plugins: { load: { paths: [join(copyBuild(join(root, 'deputy')), 'dist/linked-plugin')] } } });
+  }
   configure(options.plugin === 'none' ? {} : DEPUTY_CONFIG, ...options.config);
 
   async function boot(): Promise<(signal: NodeJS.Signals) => Promise<void>> {

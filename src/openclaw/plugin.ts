@@ -19,8 +19,9 @@ export default {
 
   /** OpenClaw calls this on several copies of the module, and uses some parts of each. So they share nothing. */
   register(api: PluginApi): void {
-    const { rootDir } = api;
-    if (!rootDir) throw new Error('OpenClaw did not say where Deputy is installed. Update OpenClaw.');
+    if (!api.rootDir) throw new Error('OpenClaw did not say where Deputy is installed. Update OpenClaw.');
+    // `deputy init` links a folder inside the package, where a tarball is installed whole.
+    const rootDir = api.rootDir.replace(/\/dist\/linked-plugin$/, '');
     const client = new Client(deputyPaths(process.env), join(rootDir, 'dist', 'main.js'), process.env);
     const messenger = new Messenger(api, client, sendDurableMessageBatch);
 

@@ -5,7 +5,8 @@ import { DeputyError } from '../../core/errors.ts';
 import { type DeputyPaths, deputyPaths } from '../../core/paths.ts';
 import { tail } from '../../core/text.ts';
 
-const PACKAGE_FOLDER = fileURLToPath(new URL('../../..', import.meta.url));
+/** The build writes it: see scripts/linked-plugin.js. */
+const PLUGIN_FOLDER = fileURLToPath(new URL('../../../dist/linked-plugin', import.meta.url));
 const PLUGIN = 'deputy';
 
 const openclaw = (...args: string[]) => execa('openclaw', args, { reject: false, stdin: 'ignore' });
@@ -24,7 +25,7 @@ export async function openClawOwners(): Promise<string[]> {
 
 /** Links this very installation, so that the plugin and the command are always the same version. */
 export async function installPlugin(paths: DeputyPaths): Promise<void> {
-  await change('plugins', 'install', '--link', PACKAGE_FOLDER, '--force', '--accept-capabilities');
+  await change('plugins', 'install', '--link', PLUGIN_FOLDER, '--force', '--accept-capabilities');
   // Without this, OpenClaw keeps the plugin from telling the assistant about jobs.
   const settings: { path: string; value: unknown }[] = [
     { path: `plugins.entries.${PLUGIN}.enabled`, value: true },
