@@ -20,6 +20,7 @@ const TECHNICAL_PLAN_POINTS = 1.5;
 
 /** "… to my list", where what follows may be no part of a program. */
 const OWN_THING = /\bmy ((?:[^\s,.]+ ?){1,3})|我的([^,。]{1,8})/g;
+const DESTINATION = /\b(?:to|on|onto) ((?:my|our|the)(?: [^\s,.]+){1,2})|[加放]到([^,。]{1,12})/;
 const PERSONAL =
   /\b(?:account|plan|subscription|profile|card|password|skills|knowledge|bill|order)\b(?! (?:page|api|model))|账号|账户|会员|密码|水平|能力/;
 const BUILDS_PROGRAM =
@@ -99,9 +100,17 @@ function isOtherErrand({ kind, verb, object, work }: Order, text: string): boole
   if (PASTED.test(work) && !HAS_HOME.test(text)) return true;
   const isSnippet = SNIPPET.test(object) && !/tests?\b|测试|单测/.test(object) && !HAS_HOME.test(text);
   if (kind === 'make' || kind === 'wish') return isSnippet;
+  if (/^(?:add|put|move|加|添加|加入)$/.test(verb) && endsUpInLife(text)) return true;
   // "Update Sarah on the bug".
   if (verb === 'update' && /^(?:the )?[a-z]+ (?:on|re|that)\b/.test(work)) return pointsOf(termsOf(object)) === 0;
   return /^(?:add|remove|drop)$/.test(verb) && MEMBERSHIP.test(work) && pointsOf(termsOf(object)) === 0;
+}
+
+/** However many software words go onto a reading list, it stays a reading list. */
+function endsUpInLife(text: string): boolean {
+  const [, en, zh] = DESTINATION.exec(text) ?? [];
+  const place = en ?? zh ?? '';
+  return /^(?:my|我的)/.test(place) ? isPersonal(place) : termsOf(place).at(-1)?.kind === 'life';
 }
 
 /** Talk of software around an order is not enough: "the API is down again, make me a coffee". */

@@ -5,7 +5,7 @@ export const SYMBOL = 'Ⓢ';
 export const NAME = 'Ⓝ';
 export const PROJECT = 'Ⓟ';
 export const PLAN_FILE = 'Ⓛ';
-export const QUOTE = 'Ⓠ';
+const QUOTE = 'Ⓠ';
 
 export interface Reading {
   /** Lower case, without apostrophes, and with the marks above. */

@@ -75,6 +75,13 @@ test("a project's name is a sign of coding work where it is used as a place", ()
   expect(routeOf('add eggs to the shop run', ['shop', 'c++(', ''])).toBe('chat');
 });
 
+test('what is added to something of daily life is no job, however technical', () => {
+  expect(routeOf('add graphql, redis, oauth and webpack to my list')).toBe('chat');
+  expect(routeOf('put the jwt middleware refactor on the agenda')).toBe('chat');
+  expect(routeOf('把 GraphQL 接口和单元测试加到我的学习清单')).toBe('chat');
+  expect(routeOf('add oauth to my app')).toBe('medium');
+});
+
 test('an order survives a long paste', () => {
   expect(routeOf(`fix this crash in worker.ts:\n${'  at frame (x:1:1)\n'.repeat(5000)}`)).not.toBe('chat');
 });
