@@ -70,7 +70,8 @@ async function collectSubmodules(workspace: Workspace, { owner }: Records, start
     const inner = submoduleOf(workspace, path);
     const isFilled = [inner.clone, inner.project.path].every((folder) => existsSync(join(folder, '.git')));
     if (!isFilled || realpathSync(inner.clone) !== inner.clone) continue;
-    heads.set(path, await bringHome(inner, { kind: 'commit', commit }, true));
+    const head = await bringHome(inner, { kind: 'commit', commit }, true);
+    if (head !== commit) heads.set(path, head);
   }
   return heads;
 }

@@ -73,7 +73,9 @@ async function python({ has, read, paths }: Files): Promise<Checks> {
     ...paths.filter((path) => REQUIREMENTS.test(path) && /^[\w.-]+$/.test(path)).map((path) => `-r ${path}`),
     ...(isPackage ? ["-e '.[test,tests,dev]'"] : []),
   ];
-  const environment = 'python3 -m venv --system-site-packages .venv';
+  const venv = 'python3 -m venv --system-site-packages';
+  // Debian's Python cannot give an environment its own pip unless python3-venv is installed.
+  const environment = `(${venv} .venv || ${venv} --without-pip .venv)`;
   return {
     install: `${environment} && .venv/bin/python -m pip install -q ${[...wanted, 'pytest'].join(' ')}`,
     check: '.venv/bin/python -m pytest',
