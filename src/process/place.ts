@@ -19,22 +19,24 @@ const MAX_LINKS = 40;
 /** The policy's view of this machine. The workspace need not exist. */
 export function placeOnDisk({ scope, workspace, paths, home, allowedHosts }: PlaceOptions): Place {
   const root = realpath(resolve(workspace));
+  // Most paths lie in the workspace, and what leads to it has just been resolved. The workspace itself may be swapped.
+  const above = root.slice(0, root.lastIndexOf('/'));
   return {
     scope,
     workspace: root,
     home: realpath(resolve(home)),
     deputyHome: realpath(paths.home),
-    temp: [...new Set(['/tmp', '/var/tmp', tmpdir()])].map(realpath),
-    realpath,
+    temp: [...new Set(['/tmp', '/var/tmp', tmpdir()])].map((temp) => realpath(temp)),
+    realpath: (path) => realpath(path, path.startsWith(`${above}/`) ? above : ''),
     hasLocalBin: (name) => existsSync(join(root, 'node_modules/.bin', name)),
     allowedHosts,
   };
 }
 
 /** Unlike the system's, it takes paths that do not exist yet, and follows a dangling link as a write would. */
-function realpath(path: string): string {
-  const rest = path.split('/').reverse();
-  let real = '';
+function realpath(path: string, resolvedStart = ''): string {
+  const rest = path.slice(resolvedStart.length).split('/').reverse();
+  let real = resolvedStart;
   let links = 0;
   for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
     if (name === '' || name === '.') continue;

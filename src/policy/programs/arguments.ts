@@ -75,7 +75,7 @@ function judgeInner(call: Call, args: string[]): void {
   );
   if (start >= 0) call.run(args.slice(start));
   for (const arg of start < 0 ? args : []) {
-    const [, command = '', program] = /^(?:!|shell )?(([\w-]+) [^]*)/.exec(arg) ?? [];
+    const [, command = '', program] = /^(?:!|shell )?(([\w-]+) .*)/s.exec(arg) ?? [];
     if (lists(RUNNABLE, program) && !lists('find cat', program)) call.shell(command);
   }
 }

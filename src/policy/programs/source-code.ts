@@ -8,7 +8,7 @@ const BACKTICKS = '`(?:[^`\\\\]|\\\\[^])*`';
 const TOKENS: Record<Language, RegExp> = {
   python: new RegExp(String.raw`#.*|(?:\b[rbfRBF]{1,2})?(?:"""[^]*?"""|'''[^]*?'''|${QUOTED})`, 'g'),
   javascript: new RegExp(String.raw`\/\/.*|\/\*[^]*?\*\/|${QUOTED}|${BACKTICKS}`, 'g'),
-  ruby: new RegExp(String.raw`#.*|${QUOTED}|${BACKTICKS}|%x[({][^)}]*[)}]`, 'g'),
+  ruby: new RegExp(`#.*|${QUOTED}|${BACKTICKS}|%x[({][^)}]*[)}]`, 'g'),
   perl: new RegExp(String.raw`${QUOTED}|${BACKTICKS}|\bq[qx]?[({][^)}]*[)}]`, 'g'),
   php: new RegExp(`${QUOTED}|${BACKTICKS}`, 'g'),
   other: new RegExp(QUOTED, 'g'),

@@ -5,7 +5,7 @@ import type { Budget } from './budget.ts';
 import { Variables } from './variables.ts';
 
 /** Judges one run of a program. Returns its standard output, if anything is known about it. */
-export type Model = (call: Call) => string | undefined | void;
+export type Model = ((call: Call) => string | undefined) | ((call: Call) => void);
 
 /** Models by the names of their programs, with spaces between. */
 export type Models = Record<string, Model>;
