@@ -38,7 +38,7 @@ export interface Logger {
 export interface Hooks {
   message_received(event: ReceivedEvent, context: ReceivedContext): Promise<void>;
   reply_dispatch(event: DispatchEvent, context: DispatchContext): Promise<DispatchResult | undefined>;
-  before_prompt_build(event: unknown, context: PromptContext): Promise<PromptAdditions | undefined>;
+  before_prompt_build(event: PromptEvent, context: PromptContext): Promise<PromptAdditions | undefined>;
   before_tool_call(event: ToolCallEvent, context: ToolCallContext): Promise<ToolCallResult | undefined>;
 }
 
@@ -94,6 +94,12 @@ export interface DispatchResult {
   handled: boolean;
   queuedFinal: boolean;
   counts: ReplyCounts;
+}
+
+export interface PromptEvent {
+  prompt: string;
+  /** The user's words, without the channel's envelope. */
+  currentUserMessage?: string;
 }
 
 export interface PromptContext {

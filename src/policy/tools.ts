@@ -32,6 +32,7 @@ export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser
   const known = knownRule(tool, input);
   if (!namedByUser) effects.findings.raise(known ?? 'tool.unknown', tool);
   if (known === 'tool.think' || OWN.test(tool)) return;
+  if (known === 'deputy.host' && /deputy/i.test(JSON.stringify(input))) effects.findings.raise('deputy.command', tool);
   const spoken = `${tool} ${typeof input.action === 'string' ? input.action : ''}`.slice(0, 256);
   const destroys = !known && DESTROYS.test(spoken.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' '));
   if (destroys && !namedByUser) effects.findings.raise('tool.destructive', tool);

@@ -44,6 +44,9 @@ export function parseCommand(args: string, isAskId: (word: string) => boolean): 
   const id = target.toLowerCase();
   if (verb === 'run' && target.startsWith('--')) return taskOf(afterVerb);
   if (verb === 'choose' && !rest) return { verb, project: target };
+  // OpenClaw's own spelling, which its users' fingers know.
+  if (verb === 'approve' && rest === 'allow-once') return { verb, id, forJob: false };
+  if (verb === 'approve' && rest === 'deny') return { verb: 'deny', id };
   if (verb === 'approve' && (!rest || isAskId(id) || isFlag(rest))) {
     return !rest || isFlag(rest, 'job') ? { verb, id, forJob: rest !== '' } : { verb: 'help' };
   }

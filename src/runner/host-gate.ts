@@ -35,7 +35,11 @@ export class HostGate {
     return taken;
   }
 
-  async permit(action: Action, workspace: string, caller: Caller, signal: AbortSignal): Promise<Permit> {
+  async permit(
+    { action, workspace, request }: { action: Action; workspace: string; request: string },
+    caller: Caller,
+    signal: AbortSignal,
+  ): Promise<Permit> {
     const { store, gate, desk, settings, paths } = this.#services;
     const { config, policy } = settings.current();
     const stream = hostStream(caller);
@@ -46,7 +50,7 @@ export class HostGate {
       stream,
       job: null,
       requester: peerName(caller),
-      request: (await store.notes.get('request', stream)) ?? '',
+      request,
       config: config.gate,
       policy,
       place: placeOnDisk({ scope: 'host', workspace, paths, home: homedir() }),

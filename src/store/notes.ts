@@ -11,8 +11,6 @@ interface NoteKinds {
   language: Language;
   /** By requester and conversation: a request that waits to hear which project it is for. */
   draft: { request: Sealed; choices: string[]; at: string };
-  /** By host stream: the user's last message, redacted, which the council weighs the assistant's calls against. */
-  request: string;
   /** The files of the spool that were logged last, which a crash may have kept from being removed. */
   spool: string[];
   /** By conversation and message id: what a card that we sent is about. */

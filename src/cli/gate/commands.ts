@@ -46,7 +46,7 @@ export function addGateCommands(program: Command, terminal: Terminal): void {
     .option('-n, --limit <count>', 'only the newest; by default 50 unless a day is given', Number)
     .option('--jsonl', 'one JSON object a line')
     .action(async ({ tier, day, limit = day ? 1_000_000 : 50, ...options }: LogOptions) => {
-      const decisions = await terminal.call('gate.log', { tier_filter: tier, day, limit });
+      const decisions = (await terminal.call('gate.log', { tier_filter: tier, day, limit })).reverse();
       if (options.jsonl) return (await import('../json-lines.ts')).printJsonLines(decisions);
       const lines = decisions.map((one) => `${one.at} ${one.stream.replace(/^(?=\d)/, '#')} ${judgementLine(one)}`);
       print(options, decisions, lines.join('\n') || 'No decisions.');

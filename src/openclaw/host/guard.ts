@@ -3,15 +3,19 @@ import type { Client } from '../../client/client.ts';
 import type { Action, Permit, Verdict } from '../../core/action.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Caller } from '../../core/job.ts';
+import { excerpt } from '../../gate/excerpt.ts';
 import { describeJudged, hostStream, type Ruling, ruleAlone } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
 import { placeOnDisk } from '../../process/place.ts';
 import type { Logger } from '../api.ts';
 import { type Stance, stanceReader } from './stance.ts';
 
+const REQUEST_LENGTH = 4000;
+
 export interface HostCall {
   action: Action;
   workspace: string;
+  request: string;
   caller: Caller;
 }
 
@@ -47,7 +51,8 @@ export class Guard {
     }
     if (stance.problem) return this.#failClosed(call, verdict, stance, stance.problem);
     try {
-      return await this.#client.call('host.permit', { action, workspace }, caller, { signal });
+      const request = await excerpt(call.request, REQUEST_LENGTH, stance.redact);
+      return await this.#client.call('host.permit', { action, workspace, request }, caller, { signal });
     } catch (error) {
       const cause = signal.aborted ? 'The wait for a decision was cut off.' : messageOf(error);
       return this.#failClosed(call, verdict, stance, cause);

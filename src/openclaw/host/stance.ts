@@ -36,8 +36,8 @@ export function stanceReader(paths: DeputyPaths): () => Stance {
 
 /** The mode that a broken file asks for. In doubt, that is `enforce`. */
 function intendedMode(configFile: string, lastGood: GateMode | undefined): GateMode {
-  // Deputy is installed, and not set up yet.
-  if (!existsSync(configFile)) return 'audit';
+  // With no earlier mode, Deputy is installed and not set up yet.
+  if (!existsSync(configFile)) return lastGood ?? 'audit';
   let text: string;
   try {
     text = readFileSync(configFile, 'utf8');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { maySteer } from '../../core/access.ts';
+import { maySteer, overseesAll } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type Approval, type PendingQuestion, peerName } from '../../core/job.ts';
 import { noSuchAsk } from '../../store/asks.ts';
@@ -27,6 +27,17 @@ async function answerer(id: string, { runner, caller }: Call): Promise<string> {
   throw new DeputyError('refused', `Only ${ask.requester} or an approver can answer ${id}. Nothing changed.`);
 }
 
+/** Once the host's approvals go to an approver, whoever's assistant asked may still deny, and no longer allow. */
+async function allower(id: string, call: Call): Promise<string> {
+  const name = await answerer(id, call);
+  const { config } = call.runner.settings.current();
+  const isHosts = (await call.runner.store.asks.get(id))?.stream.startsWith('host:');
+  if (isHosts && config.gate.approvalTarget && config.approvers.length > 0 && !overseesAll(config, call.caller)) {
+    throw new DeputyError('refused', `Only an approver can allow ${id}. Nothing changed.`);
+  }
+  return name;
+}
+
 export const asking = {
   approvals: operation({
     description: 'List the risky actions that wait for a decision.',
@@ -43,7 +54,7 @@ export const asking = {
       forJob: z.boolean().default(false).describe('Also allow this kind of action for the rest of the job.'),
     }),
     handle: async ({ id, forJob }, call) =>
-      (await call.runner.desk.decide(id, forJob ? 'allow-job' : 'allow-once', await answerer(id, call))).approval,
+      (await call.runner.desk.decide(id, forJob ? 'allow-job' : 'allow-once', await allower(id, call))).approval,
   }),
 
   deny: operation({

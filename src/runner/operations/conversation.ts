@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { overseesAll, refusalFor } from '../../core/access.ts';
 import { ACTIVE_STATUSES, conversationOf, peerName } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
-import { head } from '../../core/text.ts';
 import { type Command, parseCommand } from '../../routing/command.ts';
 import { intentOf } from '../../routing/intent.ts';
 import { languageOf } from '../../routing/language.ts';
@@ -17,7 +16,6 @@ import { type Call, operation } from './operation.ts';
 import { visibleJobs } from './reading.ts';
 
 const RECENT_JOBS = 50;
-const REMEMBERED_REQUEST = 4000;
 
 export const conversation = {
   overview: operation({
@@ -83,7 +81,7 @@ export const conversation = {
       const isProse = command ? command.verb === 'start' || command.verb === 'reply' : true;
       const language = isProse && /\s|\P{ASCII}/u.test(text) ? languageOf(text) : undefined;
       if (language) await notes.set('language', peerName(caller), language);
-      if (!command && !text.startsWith('/')) await noteChat(text, call);
+      if (!command && !text.startsWith('/')) await notes.set('chatted', noteKey(caller), Date.now());
       return { command, language: language ?? (await notes.get('language', peerName(caller))) ?? 'en' };
     },
   }),
@@ -97,11 +95,4 @@ async function typedCommand(text: string, call: Call): Promise<Command> {
   // A mistyped id is still an id: it gets an error, where a task would get an agent.
   const isAskId = known || [...approvals, ...questions].some(({ id }) => distance(id, word) <= 2);
   return parseCommand(text, () => isAskId);
-}
-
-/** The council weighs the assistant's calls against the user's last words to it. */
-async function noteChat(text: string, { runner, caller }: Call): Promise<void> {
-  const { notes } = runner.store;
-  await notes.set('chatted', noteKey(caller), Date.now());
-  await notes.set('request', `host:${conversationOf(caller)}`, await runner.redact(head(text, REMEMBERED_REQUEST)));
 }

@@ -11,9 +11,8 @@ export const gating = {
     description:
       "Put one of OpenClaw's own tool calls through the gate, waiting for the council or a person if need be.",
     access: 'surface',
-    input: z.object({ action: z.custom<Action>(), workspace: z.string() }),
-    handle: ({ action, workspace }, { runner, caller, signal }) =>
-      runner.host.permit(action, workspace, caller, signal),
+    input: z.object({ action: z.custom<Action>(), workspace: z.string(), request: z.string() }),
+    handle: (call, { runner, caller, signal }) => runner.host.permit(call, caller, signal),
   }),
 
   'host.record': operation({
@@ -68,7 +67,7 @@ export const gating = {
 
   'gate.log': operation({
     tool: 'guardspine_audit_log',
-    description: "List the gate's newest decisions: each action with its tier, its rules and who settled it.",
+    description: "List the gate's decisions, newest first: each action with its tier, its rules and who settled it.",
     access: 'member',
     input: z.object({
       tier_filter: z.enum(TIERS).optional().describe('Only this tier.'),
@@ -85,7 +84,7 @@ export const gating = {
           ];
       const since = day && new Date(`${day}T00:00`).toISOString();
       const before = day && new Date(`${day}T24:00`).toISOString();
-      return store.events.judgements({ tier, since, before, streams, limit });
+      return (await store.events.judgements({ tier, since, before, streams, limit })).reverse();
     },
   }),
 };
