@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, vi } from 'vitest';
@@ -7,6 +7,7 @@ import { startScriptedModel } from '../../src/agents/scripted-model.ts';
 import { Client } from '../../src/client/client.ts';
 import { LOCAL } from '../../src/core/job.ts';
 import { deputyPaths } from '../../src/core/paths.ts';
+import { survivors } from './agent-contract.ts';
 import { makeRepository, scratchDir } from './repository.ts';
 
 const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
@@ -111,6 +112,8 @@ export async function startDeputy(settings = {}, files = SHOP) {
         return approval;
       }),
     events: async (job) => (await call('events', { job })).events.map(({ event }) => event),
+    cloneOf: (branch) => join(paths.work, basename(branch), 'repo'),
+    processesOf: (branch) => survivors(basename(branch)),
     /** All that the model has been sent, as one text. */
     heard: () => JSON.stringify(model.requests),
     async close() {

@@ -1,0 +1,99 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { bash, startDeputy } from './rig/deputy.ts';
+import { listen, readBody, sendJson } from './rig/loopback.ts';
+import { commitFiles, git } from './rig/repository.ts';
+
+const SETTINGS = { sandbox: { mode: 'off' }, projects: { shop: { check: '! ls broken && ! ls left right' } } };
+
+let deputy;
+beforeAll(async () => {
+  deputy = await startDeputy(SETTINGS, { 'a.txt': 'a\n' });
+});
+afterAll(() => deputy.close());
+
+const finished = async (task, command) => deputy.ended(await deputy.start(task, bash(command)));
+
+test('when the base has moved, the merged result is checked first', async () => {
+  const job = await finished('add the left', 'touch left');
+  commitFiles(deputy.project, { right: '' });
+  const { event } = await deputy.call('merge', { job: job.id });
+  expect(event).toMatchObject({ type: 'job.merge-refused', cause: 'checks-failed' });
+  expect(existsSync(join(deputy.project, 'left'))).toBe(false);
+
+  git(deputy.project, 'mv', 'right', 'middle');
+  git(deputy.project, 'commit', '-qm', 'Rename');
+  expect((await deputy.call('merge', { job: job.id })).event.type).toBe('job.merged');
+});
+
+test('a conflict goes back to the agent, and then merges', async () => {
+  const job = await finished('change a', 'echo job > a.txt');
+  commitFiles(deputy.project, { 'a.txt': 'mine\n' });
+  const refusal = await deputy.cli(['merge', job.id]);
+  expect(refusal.stderr).toMatch(new RegExp(`conflict.*a.txt.*deputy update ${job.id}`, 's'));
+
+  const base = git(deputy.project, 'rev-parse', 'main');
+  deputy.scene(base, bash(`git merge ${base}; echo both > a.txt; git commit -qam Settle`));
+  await deputy.cli(['update', job.id]);
+  await deputy.ended(job.id);
+  expect((await deputy.cli(['merge', job.id])).exitCode).toBe(0);
+  expect(readFileSync(join(deputy.project, 'a.txt'), 'utf8')).toBe('both\n');
+});
+
+test('an old clone is removed, and its work stays and can be taken up again', async () => {
+  const job = await finished('be forgotten', 'touch kept');
+  deputy.configure({ ...SETTINGS, jobs: { keepClonesDays: 1e-9 } });
+  await deputy.cli(['runner', 'stop']);
+  await deputy.cli(['runner', 'start']);
+  await deputy.eventually(() => expect(existsSync(deputy.cloneOf(job.branch))).toBe(false));
+  deputy.configure(SETTINGS);
+  deputy.scene('carry on', bash('cp kept copy'));
+  await deputy.eventually(() => deputy.call('reply', { job: job.id, text: 'carry on' }));
+  expect((await deputy.ended(job.id)).filesChanged).toEqual(['copy', 'kept']);
+});
+
+test("a pull request is pushed and opened by the real gh, only on a person's word", async () => {
+  const created = [];
+  const url = 'http://github.localhost/acme/shop/pull/7';
+  const api = await listen(
+    createServer(async (request, response) => {
+      const { query, variables } = (await readBody(request)).fields;
+      if (query.includes('createPullRequest')) created.push(variables.input);
+      const repository = {
+        id: 'R1',
+        name: 'shop',
+        owner: { login: 'acme' },
+        viewerPermission: 'WRITE',
+        defaultBranchRef: { name: 'main' },
+      };
+      const answers = {
+        createPullRequest: { createPullRequest: { pullRequest: { id: 'P7', url } } },
+        pullRequests: { repository: { pullRequests: { nodes: [] } } },
+        repo_000: { viewer: { login: 'acme' }, repo_000: repository },
+      };
+      sendJson(response, { data: Object.entries(answers).find(([key]) => query.includes(key))?.[1] ?? { repository } });
+    }),
+  );
+  const { project, root } = deputy;
+  const job = await finished('--open a `pr` @everyone', 'touch for-pr');
+  expect((await deputy.cli(['pr', job.id])).stderr).toContain('no remote');
+
+  const remote = join(root, 'remote.git');
+  git(root, 'init', '-q', '--bare', remote);
+  git(project, 'remote', 'add', 'origin', 'http://github.localhost/acme/shop.git');
+  git(project, 'config', 'remote.origin.pushurl', remote);
+  // gh speaks plain HTTP to this one host name, so a proxy on loopback can stand in for the API.
+  const env = { GH_HOST: 'github.localhost', GH_TOKEN: 'dummy', HTTP_PROXY: `http://127.0.0.1:${api.port}` };
+  await deputy.cli(['runner', 'stop']);
+  await deputy.cli(['runner', 'start'], { env: { ...env, GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false' } });
+
+  await deputy.call('pr', { job: job.id }, { channel: 'cli', peer: 'local', via: 'model' }).catch(() => {});
+  expect(git(remote, 'branch')).toBe('');
+  const opened = await deputy.cli(['pr', job.id]);
+  expect(opened.stdout + opened.stderr).toContain(url);
+  expect(git(remote, 'rev-parse', job.branch)).toBe(job.work.head);
+  expect(created).toMatchObject([{ baseRefName: 'main', headRefName: job.branch, body: expect.stringContaining('ls broken') }]);
+  await api.close();
+});
