@@ -52,7 +52,9 @@ test('ordinary work asks nothing and succeeds', async () => {
     bash(`echo '${manifest}' > package.json && npm install --offline --no-audit`),
     bash(`echo scratch > ${scratch}`),
     bash(`cat ${scratch} > out.txt && rm ${scratch}`),
-    bash(`node -e "${serve}" & curl -s --retry 20 --retry-connrefused --retry-delay 1 localhost:8123 >> out.txt; kill $!`),
+    bash(
+      `node -e "${serve}" & curl -s --retry 20 --retry-connrefused --retry-delay 1 localhost:8123 >> out.txt; kill $!`,
+    ),
     bash('cd lib'),
     bash('touch index.js && git add -A && git commit -qm "Ordinary work"'),
   );

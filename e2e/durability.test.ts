@@ -48,7 +48,8 @@ test('an approval that nobody answers is denied', async () => {
 
 test('jobs run side by side up to the limit, and a stop keeps the work and leaves no process', async () => {
   const ids = [];
-  for (const name of ['one', 'two', 'three']) ids.push(await deputy.start(`busy ${name}`, bash(`touch ${name}; sleep 600`)));
+  for (const name of ['one', 'two', 'three'])
+    ids.push(await deputy.start(`busy ${name}`, bash(`touch ${name}; sleep 600`)));
   await hasMade(ids[0], 'one');
   await hasMade(ids[1], 'two');
   expect((await show(ids[2])).status).toBe('queued');
@@ -113,7 +114,9 @@ test("at the job's or the day's budget it stops, keeps the work, and only a pers
   const id = await deputy.start('spend a lot', bash('touch paid'), dear, bash('touch rest'));
   const capped = await deputy.ended(id);
   expect(capped).toMatchObject({ status: 'stopped', filesChanged: ['paid'], outcome: { cap: { scope: 'job' } } });
-  await expect(deputy.call('resume', { job: id }, { channel: 'cli', peer: 'local', via: 'model' })).rejects.toThrow('person');
+  await expect(deputy.call('resume', { job: id }, { channel: 'cli', peer: 'local', via: 'model' })).rejects.toThrow(
+    'person',
+  );
 
   deputy.scene('Your work was interrupted', bash('touch rest'));
   await deputy.call('resume', { job: id });

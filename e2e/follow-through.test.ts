@@ -94,6 +94,8 @@ test("a pull request is pushed and opened by the real gh, only on a person's wor
   const opened = await deputy.cli(['pr', job.id]);
   expect(opened.stdout + opened.stderr).toContain(url);
   expect(git(remote, 'rev-parse', job.branch)).toBe(job.work.head);
-  expect(created).toMatchObject([{ baseRefName: 'main', headRefName: job.branch, body: expect.stringContaining('ls broken') }]);
+  expect(created).toMatchObject([
+    { baseRefName: 'main', headRefName: job.branch, body: expect.stringContaining('ls broken') },
+  ]);
   await api.close();
 });

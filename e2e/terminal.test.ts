@@ -6,7 +6,7 @@ import { git, makeRepository, writeFiles } from './rig/repository.ts';
 
 let deputy;
 beforeAll(async () => {
-  deputy = await startDeputy({ jobs: { repairs: 1 } }, { ...SHOP, 'CLAUDE.md': 'House rule 31.\n' });
+  deputy = await startDeputy({ jobs: { repairs: 1, retries: 0 } }, { ...SHOP, 'CLAUDE.md': 'House rule 31.\n' });
 });
 afterAll(() => deputy.close());
 
@@ -110,7 +110,7 @@ test('a model error or a dead agent fails the job with its work kept, and it can
 
 test('bad requests get one clear message, and nothing is started', async () => {
   const { root, projects } = deputy;
-  makeRepository(`${projects}-old`, SHOP);
+  for (const folder of [`${projects}-old`, join(projects, 'blog')]) makeRepository(folder, SHOP);
   symlinkSync(makeRepository(join(root, 'secret'), SHOP), join(projects, 'link'));
   const before = (await json('jobs')).length;
   const cases = [
@@ -128,7 +128,11 @@ test('bad requests get one clear message, and nothing is started', async () => {
   ];
   for (const [args, message, options] of cases) {
     const { exitCode, stderr } = await deputy.cli(args, options);
-    expect({ args, failed: exitCode > 0, stderr }).toEqual({ args, failed: true, stderr: expect.stringMatching(message) });
+    expect({ args, failed: exitCode > 0, stderr }).toEqual({
+      args,
+      failed: true,
+      stderr: expect.stringMatching(message),
+    });
     expect(stderr).not.toMatch(/\n\s+at /);
   }
   expect(await json('jobs')).toHaveLength(before);

@@ -76,7 +76,7 @@ export async function startDeputy(settings = {}, files = SHOP) {
       env: { ...env, ...options.env },
     });
   const call = (name, input = {}, caller = me) => client.call(name, input, caller);
-  const eventually = (look) => vi.waitFor(look, { timeout: 120_000, interval: 100 });
+  const eventually = (look) => vi.waitFor(look, { timeout: 90_000, interval: 100 });
 
   return {
     root,

@@ -47,6 +47,8 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return statusCard(event.job, language);
     case 'job.recovered':
       return info(words.recovered);
+    case 'job.retrying':
+      return { ...info(words.retrying, event.problem), buttons: [stop] };
     case 'job.progress':
       return info(progressLine(event, words), timeAndCost(job, words));
     case 'job.stalled':

@@ -56,7 +56,12 @@ export interface Turn {
 export type TurnEnd =
   | { outcome: 'finished'; text: string }
   /** `message` names the cause and the fix: no login, a model error, a program that died. */
-  | { outcome: 'failed'; message: string }
+  | {
+      outcome: 'failed';
+      message: string;
+      /** The cause may pass by itself, so the turn is worth another try. */
+      passing?: boolean;
+    }
   | { outcome: 'budget' }
   /** A rate or quota limit; `resetAt` is an ISO time, if the service gave one. */
   | { outcome: 'limit'; resetAt?: string }

@@ -62,6 +62,8 @@ export const configSchema = z.strictObject({
       timeoutMinutes: z.number().positive().default(60).describe("An agent's working time, waits for you aside."),
       checkTimeoutMinutes: z.number().positive().default(20).describe('The limit for one install or check.'),
       repairs: z.int().min(0).default(2).describe('How often failing checks go back to the agent.'),
+      retries: z.int().min(0).default(2).describe('How often a step is tried again after a fault that may pass.'),
+      diskWaitMinutes: z.number().min(0).default(30).describe('How long a job waits for room on a full disk.'),
       stallMinutes: z.number().positive().default(10).describe('Silence after which a stall is reported.'),
       progressMinutes: z.number().positive().default(5).describe('The least time between progress cards.'),
       keepClonesDays: z.number().positive().default(14).describe('When an idle clone is removed. Its branch stays.'),

@@ -1,12 +1,14 @@
+import { DeputyError } from '../core/errors.ts';
 import { head } from '../core/text.ts';
 import type { AgentStep } from '../methods/context.ts';
 import { readPrompt } from '../process/prompt.ts';
 import type { JobRecord } from '../store/jobs.ts';
+import { briefingFor } from './briefing.ts';
 import { JobEnd } from './job-end.ts';
 import type { Services } from './services.ts';
-import { budgetLeft, runTurn } from './turn.ts';
+import { budgetLeft, MAIN_SESSION, runTurn } from './turn.ts';
+import { storeWork } from './work-steps.ts';
 
-const SESSION = 'main';
 const RECAP_LENGTH = 8000;
 /** How long to park when the service names no reset time, or one that has passed. */
 const UNKNOWN_RESET_MS = 5 * 60_000;
@@ -25,14 +27,15 @@ export async function runAgentStep(
   for (;;) {
     const job = await store.jobs.get(id);
     const turn = job.turns[name];
+    if (turn?.state === 'finished' && job.unsaved) await storeWork(services, job);
     if (turn?.state === 'finished' && job.inbox.length === 0) return { text: turn.text };
 
     const budget = await budgetLeft(services, job);
     const order = {
       name,
-      session: SESSION,
+      session: MAIN_SESSION,
       agent: job.agent,
-      prompt: promptFor(services, job, name, step),
+      prompt: await promptFor(services, job, name, step),
       instructions: await instructionsFor(services, job, step),
       writesOnly: step.writesOnly,
       followUps: job.inbox.length,
@@ -47,10 +50,12 @@ export async function runAgentStep(
         await desk.lapseAll(id);
         break;
       case 'failed':
+        if (end.passing) throw new DeputyError('unavailable', end.message);
         throw new JobEnd({ status: 'failed', problem: end.message });
       case 'budget':
         throw new JobEnd({ status: 'stopped', cap: budget.cap });
       case 'limit':
+        await storeWork(services, await store.jobs.get(id));
         return park(services, id, end.resetAt);
       case 'aborted':
         signal.throwIfAborted();
@@ -59,14 +64,16 @@ export async function runAgentStep(
   }
 }
 
-function promptFor({ store }: Services, job: JobRecord, name: string, step: AgentStep): string {
+async function promptFor({ store }: Services, job: JobRecord, name: string, step: AgentStep): Promise<string> {
   const followUps = job.inbox.map((sealed) => store.vault.open(sealed));
-  const parts = job.turns[name] ? followUps : [step.prompt, ...followUps];
+  const turn = job.turns[name];
+  const hasHeard = turn?.state === 'finished' || (turn && job.sessions[MAIN_SESSION]);
+  const parts = [await briefingFor(store, job), hasHeard ? '' : step.prompt, ...followUps];
   return parts.filter(Boolean).join('\n\n') || readPrompt('continue');
 }
 
 async function instructionsFor({ store }: Services, job: JobRecord, step: AgentStep): Promise<string> {
-  const recap = job.sessions[SESSION]
+  const recap = job.sessions[MAIN_SESSION]
     ? readPrompt('recap', { request: head(store.vault.open(job.request), RECAP_LENGTH) })
     : '';
   const waiting = (await store.asks.open(job.id)).flatMap((ask) =>

@@ -2,7 +2,9 @@ import { messageOf } from '../core/errors.ts';
 import { type EndStatus, isActive, type Outcome } from '../core/job.ts';
 import { reap } from '../process/reap.ts';
 import type { JobRecord } from '../store/jobs.ts';
+import { cloneExists } from '../workspace/workspace.ts';
 import type { RunKey } from './engine.ts';
+import { JobSite } from './job-site.ts';
 import { viewOf } from './job-view.ts';
 import type { Services } from './services.ts';
 import { storeWork } from './work-steps.ts';
@@ -37,6 +39,8 @@ export async function cutJobShort(services: Services, key: RunKey, outcome: Outc
   } catch (error) {
     const unsaved = messageOf(error);
     if (unsaved !== problem) problem = `${problem ?? ''} Its latest work is not on the branch: ${unsaved}`.trim();
+    const { workspace } = new JobSite(services, job);
+    if (cloneExists(workspace)) problem = `${problem} The job's files are kept in ${workspace.clone}.`;
   }
   await recordEnd(services, key, await services.redact({ ...outcome, problem }));
 }

@@ -1,21 +1,14 @@
-import { messageOf } from '../core/errors.ts';
-import { isActive, type Outcome } from '../core/job.ts';
 import { buildChecked } from '../methods/build.ts';
 import type { JobContext } from '../methods/context.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
-import type { JobRecord } from '../store/jobs.ts';
 import { runAgentStep } from './agent-step.ts';
+import { durableSteps, Retired, type Step } from './durable-step.ts';
 import type { RunKey, Steps } from './engine.ts';
 import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
 import { runSeatsStep } from './seats-step.ts';
 import type { Services } from './services.ts';
 import { finishTurn } from './turn.ts';
-import { checkWork, prepareWorkspace } from './work-steps.ts';
-
-type Step = <T>(name: string, work: (job: JobRecord, signal: AbortSignal) => Promise<T>) => Promise<T>;
-
-/** A newer run has taken the job over. This one leaves without a word. */
-class Retired extends Error {}
+import { checkWork, ensureWorkspace, prepareWorkspace } from './work-steps.ts';
 
 /** The workflow of every job: the workspace, the method, then follow-ups for as long as they keep coming. */
 export async function runJob(services: Services, key: RunKey, steps: Steps): Promise<void> {
@@ -42,11 +35,13 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
   });
   const job = await store.jobs.get(key.job);
   const workflow = WORKFLOWS[method.workflow];
+  const inClone: Step = (name, body) =>
+    step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
   const context: JobContext = {
     request: store.vault.open(job.request),
     repairs,
-    check: (name) => step(name, (now, signal) => checkWork(services, now, signal)),
-    seats: (name, seats) => step(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
+    check: (name) => inClone(name, (now, signal) => checkWork(services, now, signal)),
+    seats: (name, seats) => inClone(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
     ask: (name, question) =>
       step(name, async ({ id, requester, turns }, signal) => {
         const earlier = turns[name];
@@ -58,7 +53,7 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     report: (name, text) => step(name, async ({ id }) => finishTurn(services, id, name, await redact(text))),
     async agent(name, agentStep) {
       for (let attempt = 0; ; attempt++) {
-        const result = await step(`${name}#${attempt}`, async (now, signal) => {
+        const result = await inClone(`${name}#${attempt}`, async (now, signal) => {
           if (now.parkedUntil) await store.jobs.update(now.id, () => ({ parkedUntil: null }));
           return runAgentStep(services, now.id, name, agentStep, signal);
         });
@@ -77,27 +72,4 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
   };
   await (methodDone ? followUp(0) : workflow.run(context, method.instructions));
   for (let round = 1; !(await step(`finish-${round}`, () => finishJob(services, key))); round++) await followUp(round);
-}
-
-/** A step's failure is stored as its result: left to the engine, it would be retried, and an agent paid twice. */
-function durableSteps(services: Services, key: RunKey, steps: Steps): Step {
-  return async <T>(name: string, body: (job: JobRecord, signal: AbortSignal) => Promise<T>): Promise<T> => {
-    type Result = { value: T } | { end: Outcome } | { retired: true };
-    const attempt = async (signal: AbortSignal): Promise<Result> => {
-      const job = await services.store.jobs.get(key.job);
-      if (job.run !== key.run || !isActive(job.status)) return { retired: true };
-      if (job.stopping) return { end: { status: 'stopped' } };
-      try {
-        return { value: await body(job, signal) };
-      } catch (error) {
-        if (signal.aborted) return { retired: true };
-        const end: Outcome = error instanceof JobEnd ? error.outcome : { status: 'failed', problem: messageOf(error) };
-        return { end: await services.redact(end) };
-      }
-    };
-    const result = await steps.run(name, () => services.live.run(key.job, `${key.run}/${name}`, attempt));
-    if ('retired' in result) throw new Retired();
-    if ('end' in result) throw new JobEnd(result.end);
-    return result.value;
-  };
 }

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { type Action, describeAction, type Permit } from '../core/action.ts';
 import type { Containment } from '../core/agent.ts';
 import type { ProjectSettings } from '../core/config.ts';
+import { DeputyError } from '../core/errors.ts';
 import type { RunScript } from '../core/work.ts';
 import { excerpt } from '../gate/excerpt.ts';
 import { containmentFor } from '../process/containment.ts';
@@ -13,7 +14,7 @@ import { placeOnDisk } from '../process/place.ts';
 import { scriptRunner } from '../process/script.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { takeCheckpoint } from '../workspace/checkpoint.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { cloneExists, type Workspace } from '../workspace/workspace.ts';
 import { startOf } from './job-view.ts';
 import { mentionedFiles } from './mentions.ts';
 import { projectSettings } from './projects.ts';
@@ -25,8 +26,6 @@ export class JobSite {
   readonly project: ProjectSettings;
   readonly #services: Services;
   readonly #job: JobRecord;
-  /** Hosts named by actions that were allowed, so that the sandbox does not ask about them again. */
-  readonly #allowedHosts: string[] = [];
 
   constructor(services: Services, job: JobRecord) {
     const { paths, settings } = services;
@@ -62,11 +61,18 @@ export class JobSite {
     return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work);
   }
 
-  permit(action: Action, signal: AbortSignal, writesOnly?: string[]): Promise<Permit> {
-    const { gate, paths, settings } = this.#services;
+  assertClone(): void {
+    if (cloneExists(this.workspace)) return;
+    throw new DeputyError('unavailable', `The job's clone, ${this.workspace.clone}, was deleted.`);
+  }
+
+  async permit(action: Action, signal: AbortSignal, writesOnly?: string[]): Promise<Permit> {
+    const { gate, paths, settings, store } = this.#services;
     const { config, policy, env } = settings.lastGood();
     const { id, requester, task, sandboxed } = this.#job;
-    const allowedHosts = [...config.sandbox.allowedHosts, ...this.#allowedHosts];
+    // The sandbox asks at each connection. It need not ask about a host that an allowed action has named.
+    const named = action.kind === 'connect' ? (await store.jobs.get(id)).hosts : [];
+    const allowedHosts = [...config.sandbox.allowedHosts, ...named];
     const home = env.HOME ?? homedir();
     return gate.permit(
       {
@@ -80,7 +86,12 @@ export class JobSite {
         contained: sandboxed,
         writesOnly,
         beforeRelease: async (released, verdict) => {
-          if (verdict.tier >= 'L3') this.#allowedHosts.push(...verdict.hosts);
+          // What failed for these causes would look to the agent like its own fault.
+          this.#services.disk.assertRoom();
+          this.assertClone();
+          if (verdict.tier >= 'L3' && verdict.hosts.length > 0) {
+            await store.jobs.update(id, ({ hosts }) => ({ hosts: [...new Set([...hosts, ...verdict.hosts])] }));
+          }
           if (verdict.destructive) await this.checkpoint(describeAction(released));
         },
       },

@@ -110,6 +110,7 @@ export class Lifecycle {
       methodReason: '',
       methodDone: false,
       turns: {},
+      unsaved: null,
     }));
   }
 

@@ -7,6 +7,7 @@ import { createCouncil } from '../gate/council/council.ts';
 import { Desk } from '../gate/desk.ts';
 import { Gate } from '../gate/gate.ts';
 import { Methods } from '../methods/method.ts';
+import { Disk } from '../process/disk.ts';
 import { probeSandbox } from '../process/sandbox.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { LiveSteps } from './live-steps.ts';
@@ -21,6 +22,7 @@ export interface Services {
   desk: Desk;
   gate: Gate;
   live: LiveSteps;
+  disk: Disk;
   methods: Methods;
   /** Throws for a name that is no agent. */
   agent(name: string): Agent;
@@ -45,6 +47,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     desk,
     gate: new Gate(store, desk, council, redact),
     live: new LiveSteps(),
+    disk: new Disk(paths),
     methods: new Methods(paths.methods),
     agent: (name) => agentNamed(settings.lastGood().config.agents, name),
     agentStatuses: () => agentStatuses(settings.lastGood().config.agents, settings.lastGood().env),

@@ -70,12 +70,12 @@ export class TurnRecord {
     await store.events.append(this.#job.id, { type: 'job.progress', ...progress });
   }
 
-  #cost(usd: number): Promise<void> {
+  async #cost(usd: number): Promise<void> {
     const { db, jobs, spending } = this.#services.store;
-    return db.atomically(async () => {
-      const more = usd - this.#costUsd;
-      if (more <= 0) return;
-      this.#costUsd = usd;
+    const more = usd - this.#costUsd;
+    if (more <= 0) return;
+    this.#costUsd = usd;
+    await db.atomically(async () => {
       const key = this.#session;
       await jobs.update(this.#job.id, ({ costs }) => ({ costs: { ...costs, [key]: (costs[key] ?? 0) + more } }));
       await spending.add(more);

@@ -10,6 +10,9 @@ import type { Services } from './services.ts';
 import { TurnClock } from './turn-clock.ts';
 import { TurnRecord } from './turn-record.ts';
 
+/** The session of the job's own agent, as opposed to a seat's. */
+export const MAIN_SESSION = 'main';
+
 const TRANSCRIBED_ACTION = 8000;
 const REPORT_LENGTH = 32_000;
 
@@ -54,7 +57,18 @@ export async function runTurn(
     (begun ??= store.jobs.update(job.id, ({ turns, inbox }) => ({
       turns: { ...turns, [name]: { state: 'begun' } },
       inbox: inbox.slice(order.followUps),
+      ...(order.session === MAIN_SESSION && { unsaved: name, lost: null }),
     })));
+
+  // A fault of ours must not reach the agent as a denial, which it would work around. The turn ends, and is retried.
+  const broken = new AbortController();
+  const onOurSide = <T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
+    clock
+      .paused(() => begin().then(work))
+      .catch((error) => {
+        if (!signal.aborted) broken.abort(error);
+        throw error;
+      });
 
   let end: TurnEnd = { outcome: 'failed', message: 'The agent ended without a result. Resume the job to try again.' };
   try {
@@ -69,18 +83,13 @@ export async function runTurn(
       containment: site.containment,
       budgetUsd: order.budgetUsd,
       marker: job.uuid,
-      signal: AbortSignal.any([stop, timeUp.signal]),
+      signal: AbortSignal.any([stop, timeUp.signal, broken.signal]),
       permit: (action, signal) =>
-        clock.paused(async () => {
-          await begin();
+        onOurSide(signal, async () => {
           await record.transcribe(`$ ${head(describeAction(action), TRANSCRIBED_ACTION)}`);
           return site.permit(action, signal, writesOnly);
         }),
-      ask: (question, signal) =>
-        clock.paused(async () => {
-          await begin();
-          return desk.question(job.id, job.requester, question, signal);
-        }),
+      ask: (question, signal) => onOurSide(signal, () => desk.question(job.id, job.requester, question, signal)),
     });
     for await (const event of events) {
       clock.heard();
@@ -91,6 +100,7 @@ export async function runTurn(
   } finally {
     clock.stop();
   }
+  broken.signal.throwIfAborted();
   if (end.outcome === 'finished') {
     end = { ...end, text: tail(await redact(end.text), REPORT_LENGTH) };
     await finishTurn(services, job.id, name, end.text);

@@ -4,20 +4,29 @@ import { checkCommit } from '../workspace/checks.ts';
 import { collectWork } from '../workspace/collect.ts';
 import { createWorkspace, reopenWorkspace } from '../workspace/create.ts';
 import { runSetup } from '../workspace/setup.ts';
+import { cloneExists } from '../workspace/workspace.ts';
+import { withoutClone } from './briefing.ts';
 import { JobSite } from './job-site.ts';
 import { startOf } from './job-view.ts';
 import { assertAllowed } from './projects.ts';
 import type { Services } from './services.ts';
 
-/** Makes the job's clone, or makes it again if it was cleaned up, and runs the project's set-up in it. */
 export async function prepareWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<void> {
-  const { store, settings } = services;
-  const site = new JobSite(services, job);
-  assertAllowed(settings.lastGood().config.projectRoots, job.project.path);
-  await store.jobs.update(job.id, ({ startedAt }) => ({
+  const running = await services.store.jobs.update(job.id, ({ startedAt }) => ({
     status: 'running',
     startedAt: startedAt ?? new Date().toISOString(),
   }));
+  await ensureWorkspace(services, running, signal);
+}
+
+/** Makes the job's clone, or makes it again if it is gone, and runs the project's set-up in it. */
+export async function ensureWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<JobRecord> {
+  const { store, settings } = services;
+  const site = new JobSite(services, job);
+  assertAllowed(settings.lastGood().config.projectRoots, job.project.path);
+  if (job.hasClone && cloneExists(site.workspace)) return job;
+  if (job.hasClone) await store.jobs.update(job.id, withoutClone);
+
   const earlier = job.start;
   if (earlier) {
     await site.locked(() => reopenWorkspace(site.workspace, earlier));
@@ -28,18 +37,19 @@ export async function prepareWorkspace(services: Services, job: JobRecord, signa
       await store.events.append(job.id, { type: 'workspace.ready', start });
     });
   }
-  if (job.hasClone) return;
   await runSetup(site.workspace, startOf(await store.jobs.get(job.id)), site.scripts(signal));
-  await store.jobs.update(job.id, () => ({ hasClone: true }));
+  return store.jobs.update(job.id, () => ({ hasClone: true }));
 }
 
 /** Brings the clone's work home to the job's branch. Checks of an earlier commit no longer count. */
 export async function storeWork(services: Services, job: JobRecord): Promise<Work> {
   const site = new JobSite(services, job);
+  if (job.unsaved) site.assertClone();
   const found = await site.locked(() => collectWork(site.workspace, startOf(job), site.project.check));
   const work = { ...found, commits: await services.redact(found.commits) };
   await services.store.jobs.update(job.id, (now) => ({
     work,
+    unsaved: null,
     checks: now.work?.head === work.head ? now.checks : null,
   }));
   return work;
@@ -59,6 +69,8 @@ export async function checkWork(services: Services, job: JobRecord, signal: Abor
     baseFailed ??= (await checkCommit(site.workspace, start, start.commit, site.project, run)).status === 'failed';
     report = { ...report, baseFailed };
   }
+  // A check that ran out of room has not failed.
+  if (report.status === 'failed') services.disk.assertRoom();
   const checks = await services.redact(report);
   await store.db.atomically(async () => {
     await store.jobs.update(job.id, () => ({ checks, baseFailed }));

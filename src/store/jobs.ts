@@ -24,12 +24,18 @@ export interface JobRecord extends Omit<JobView, Derived> {
   /** Agent turns by step name. They outlive a run, so that resuming pays for no finished turn again. */
   turns: Record<string, { state: 'begun' } | { state: 'finished'; text: string }>;
   sessions: Record<string, AgentSession>;
+  /** The turn that has worked in the clone since the work was last brought to the job's branch. */
+  unsaved: string | null;
+  /** What the agent no longer has, and must be told of at its next turn. */
+  lost: 'session' | 'workspace' | null;
   /** What each session has cost, by its name. */
   costs: Record<string, number>;
   /** Follow-ups that the agent has not heard yet, oldest first. */
   inbox: Sealed[];
   /** Ids of rules that a person allowed for the rest of the job. */
   grants: string[];
+  /** Hosts named by actions that were allowed. */
+  hosts: string[];
   checkpoints: number;
   /** Whether the checks fail at the starting point; null until a failure made us look. */
   baseFailed: boolean | null;

@@ -5,7 +5,7 @@ import { branchHead } from './create.ts';
 import { outputOf } from './git.ts';
 import { Records } from './records.ts';
 import { warningsFor } from './warnings.ts';
-import { branchRef, offeredRef, ownerGit, submoduleOf, type Workspace } from './workspace.ts';
+import { branchRef, cloneExists, offeredRef, ownerGit, submoduleOf, type Workspace } from './workspace.ts';
 
 type Base = Pick<StartingPoint, 'kind' | 'commit'>;
 
@@ -14,7 +14,7 @@ const RESULT = 'refs/result';
 /** Brings all that is in the clone, committed or not, to the job's branch, and says what git sees there. */
 export async function collectWork(workspace: Workspace, start: StartingPoint, check?: string): Promise<Work> {
   const owner = ownerGit(workspace, start);
-  const head = existsSync(workspace.clone) ? await bringHome(workspace, start) : await branchHead(workspace, owner);
+  const head = cloneExists(workspace) ? await bringHome(workspace, start) : await branchHead(workspace, owner);
   // Where the agent has merged a newer base in, that base's changes are not its work.
   const since = await comparisonBase(workspace, start, head);
   const [commits, numbers] = await Promise.all([

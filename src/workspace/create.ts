@@ -19,9 +19,8 @@ export async function createWorkspace(workspace: Workspace): Promise<StartingPoi
   return { ...start, notes };
 }
 
-/** Makes the clone again from the job's branch, if it was removed. */
+/** Makes the clone again from the job's branch. */
 export async function reopenWorkspace(workspace: Workspace, start: StartingPoint): Promise<void> {
-  if (existsSync(workspace.clone)) return;
   mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
   const owner = ownerGit(workspace, start);
   // People delete a branch once it is merged.

@@ -1,5 +1,7 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project, StartingPoint } from '../core/work.ts';
+import { SANDBOX_STAND_INS } from './clone.ts';
 import { Git } from './git.ts';
 
 /** The folders of one job. Callers hold the project's lock around whatever changes the owner's repository. */
@@ -16,6 +18,11 @@ export interface Workspace {
 
 export function ownerGit({ project, shadow }: Workspace, { kind }: Pick<StartingPoint, 'kind'>): Git {
   return new Git(kind === 'folder' ? shadow : join(project.path, '.git'), project.path);
+}
+
+/** A sandbox that starts in a deleted clone makes the folder again, with only its stand-ins in it. */
+export function cloneExists({ clone }: Workspace): boolean {
+  return existsSync(clone) && readdirSync(clone).some((name) => !SANDBOX_STAND_INS.includes(name));
 }
 
 export function branchRef({ branch }: Workspace): string {

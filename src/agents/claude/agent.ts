@@ -83,7 +83,7 @@ async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: Agent
   const meter = setInterval(() => claude.cost().then(report), COST_INTERVAL_MS);
   const end = await Promise.race([converse(), aborted]).catch((error): TurnEnd => {
     const message = `Claude Code ended in the middle of its turn (${claude.explain(error)}). Resume the job to go on.`;
-    return { outcome: 'failed', message };
+    return { outcome: 'failed', message, passing: true };
   });
   clearInterval(meter);
   if (end.outcome === 'aborted') report(await claude.cost());

@@ -4,6 +4,8 @@ import { oneLine } from '../../core/text.ts';
 import { progressIn, progressOf } from '../progress.ts';
 import { LOGIN_FIX } from './login.ts';
 
+const PASSING: SDKAssistantMessage['error'][] = ['overloaded', 'server_error', 'unknown', undefined];
+
 /** Follows Claude Code's messages through one turn, and says what they mean to Deputy. */
 export class Conversation {
   lastWords = '';
@@ -36,7 +38,9 @@ export class Conversation {
       this.#error === 'authentication_failed'
         ? `Claude Code has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
         : `Claude Code failed: ${said} Resume the job to try again.`;
-    return { outcome: 'failed', message };
+    // With no status, the connection or the stream broke.
+    const status = (result.subtype === 'success' && result.api_error_status) || 500;
+    return { outcome: 'failed', message, passing: status >= 500 && PASSING.includes(this.#error) };
   }
 
   *#said({ message, error, parent_tool_use_id, session_id }: SDKAssistantMessage): Generator<AgentEvent> {

@@ -19,7 +19,7 @@ export interface Delivery extends LoggedEvent {
   stillMatters: boolean;
 }
 
-const PASSING: Notice['type'][] = ['job.progress', 'job.stalled', 'job.parked', 'job.recovered'];
+const PASSING: Notice['type'][] = ['job.progress', 'job.stalled', 'job.parked', 'job.recovered', 'job.retrying'];
 
 const isOpen = (ask: Ask): boolean => ask.state === 'pending' && !isOverdue(ask);
 
