@@ -25,6 +25,11 @@ export interface Button {
   style?: 'success' | 'danger';
 }
 
+/** On Telegram a press takes all of a card's buttons away, so what answers a press leads back to the job. */
+export function showButton(job: string): Button {
+  return { label: `#${job}`, command: `show ${job}` };
+}
+
 /** A text block of the lines that have something to say. */
 export function lines(...parts: (string | false | null | undefined)[]): Block[] {
   const text = parts.filter(Boolean).join('\n');

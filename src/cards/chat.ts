@@ -1,7 +1,7 @@
 import type { JobView } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
-import { type Card, lines } from './card.ts';
+import { type Card, lines, showButton } from './card.ts';
 import { headline, timeAndCost } from './facts.ts';
 import { clockTime, wordsIn } from './words.ts';
 
@@ -21,10 +21,9 @@ export function jobsCard(title: string, jobs: JobView[], verb: 'show' | 'stop', 
     tone: 'info',
     title,
     blocks: lines(...rows, rows.length === 0 && words.nothingYet),
-    buttons: listed.map(({ id }) => ({
-      label: verb === 'stop' ? `${words.button.stop} #${id}` : `#${id}`,
-      command: `${verb} ${id}`,
-    })),
+    buttons: listed.map(({ id }) =>
+      verb === 'stop' ? { label: `${words.button.stop} #${id}`, command: `stop ${id}` } : showButton(id),
+    ),
   };
 }
 

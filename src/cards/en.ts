@@ -1,3 +1,5 @@
+import type { ErrorCode } from '../core/errors.ts';
+
 const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 export const en = {
@@ -119,9 +121,19 @@ export const en = {
   spentToday: (spent: string, budget: string) => `Today: ${spent} of ${budget}.`,
   attachedWhole: 'This is too long to show whole. All of it is in the attached file: read that before you answer.',
   notWhole: 'This is too long to show whole here. Read all of it in the terminal before you answer.',
-  couldNot: 'Deputy could not do that',
+  /** Errors are worded in English, so the title says in the user's language what kind of failure it is. */
+  couldNot: {
+    config: "Deputy's configuration needs a fix",
+    input: 'Deputy cannot take that',
+    refused: 'Not allowed',
+    'not-found': 'Deputy could not find that',
+    conflict: 'Not now, or already done',
+    unavailable: 'Something that Deputy needs is missing or down',
+    internal: 'Deputy could not do that',
+  } satisfies Record<ErrorCode, string>,
 
   added: (job: string) => `Added to #${job}.`,
+  stillWaits: 'The agent hears it once you have answered what it is waiting for.',
   resumed: (job: string) => `#${job} is going on.`,
   allowed: (forJob: boolean): string => (forJob ? 'Allowed, and the like for the rest of the job.' : 'Allowed once.'),
   denied: (withWords: boolean): string => (withWords ? 'Denied. Your words go to the agent.' : 'Denied.'),

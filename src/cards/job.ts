@@ -1,7 +1,7 @@
 import { isActive, type JobView } from '../core/job.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine, tail } from '../core/text.ts';
-import { type Block, type Button, type Card, lines } from './card.ts';
+import { type Block, type Button, type Card, lines, showButton } from './card.ts';
 import type { Words } from './en.ts';
 import {
   changesLine,
@@ -84,7 +84,7 @@ export function logCard(job: string, text: string, language: Language): Card {
     tone: 'info',
     title: words.logsOf(job),
     blocks: text.trim() ? outputBlock(text) : lines(words.nothingYet),
-    buttons: [],
+    buttons: [showButton(job)],
     attachment: text.length > OUTPUT_LENGTH ? { name: `job-${job}.log`, text } : undefined,
     about: { stream: job },
   };

@@ -1,9 +1,10 @@
+import type { ErrorCode } from '../core/errors.ts';
 import type { Notice } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
-import { type Button, type Card, lines } from './card.ts';
+import { type Button, type Card, lines, showButton } from './card.ts';
 import { checksLine, progressLine, timeAndCost } from './facts.ts';
 import { outputBlock, statusCard } from './job.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
@@ -27,8 +28,10 @@ export function noticeCard(event: Notice, job: JobView | null, language: Languag
   }
 }
 
-export function errorCard(message: string, language: Language): Card {
-  return { tone: 'error', title: wordsIn(language).couldNot, blocks: lines(message), buttons: [] };
+/** With `job`, it offers the way back to that job's card. */
+export function errorCard(code: ErrorCode, message: string, language: Language, job?: string): Card {
+  const buttons = job ? [showButton(job)] : [];
+  return { tone: 'error', title: wordsIn(language).couldNot[code], blocks: lines(message), buttons };
 }
 
 function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Card, 'tone' | 'title'> & Partial<Card> {
@@ -73,7 +76,10 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
         tone: 'error',
         title: words.notMerged(id),
         blocks: [...lines(event.detail), ...output],
-        buttons: event.cause === 'conflict' || event.cause === 'checks-failed' ? offers[event.cause] : retry,
+        buttons: [
+          ...(event.cause === 'conflict' || event.cause === 'checks-failed' ? offers[event.cause] : retry),
+          showButton(id),
+        ],
       };
     }
     case 'job.undone':
@@ -85,7 +91,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
     case 'job.discarded':
       return { tone: 'info', title: words.discarded(id) };
     case 'job.pull-request':
-      return { tone: 'success', title: words.pullRequest(id), blocks: lines(event.url) };
+      return { tone: 'success', title: words.pullRequest(id), blocks: lines(event.url), buttons: [showButton(id)] };
     case 'confirmation.requested':
       return {
         tone: 'approval',

@@ -1,7 +1,7 @@
 import type { Approval, JobView, PendingQuestion } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
-import { type Card, lines } from './card.ts';
+import { type Card, lines, showButton } from './card.ts';
 import { headline, timeAndCost } from './facts.ts';
 import { dollars, wordsIn } from './words.ts';
 
@@ -34,6 +34,6 @@ export function overviewCard(overview: Overview, language: Language): Card {
       ...jobs.map((job) => `${headline(job, words)} · ${oneLine(job.task, 50)} · ${timeAndCost(job, words)}`),
       words.spentToday(dollars(overview.spentTodayUsd), dollars(overview.dayBudgetUsd)),
     ),
-    buttons: jobs.map(({ id }) => ({ label: `#${id}`, command: `show ${id}` })),
+    buttons: jobs.map(({ id }) => showButton(id)),
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DeputyPaths } from '../core/paths.ts';
 import { route } from '../routing/route.ts';
+import { routingFor } from '../runner/projects.ts';
 import { readConfigOrDefaults } from '../store/config-file.ts';
 import { textOf } from './job-commands.ts';
 import { assertOneSource, printJsonLines, readJsonLines } from './json-lines.ts';
@@ -12,7 +13,7 @@ export async function routeMessages(
   options: JsonOption & { jsonl?: string },
 ): Promise<void> {
   assertOneSource(parts, options.jsonl, 'a message');
-  const { routing } = readConfigOrDefaults(paths.config);
+  const routing = routingFor(readConfigOrDefaults(paths.config));
   if (options.jsonl) {
     const rows = readJsonLines(options.jsonl, z.object({ message: z.string() }));
     return printJsonLines(rows.map(({ message }) => route(message, routing)));

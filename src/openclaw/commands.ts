@@ -1,5 +1,5 @@
 import { approvalCard, choicesCard, questionCard } from '../cards/ask.ts';
-import type { Card } from '../cards/card.ts';
+import { type Card, lines, showButton } from '../cards/card.ts';
 import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
 import { diffCard, logCard, startCard, statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
@@ -72,11 +72,19 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
       return [checkpointsCard(command.job, await call('checkpoints', command), language)];
     case 'restore':
       return [statusCard(await call('restore', command), language)];
-    case 'reply':
+    case 'reply': {
+      const { id, status, parkedUntil } = await call('reply', command);
+      const added = remarkCard(words.added(id), id);
+      return [
+        status === 'waiting' && !parkedUntil
+          ? { ...added, blocks: lines(words.stillWaits), buttons: [showButton(id)] }
+          : added,
+      ];
+    }
     case 'resume':
     case 'update': {
       const { id } = await call(command.verb, command);
-      const say = { reply: words.added, resume: words.resumed, update: words.updating }[command.verb];
+      const say = { resume: words.resumed, update: words.updating }[command.verb];
       return [remarkCard(say(id), id)];
     }
     case 'stop':

@@ -7,6 +7,7 @@ import type { Command } from '../routing/command.ts';
 import { intentOf } from '../routing/intent.ts';
 import { route } from '../routing/route.ts';
 import { shortReplyOf } from '../routing/short-replies.ts';
+import { routingFor } from '../runner/projects.ts';
 import { readConfig } from '../store/config-file.ts';
 import { leftBehindFor } from './memory.ts';
 
@@ -33,7 +34,7 @@ export async function listen(
 
   const hasContext = hasFiles || Boolean(replyTo?.text);
   const input = { text, replyTo: replyTo?.id, hasContext };
-  const routed = mayStart ? route(text, config.routing) : null;
+  const routed = mayStart ? route(text, routingFor(config)) : null;
   const isShort = shortReplyOf(text) !== undefined;
   const looksOurs = isShort || replyTo !== undefined || (routed !== null && routed.route !== 'chat');
   const signal = AbortSignal.timeout(looksOurs ? OWN_WAIT_MS : CHAT_WAIT_MS);

@@ -63,6 +63,6 @@ export class Responder {
     const seen = again?.result;
     const message = seen && job && code === 'not-found' ? wordsIn(language).notYours(job) : messageOf(error);
     const resent = seen && caller.channel === 'telegram' ? [noticeCard(seen.event, seen.job, language)] : [];
-    return [errorCard(message, language), ...resent];
+    return [errorCard(code, message, language, mayBeAnothers ? undefined : job), ...resent];
   }
 }

@@ -40,6 +40,7 @@ const STATUS_MS = 24 * 60 * MINUTE;
 /** An answer often sounds like a task, so beside an open question a new job must be this evident. */
 const EVIDENT_JOB = 0.85;
 const CONTINUES = /^(?:(?:oh|ok|and),? )?(?:and|also|plus|actually)\b|^(?:另外|还有|顺便|再|对了)/;
+const ENDS_AS_ADDITION = /\b(?:too|as well|instead)(?:,? (?:please|pls))?[\s.!?]{0,3}$/i;
 
 /** What a message asks of Deputy. Null leaves it to the assistant, which is the answer whenever in doubt. */
 export function intentOf(message: Message, situation: Situation): Command | null {
@@ -155,7 +156,8 @@ function newJob({ text, route }: Message, { jobs, now }: Situation): Command | n
   if (!route || route.route === 'chat') return null;
   // "And add a test too" belongs to the job before it. The assistant can tell which, and has a tool for it.
   const isAtHand = jobs.some(({ status, createdAt }) => isActive(status) || now - Date.parse(createdAt) < FRESH_MS);
-  return isAtHand && CONTINUES.test(phraseOf(text)) ? null : { verb: 'start', task: text };
+  const continues = CONTINUES.test(phraseOf(text)) || ENDS_AS_ADDITION.test(text.trim());
+  return isAtHand && continues ? null : { verb: 'start', task: text };
 }
 
 function pressNeeded(id: string): Command {

@@ -9,7 +9,7 @@ import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
-import { resolveProject } from './projects.ts';
+import { resolveProject, routingFor } from './projects.ts';
 import type { Services } from './services.ts';
 
 export interface JobRequest {
@@ -36,7 +36,7 @@ export async function admit(
   const { config, env } = settings.current();
   const { task, context, agent = 'claude' } = request;
   services.agent(agent);
-  const routed = request.method ? undefined : route(task, config.routing);
+  const routed = request.method ? undefined : route(task, routingFor(config));
   const method = methods.find(request.method ?? routed?.tier ?? '');
 
   const remembered = await store.notes.get('project', noteKey(caller));

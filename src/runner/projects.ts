@@ -41,6 +41,11 @@ export function listProjects(roots: string[]): Project[] {
   return [...new Set(paths)].map(projectAt);
 }
 
+/** What `route` needs: a project's name in a message is a sign of coding work. */
+export function routingFor({ routing, projectRoots }: Config): { threshold: number; projects: string[] } {
+  return { ...routing, projects: listProjects(projectRoots).map(({ name }) => name) };
+}
+
 export function projectSettings(config: Config, { name, path }: Project): ProjectSettings {
   const entries = Object.entries(config.projects);
   const byPath = entries.find(([key]) => /^[~/]/.test(key) && realFolder(expandHome(key, homedir())) === path);

@@ -9,7 +9,7 @@ import { languageOf } from '../../routing/language.ts';
 import { route } from '../../routing/route.ts';
 import { noteKey } from '../../store/notes.ts';
 import { viewOf } from '../job-view.ts';
-import { listProjects } from '../projects.ts';
+import { listProjects, routingFor } from '../projects.ts';
 import { jobsOf, situationOf } from '../situation.ts';
 import { pendingFor } from './asking.ts';
 import { type Call, operation } from './operation.ts';
@@ -27,13 +27,14 @@ export const conversation = {
       const { store, settings } = call.runner;
       const { config } = settings.current();
       const recent = await visibleJobs({ limit: RECENT_JOBS }, call);
+      // The short facts come first, since a model's copy of this is cut at its end.
       return {
-        ...(await pendingFor(call)),
-        active: await visibleJobs({ statuses: ACTIVE_STATUSES }, call),
-        ended: recent.filter((job) => job.outcome),
         spentTodayUsd: await store.spending.today(),
         dayBudgetUsd: config.budget.perDayUsd,
         projects: listProjects(config.projectRoots).map((project) => project.name),
+        ...(await pendingFor(call)),
+        active: await visibleJobs({ statuses: ACTIVE_STATUSES }, call),
+        ended: recent.filter((job) => job.outcome),
       };
     },
   }),
@@ -74,7 +75,7 @@ export const conversation = {
       const command = typed
         ? await typedCommand(text, call)
         : intentOf(
-            { text, hasContext, route: refusalFor(config, caller) ? null : route(text, config.routing) },
+            { text, hasContext, route: refusalFor(config, caller) ? null : route(text, routingFor(config)) },
             await situationOf(runner, caller, replyTo),
           );
       // A button or a one-word answer says nothing of the language that someone wants.

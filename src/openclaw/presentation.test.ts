@@ -1,0 +1,99 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { approvalCard, questionCard } from '../cards/ask.ts';
+import { logCard, statusCard } from '../cards/job.ts';
+import { noticeCard } from '../cards/notice.ts';
+import { payloadsFor, plainText } from './presentation.ts';
+
+const CHECKS = { status: 'passed', command: 'npm test', commit: 'a1b2c3d4', output: '', passed: 214, failed: 0 };
+const JOB = {
+  id: '12',
+  task: 'Fix the login',
+  status: 'success',
+  project: { name: 'shop' },
+  filesChanged: ['a.ts'],
+  durationMs: 360_000,
+  costUsd: 0.41,
+  checks: CHECKS,
+  start: { kind: 'commit', commit: '0000000', target: 'main', uncommitted: 0, notes: [] },
+  work: { commits: ['a1b2c3d Fix'], files: [{ path: 'a.ts', added: 41, removed: 6 }], warnings: [] },
+  outcome: { status: 'success', report: 'All tests pass.' },
+};
+const APPROVAL = { id: 'aaaaaa', job: '12', tier: 'L3', complete: true, reason: 'Why.', expiresAt: '2999-01-01' };
+
+const media = { saveMediaBuffer: async (content) => ({ path: content.toString() }) };
+const status = (changes, language = 'en') => statusCard({ ...JOB, ...changes }, language);
+const approval = (action) => approvalCard({ ...APPROVAL, action }, 'en');
+const commands = (card) => card.buttons.map(({ command }) => command);
+const withoutCode = (text) => text.replace(/^```\n[\s\S]*?\n```$/gm, '').replace(/`[^`]+`/g, '');
+
+test('success is green, an error red, information blue and an approval orange', async () => {
+  const cards = [status({}), status({ status: 'failed' }), status({ status: 'running' }), approval('ls')];
+  const tones = cards.map(async (card) => (await payloadsFor(card, 'feishu', media))[0].presentation.tone);
+  expect(await Promise.all(tones)).toEqual(['success', 'danger', 'info', 'warning']);
+});
+
+test('a result says what Deputy saw, and each button is a command to type where there are none', () => {
+  const text = plainText(status({}), 'signal');
+  expect(text).toContain('I ran “npm test” on a1b2c3d: 214 passed.\n1 file, +41 -6, 1 commit.');
+  expect(text).toContain('Diff: `/deputy diff 12`\nMerge: `/deputy merge 12`\nPR: `/deputy pr 12`');
+  expect(plainText(status({ checks: { status: 'none' } }), 'signal')).toContain('nothing was tested');
+  expect(plainText(status({ costUsd: null }), 'signal')).toContain('cost unknown');
+  expect(plainText(status({ costUsd: null }, 'zh'), 'signal')).toContain('费用未知');
+});
+
+test("failing checks show their output in place of the agent's claim, and offer no merge", () => {
+  const checks = { ...CHECKS, status: 'failed', failed: 2, output: 'not ok 3', baseFailed: false };
+  const card = status({ status: 'checks-failed', checks });
+  expect(plainText(card, 'signal')).toMatch(/2 failed\. It passes without this change\.[\s\S]*not ok 3/);
+  expect(plainText(card, 'signal')).not.toContain('All tests pass');
+  expect(commands(card)).not.toContain('merge 12');
+});
+
+test.each([
+  [{ type: 'job.stalled', minutes: 10 }, 'It is not finished', ['logs 12', 'stop 12']],
+  [{ type: 'job.parked', until: '2999-01-01T12:00:00Z' }, 'goes on by itself at', ['stop 12']],
+  [{ type: 'job.progress', done: 1, total: 4, phase: 'Tests' }, '1 of 4 steps, 25% · Tests', []],
+  [{ type: 'job.merge-refused', cause: 'conflict', detail: 'Both changed.' }, 'not merged', ['update 12', 'show 12']],
+])('the notice of $type', (event, words, offers) => {
+  const card = noticeCard(event, { ...JOB, status: 'running' }, 'en');
+  expect(plainText(card, 'signal')).toContain(words);
+  expect(commands(card)).toEqual(offers);
+});
+
+test('long output keeps its last 2,000 characters, and all of it comes as a file', async () => {
+  const log = Array.from({ length: 2000 }, (_, line) => `line ${line}`).join('\n');
+  const [{ text }, file] = await payloadsFor(logCard('12', log, 'en'), 'signal', media);
+  expect(text).toContain(`\`\`\`\n…${log.slice(-1999)}\n\`\`\``);
+  expect(file.mediaUrl).toBe(log);
+});
+
+test('no part of an action can be pushed out of sight', async () => {
+  expect(plainText(approval(`ls${' '.repeat(300)}; tail-end`), 'telegram')).toContain('ls [300 blanks] ; tail-end');
+  expect(plainText(approval('ls \u202E\u200B\r'), 'telegram')).toContain('ls \\u{202e}\\u{200b}\\u{d}');
+  const [card, file] = await payloadsFor(approval(`${'echo a\n'.repeat(900)}tail-end`), 'signal', media);
+  expect(card.text).toContain('read that before you answer');
+  expect(file.mediaUrl).toContain('tail-end');
+});
+
+test("whatever an agent writes, the card fits, its fences close, and nothing of the agent's is live", () => {
+  const pieces = ['```', '`', '\n', ' ', '@all', '<b>', '[a](b.example)', '||', '/deputy merge 1', '😀', '好', '*'];
+  const piece = fc.constantFrom(...pieces, 'x'.repeat(700), '\u200B'.repeat(200));
+  const hostile = fc.array(piece, { maxLength: 40, size: 'max' }).map((parts) => parts.join(''));
+  fc.assert(
+    fc.property(hostile, (text) => {
+      const options = [{ label: text, description: text }];
+      const cards = [
+        approvalCard({ ...APPROVAL, action: text, reason: text }, 'en'),
+        questionCard({ id: 'qqqqqq', job: '12', text, options }, 'en'),
+        status({ status: 'failed', outcome: { problem: text, report: text } }),
+      ];
+      for (const drawn of cards.map((card) => plainText(card, 'signal'))) {
+        expect(drawn.length).toBeLessThanOrEqual(4000);
+        expect(drawn.isWellFormed()).toBe(true);
+        expect(withoutCode(drawn)).not.toMatch(/[`@<[|*\u200B]|(?<!\w)\/deputy/);
+      }
+    }),
+    { numRuns: 300 },
+  );
+});
