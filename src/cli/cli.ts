@@ -6,6 +6,7 @@ import { LOCAL } from '../core/job.ts';
 import { runsBeneathModel } from '../process/ancestry.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
+import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addJobCommands } from './job-commands.ts';
 import { addMethodCommands } from './method-commands.ts';
@@ -68,6 +69,7 @@ function buildProgram(terminal: Terminal): Command {
       (await import('./route.ts')).routeMessages(terminal.client.paths, parts, options),
     );
   addGateCommands(program, terminal);
+  addEvidenceCommands(program, terminal);
   addRunnerCommands(program, terminal);
   addJsonOption(program);
   return program;

@@ -40,6 +40,8 @@ export type DeputyEvent =
   | { type: 'job.undone'; commit: string; by: string }
   | { type: 'job.discarded'; by: string }
   | { type: 'job.pull-request'; url: string; by: string }
+  /** Who the assistant's next tool calls are for, and what they asked of it. */
+  | { type: 'host.request'; text: string; by: string }
   | { type: 'workspace.ready'; start: StartingPoint }
   | { type: 'checkpoint.taken'; checkpoint: number; commit: string; before: string }
   | { type: 'checkpoint.restored'; checkpoint: number; by: string }

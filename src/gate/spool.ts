@@ -7,7 +7,10 @@ import type { DeputyPaths } from '../core/paths.ts';
 export interface SpooledJudgement {
   stream: string;
   at: string;
-  /** Already redacted. */
+  /** Whom the assistant acted for, as "telegram:111". */
+  requester: string;
+  /** This and the judgement are already redacted. */
+  request: string;
   judgement: Judgement;
 }
 

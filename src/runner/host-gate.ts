@@ -44,6 +44,7 @@ export class HostGate {
     const { config, policy } = settings.current();
     const stream = hostStream(caller);
     await this.takeSpool();
+    await this.#logRequest(stream, peerName(caller), request);
     const chat = config.gate.approvalTarget ?? caller.chat;
     if (chat) await store.outbox.address(stream, chat);
     const subject = {
@@ -66,6 +67,14 @@ export class HostGate {
     }
   }
 
+  /** A message enters the evidence only once it has led to a tool call. */
+  async #logRequest(stream: string, by: string, text: string, at?: string): Promise<void> {
+    const { events } = this.#services.store;
+    const [last] = await events.latest(stream, ['host.request']);
+    const isLogged = last?.event.type === 'host.request' && last.event.by === by && last.event.text === text;
+    if (!isLogged) await events.append(stream, { type: 'host.request', text, by }, at);
+  }
+
   async #logSpool(): Promise<void> {
     const { db, events, notes } = this.#services.store;
     const logged = new Set(await notes.get('spool', 'last'));
@@ -76,7 +85,8 @@ export class HostGate {
       const names = waiting.slice(start, start + SPOOL_BATCH);
       const records = await Promise.all(names.map((name) => this.#spool.read(name)));
       await db.atomically(async () => {
-        for (const { stream, at, judgement } of records.filter((record) => record !== null)) {
+        for (const { stream, at, requester, request, judgement } of records.filter((record) => record !== null)) {
+          await this.#logRequest(stream, requester, request, at);
           await events.append(stream, { ...judgement, type: 'action.judged' }, at);
         }
         await notes.set('spool', 'last', names);

@@ -20,13 +20,15 @@ export class JobEnd extends Error {
 }
 
 /** Ends a job whose method ran to its end. False, and nothing changes, if a follow-up came in meanwhile. */
-export function finishJob(services: Services, key: RunKey): Promise<boolean> {
-  return services.store.db.atomically(async () => {
+export async function finishJob(services: Services, key: RunKey): Promise<boolean> {
+  const ended = await services.store.db.atomically(async () => {
     const job = await services.store.jobs.update(key.job, () => ({ methodDone: true }));
     if (job.inbox.length > 0) return false;
     await recordEnd(services, key, { status: statusSeen(job) });
     return true;
   });
+  if (ended) await services.evidence.trySave(key.job);
+  return ended;
 }
 
 /** Ends a job early, keeping on its branch whatever the agent had done. */
@@ -43,6 +45,7 @@ export async function cutJobShort(services: Services, key: RunKey, outcome: Outc
     if (cloneExists(workspace)) problem = `${problem} The job's files are kept in ${workspace.clone}.`;
   }
   await recordEnd(services, key, await services.redact({ ...outcome, problem }));
+  await services.evidence.trySave(key.job);
 }
 
 /** From git and from Deputy's own checks, never from the agent's words. */

@@ -48,7 +48,7 @@ export class Landing {
       const start = startOf(job);
       const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
         this.#announce(id, {}, { type: 'job.merge-refused', cause, detail, checks });
-      const message = `Merge #${id}: ${titleOf(job)}`;
+      const message = `Merge #${id}: ${titleOf(job)}\n\nDeputy-Evidence: ${await this.#rootHash(id)}`;
       const prepare = () => site.locked(() => prepareMerge(site.workspace, start, message, headOf(job)));
 
       let prepared = await prepare();
@@ -81,7 +81,7 @@ export class Landing {
 
   pullRequest(id: string, by: string): Promise<Announced> {
     return this.#withResult(id, async (job, site) => {
-      const text = { title: titleOf(job), body: pullRequestBody(job) };
+      const text = { title: titleOf(job), body: pullRequestBody(job, await this.#rootHash(id)) };
       const url = await openPullRequest(site.workspace, startOf(job), text);
       return this.#announce(id, { pullRequest: url }, { type: 'job.pull-request', url, by });
     });
@@ -151,6 +151,10 @@ export class Landing {
         await removeClone(site.workspace);
       }).catch((error) => console.error(`Kept the clone of #${id}: ${messageOf(error)}`));
     }
+  }
+
+  async #rootHash(id: string): Promise<string> {
+    return (await this.#services.evidence.save(id)).bundle.immutability_proof.root_hash;
   }
 
   #withResult<T>(id: string, work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -8,7 +8,7 @@ export function titleOf(job: JobRecord): string {
   return oneLine(job.task, 72);
 }
 
-export function pullRequestBody(job: JobRecord): string {
+export function pullRequestBody(job: JobRecord, rootHash: string): string {
   const report = job.outcome?.report;
   const warnings = job.work?.warnings.map(({ kind, paths }) => `${kind}: ${paths.join(', ')}`) ?? [];
   return [
@@ -16,6 +16,8 @@ export function pullRequestBody(job: JobRecord): string {
     `## Checks, run by Deputy\n\n${checksText(job.checks)}`,
     ...(warnings.length > 0 ? [`## Worth a look\n\n${fenced(warnings.join('\n'))}`] : []),
     ...(report ? [`## The agent's own report\n\n${fenced(report)}`] : []),
+    `## Evidence\n\n\`deputy evidence export ${job.id}\` prints the signed record of this job.`,
+    `Deputy-Evidence: ${rootHash}`,
   ].join('\n\n');
 }
 

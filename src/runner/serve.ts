@@ -13,6 +13,7 @@ import { recentJobs } from './situation.ts';
 const IDLE_EXIT_MS = 10 * 60_000;
 const WATCH_MS = 5000;
 const SWEEP_MS = 6 * 3_600_000;
+const BUNDLES_MS = 30_000;
 /** Long enough for the lock's holder to finish starting, or stopping its agents. */
 const LOCK_WAIT_MS = 30_000;
 
@@ -59,6 +60,7 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
     rmSync(paths.pidFile, { force: true });
     server.close();
     await runner.live.close();
+    await runner.evidence.sweep().catch(console.error);
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
     releaseLock();
@@ -78,6 +80,7 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
   process.on('unhandledRejection', console.error);
   setInterval(exitIfUnused, WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
+  setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
   await runner.engine.start();
   runner.landing.sweep().catch(console.error);
 }

@@ -10,6 +10,7 @@ import { Methods } from '../methods/method.ts';
 import { Disk } from '../process/disk.ts';
 import { probeSandbox } from '../process/sandbox.ts';
 import { openStore, type Store } from '../store/store.ts';
+import { Evidence } from './evidence.ts';
 import { LiveSteps } from './live-steps.ts';
 import { SettingsFile } from './settings.ts';
 
@@ -21,6 +22,7 @@ export interface Services {
   store: Store;
   desk: Desk;
   gate: Gate;
+  evidence: Evidence;
   live: LiveSteps;
   disk: Disk;
   methods: Methods;
@@ -46,6 +48,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     store,
     desk,
     gate: new Gate(store, desk, council, redact),
+    evidence: new Evidence(store, paths),
     live: new LiveSteps(),
     disk: new Disk(paths),
     methods: new Methods(paths.methods),

@@ -1,6 +1,6 @@
 import type { Tier } from '../core/action.ts';
 import { type DeputyEvent, isNotice, type Judgement, type LoggedEvent } from '../core/events.ts';
-import { GENESIS, linkFor } from '../evidence/chain.ts';
+import { entryOf, GENESIS, linkFor, portable } from '../evidence/chain.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import type { Database } from './database.ts';
 import type { Tables } from './schema.ts';
@@ -28,7 +28,7 @@ export class EventLog {
 
   /** Redacts, hashes and stores the event. `at` is given only for one that was kept while the runner was down. */
   async append(stream: string, raw: DeputyEvent, at = new Date().toISOString()): Promise<void> {
-    const event = await this.#redact(raw);
+    const event = portable(await this.#redact(raw));
     await this.#db.atomically(async () => {
       // Writing the stream's row first makes appends to one stream take turns.
       const { length, head } = await this.#db.sql
@@ -50,6 +50,7 @@ export class EventLog {
         .where('id', '=', stream)
         .execute();
       this.#db.changed(stream);
+      this.#db.changed('events');
       if (isNotice(event)) this.#db.changed('notices');
     });
   }
@@ -63,6 +64,20 @@ export class EventLog {
   async latest(stream: string, types: readonly DeputyEvent['type'][], limit = 1): Promise<LoggedEvent[]> {
     const rows = await this.#of(stream).where('type', 'in', types).orderBy('seq', 'desc').limit(limit).execute();
     return rows.map(logged);
+  }
+
+  /** Every stream that has events, the one with the newest first. */
+  streams(): Promise<{ name: string; entries: number; at: string }[]> {
+    return this.#db.sql
+      .selectFrom('streams')
+      .innerJoin('events', (join) =>
+        join
+          .onRef('events.stream', '=', 'streams.id')
+          .on((row) => row('events.seq', '=', row('streams.length', '-', 1))),
+      )
+      .select(['streams.id as name', 'streams.length as entries', 'events.at'])
+      .orderBy('events.at', 'desc')
+      .execute();
   }
 
   /** The gate's newest decisions across streams, oldest first. */
@@ -103,12 +118,6 @@ function logged({ stream, seq, at, content }: Tables['events']): LoggedEvent {
   return { stream, seq, at, event: JSON.parse(content) as DeputyEvent };
 }
 
-function chainHash({ stream, seq, at, event }: LoggedEvent, previousHash: string): string {
-  return linkFor({
-    sequence: seq,
-    itemId: `${stream}/${seq}`,
-    contentType: `deputy/${event.type}`,
-    content: { at, ...event },
-    previousHash,
-  }).chainHash;
+function chainHash(event: LoggedEvent, previousHash: string): string {
+  return linkFor({ ...entryOf(event), previousHash }).chainHash;
 }

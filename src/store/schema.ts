@@ -9,6 +9,7 @@ export interface Tables {
   streams: { id: string; length: number; head: string; chat: string | null; delivered: number; noticed: number };
   events: { stream: string; seq: number; at: string; type: string; tier: string | null; content: string; hash: string };
   asks: { id: string; stream: string; digest: string; state: string; created: string; record: string };
+  cursors: { reader: string; stream: string; position: number };
   spending: { day: string; microUsd: number };
   /** Small things that surfaces remember, such as a conversation's project. */
   notes: { key: string; value: string };
@@ -59,6 +60,13 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('record', 'text', (column) => column.notNull())
         .execute();
       await schema.createIndex('asks_by_state').on('asks').columns(['state', 'stream']).execute();
+      await schema
+        .createTable('cursors')
+        .addColumn('reader', 'text', (column) => column.notNull())
+        .addColumn('stream', 'text', (column) => column.notNull())
+        .addColumn('position', 'integer', (column) => column.notNull())
+        .addPrimaryKeyConstraint('cursors_key', ['reader', 'stream'])
+        .execute();
       await schema
         .createTable('spending')
         .addColumn('day', 'text', (column) => column.primaryKey())

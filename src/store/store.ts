@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Redactor } from '../evidence/redact.ts';
 import { Asks } from './asks.ts';
+import { Cursors } from './cursors.ts';
 import { Database } from './database.ts';
 import { EventLog } from './event-log.ts';
 import { Jobs } from './jobs.ts';
@@ -16,6 +17,7 @@ export interface Store {
   jobs: Jobs;
   events: EventLog;
   outbox: Outbox;
+  cursors: Cursors;
   asks: Asks;
   spending: Spending;
   notes: Notes;
@@ -31,6 +33,7 @@ export async function openStore(stateFolder: string, redact: Redactor): Promise<
     jobs: new Jobs(db),
     events,
     outbox: new Outbox(db, events),
+    cursors: new Cursors(db),
     asks: new Asks(db),
     spending: new Spending(db),
     notes: new Notes(db),

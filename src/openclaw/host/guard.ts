@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { Client } from '../../client/client.ts';
 import type { Action, Permit, Verdict } from '../../core/action.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Caller } from '../../core/job.ts';
+import { type Caller, peerName } from '../../core/job.ts';
 import { excerpt } from '../../gate/excerpt.ts';
 import { describeJudged, hostStream, type Ruling, ruleAlone } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
@@ -66,13 +66,15 @@ export class Guard {
   }
 
   /** Never throws: a full disk must not stop the assistant. */
-  async #record({ action, caller }: HostCall, verdict: Verdict, ruling: Ruling, { redact }: Stance): Promise<void> {
+  async #record(call: HostCall, verdict: Verdict, ruling: Ruling, { redact }: Stance): Promise<void> {
+    const { action, caller } = call;
     const at = new Date().toISOString();
     const warn = (error: unknown): void => this.#logger.warn(`Deputy could not log a decision: ${messageOf(error)}`);
     try {
       const judged = await describeJudged(action, verdict, redact);
       const judgement = await redact({ ...judged, ...ruling, unsandboxed: false });
-      await this.#spool.add({ stream: hostStream(caller), at, judgement });
+      const request = await excerpt(call.request, REQUEST_LENGTH, redact);
+      await this.#spool.add({ stream: hostStream(caller), at, requester: peerName(caller), request, judgement });
       // A runner that is not running takes the spool when it next starts.
       this.#client.callIfRunning('host.record', {}, caller).catch(warn);
     } catch (error) {

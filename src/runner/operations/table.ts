@@ -5,6 +5,7 @@ import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
 import { methods } from './methods.ts';
+import { proof } from './proof.ts';
 import { reading } from './reading.ts';
 import { results } from './results.ts';
 import { steering } from './steering.ts';
@@ -20,6 +21,7 @@ export const OPERATIONS = {
   ...results,
   ...conversation,
   ...gating,
+  ...proof,
   ...delivery,
   ...upkeep,
 };

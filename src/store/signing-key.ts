@@ -1,0 +1,52 @@
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, randomUUID } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import type { DeputyPaths } from '../core/paths.ts';
+import { readText } from './config-file.ts';
+
+export function signingKeyFile(paths: DeputyPaths): string {
+  return join(paths.state, 'signing.key');
+}
+
+/** This installation's Ed25519 key, made on first use. */
+export function signingKey(paths: DeputyPaths): KeyObject {
+  const file = signingKeyFile(paths);
+  if (!existsSync(file)) create(paths, file);
+  try {
+    const key = createPrivateKey(readFileSync(file));
+    if (key.asymmetricKeyType !== 'ed25519') throw new Error('it is not an Ed25519 key');
+    return key;
+  } catch (error) {
+    const fix = 'Restore it, or remove it to get a new one.';
+    throw new DeputyError('unavailable', `Cannot use the signing key ${file}: ${messageOf(error)}. ${fix}`);
+  }
+}
+
+/** The key to verify with: the one given, as a file or as PEM text, or else this installation's if it has one. */
+export function trustedKey(paths: DeputyPaths, given: string | undefined): KeyObject | null {
+  if (given === undefined) return existsSync(signingKeyFile(paths)) ? createPublicKey(signingKey(paths)) : null;
+  const isText = given.includes('-----BEGIN');
+  try {
+    return createPublicKey(isText ? given : readText(given));
+  } catch {
+    const what = isText ? 'The key' : JSON.stringify(given);
+    const cause = isText || existsSync(given) ? 'is not a public key in PEM, saved as UTF-8' : 'does not exist';
+    throw new DeputyError('input', `${what} ${cause}. The signer gets theirs with \`deputy evidence key\`.`);
+  }
+}
+
+function create(paths: DeputyPaths, file: string): void {
+  const draft = `${file}.${randomUUID()}`;
+  const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+  mkdirSync(paths.state, { recursive: true, mode: 0o700 });
+  writeFileSync(draft, pem, { mode: 0o600, flush: true });
+  try {
+    // Unlike a rename, a link never replaces the key of a process that was quicker.
+    linkSync(draft, file);
+  } catch (error) {
+    if (!existsSync(file)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}
