@@ -137,7 +137,9 @@ test('with chat down the request is a file, which the terminal can decide and th
   // The gate cannot see into a script, so here it is the command line that must refuse.
   const approve = `${process.execPath} ${deputy.client.program} approve ${id}`;
   writeFiles(gateway.workspace, { 'helper.sh': `#!/bin/sh\n${approve}\nenv -u OPENCLAW_SHELL ${approve}\n` });
-  const refused = await turn(exec('./helper.sh'), { chat: GROUP, from: USERS.owner });
+  const relay = { tool: 'guardspine_approve', input: { approval_id: id, action: 'approve' } };
+  const refused = await turn([relay, exec('./helper.sh')], { chat: GROUP, from: USERS.owner });
+  expect(assistant.heard()).toContain('Only a person can allow it');
   expect(refused.match(/Only a person can approve/g)).toHaveLength(2);
   expect(isThere()).toBe(true);
 

@@ -200,3 +200,22 @@ test("init takes over GuardSpine's settings from openclaw.json, and keeps the re
     },
   });
 });
+
+test('init takes over a delegation.json as Windows saves it, and refuses a mistyped mode', async () => {
+  const file = join(deputy.root, 'delegation.json');
+  const init = () => deputy.cli(['init', '--no-plugin', '--from', file]);
+  const lists = { channels: ['feishu'], peers: ['ou_1', 42], projectRoots: [deputy.project], envAllowlist: ['PATH'] };
+  rmSync(deputy.paths.config);
+  writeFileSync(file, `\uFEFF${JSON.stringify(lists, null, 2).replaceAll('\n', ' \r\n')}`);
+  expect(await init()).toMatchObject({ exitCode: 0 });
+  const written = readFileSync(deputy.paths.config, 'utf8');
+  expect(JSON.parse(written)).toMatchObject({
+    channels: ['feishu'],
+    peers: ['ou_1', '42'],
+    projectRoots: [deputy.project],
+  });
+
+  writeFileSync(file, '{"enforcement_mode": "enforc"}');
+  expect(await init()).toMatchObject({ failed: true, stderr: expect.stringMatching(/enforcement_mode.*audit/) });
+  expect(readFileSync(deputy.paths.config, 'utf8')).toBe(written);
+});
