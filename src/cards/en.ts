@@ -41,6 +41,13 @@ export const en = {
   method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
   override: (others: string) => `To change it, reply with one word: ${others}.`,
   noSandbox: 'No sandbox here: its commands are gated, but not contained.',
+  runsSkills: (names: string) => `gstack: ${names}`,
+  standIn: (skill: string, method: string, install: string) =>
+    `gstack's /${skill} is not installed, so Deputy's own ${method} method stands in. To install gstack: ${install}`,
+  buildsPlan: (path: string) => `From the plan ${path}.`,
+  planSaved: (path: string) =>
+    `Plan saved: ${path}\nNext: say “build that plan”, today or any day, or reply with what to change.`,
+  noPlan: 'No plan was saved.',
   whichProject: 'Which project?',
   moreProjects: (n: number) => `And ${n} more: answer with the name.`,
 

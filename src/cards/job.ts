@@ -1,6 +1,7 @@
 import { isActive, type JobView } from '../core/job.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine, tail } from '../core/text.ts';
+import { briefLines, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, showButton } from './card.ts';
 import type { Words } from './en.ts';
 import {
@@ -29,6 +30,7 @@ export function startCard(job: JobView): Card {
       words.started(dollars(job.budgetUsd)),
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
+      ...briefLines(job, words),
       !job.sandboxed && words.noSandbox,
     ),
     buttons: [],
@@ -107,7 +109,8 @@ function resultBlocks(job: JobView, words: Words): Block[] {
     outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
     work && cutShort && !job.landing && words.kept(work.commits.length),
-    work && checksLine(checks, words),
+    ...briefLines(job, words),
+    planLine(job, words) ?? (work && checksLine(checks, words)),
     work && changesLine(work, words),
     ...(work ? warningLines(work, words) : []),
     start && startLine(start, words),
@@ -131,6 +134,9 @@ function resultButtons(job: JobView, { button }: Words): Button[] {
   const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
   const discard = offer(button.discard, 'discard', 'danger');
   if (job.status === 'success') {
+    if (job.brief?.forPullRequest && job.start?.kind === 'commit' && !job.pullRequest) {
+      return [offer(button.pr, 'pr', 'success'), ...diff, offer(button.merge, 'merge'), discard];
+    }
     const pullRequest = job.start?.kind === 'commit' ? [offer(button.pr, 'pr')] : [];
     return [...diff, offer(button.merge, 'merge', 'success'), ...pullRequest, discard];
   }

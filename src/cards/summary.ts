@@ -1,3 +1,4 @@
+import { savedPlanPath } from '../core/brief.ts';
 import type { JobView } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
 import { en } from './en.ts';
@@ -20,6 +21,7 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     branch,
     filesChanged: job.filesChanged.slice(0, LISTED).map(pathText),
     commits: job.commits.slice(-LISTED).map((commit) => oneLine(commit, 100)),
+    plan: savedPlanPath(job.brief, job.filesChanged),
     gsdPhaseReached,
     durationMs,
     checks: job.checks && checksLine(job.checks, en),

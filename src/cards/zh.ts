@@ -39,6 +39,12 @@ export const zh: Words = {
   method: (name, why) => `方法：${name}${why && `（${why}）`}。`,
   override: (others) => `想换方法，回复一个词即可：${others}。`,
   noSandbox: '这台机器没有沙箱：命令会经过审批，但不受隔离。',
+  runsSkills: (names) => `gstack：${names}`,
+  standIn: (skill, method, install) =>
+    `未安装 gstack 的 /${skill}，改用 Deputy 自带的 ${method} 方法。安装 gstack：${install}`,
+  buildsPlan: (path) => `依据方案 ${path}。`,
+  planSaved: (path) => `方案已保存：${path}\n下一步：随时说“按那个方案开发”，或回复要修改的地方。`,
+  noPlan: '没有保存方案。',
   whichProject: '是哪个项目？',
   moreProjects: (n) => `还有 ${n} 个：请直接回复项目名。`,
 

@@ -1,5 +1,6 @@
 import type { Tier } from './action.ts';
 import type { Progress, Question } from './agent.ts';
+import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
 import type { Language } from './route.ts';
 import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
@@ -86,6 +87,7 @@ export interface JobView {
   method: string;
   /** Why this method: the router's reason, or empty if it was asked for by name. */
   methodReason: string;
+  brief?: Brief;
   agent: string;
   /** "telegram:111", or "cli:local". */
   requester: string;

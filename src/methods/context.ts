@@ -1,4 +1,5 @@
 import type { Question } from '../core/agent.ts';
+import type { Brief } from '../core/brief.ts';
 import type { CheckReport } from '../core/work.ts';
 
 export interface AgentStep {
@@ -27,6 +28,9 @@ export type SeatResult = { text: string } | { problem: string };
 export interface JobContext {
   /** The task, then its context. */
   request: string;
+  /** What the workflow's `admit` settled, and the text that it enclosed, if any. */
+  brief: Brief;
+  enclosure: string;
   /** How often failing checks may go back to the agent. */
   repairs: number;
   /** Lets the job's agent work until it has nothing left to do. Returns its last words. */
@@ -35,6 +39,8 @@ export interface JobContext {
   seats(name: string, seats: Seat[]): Promise<SeatResult[]>;
   /** Stores the work on the job's branch and runs the project's checks on it. Null if nothing changed. */
   check(name: string): Promise<CheckReport | null>;
+  /** Stores the work on the job's branch, unchecked. Returns the paths that have changed. */
+  keep(name: string): Promise<string[]>;
   /** Waits for the user, with no agent running. */
   ask(name: string, question: Question): Promise<string>;
   /** Sets what the result card says, in place of the agent's last words. */

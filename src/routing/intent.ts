@@ -1,6 +1,7 @@
 import { isActive, type JobView } from '../core/job.ts';
 import type { Route } from '../core/route.ts';
 import { type Command, jobCommand } from './command.ts';
+import { asksToBuild } from './plan-reference.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
 
 export interface Message {
@@ -24,8 +25,8 @@ export interface Situation {
   waiting: (Asked & { shownAt: number })[];
   /** Their own jobs from here, newest first. */
   jobs: Pick<JobView, 'id' | 'status' | 'createdAt'>[];
-  /** Our card that the message replies to. `job` is null unless they may steer it. */
-  card?: { job: string | null; ask?: Asked & { open: boolean } };
+  /** Our card that the message replies to. `job` is null unless they may steer it; `plan` is what that job has saved. */
+  card?: { job: string | null; ask?: Asked & { open: boolean }; plan?: { path: string; project: string } };
   /** The names of the projects that they were offered for a task. */
   choosing?: { names: string[]; shownAt: number };
   /** When they last spoke to the assistant; 0 if never. */
@@ -63,7 +64,7 @@ export function intentOf(message: Message, situation: Situation): Command | null
 function replyToCard(
   text: string,
   short: ShortReply | undefined,
-  { job, ask: own }: NonNullable<Situation['card']>,
+  { job, ask: own, plan }: NonNullable<Situation['card']>,
   { waiting }: Situation,
 ): Command | null {
   const ask = own?.open ? own : waiting.find((one) => one.job === job && one.kind === 'question' && !own);
@@ -74,6 +75,10 @@ function replyToCard(
   // A late answer goes through too, so that it is told what became of the ask.
   const answer = own && answerTo(own, text, short);
   if (answer) return answer;
+  // A planning job cannot build, so this is no follow-up to it.
+  if (plan && !own && asksToBuild(text)) {
+    return { verb: 'start', task: `${text} (${plan.path})`, project: plan.project, method: 'full' };
+  }
   if (!job || (ask && isQuestion(text)) || (short && ['yes', 'no', 'thanks', 'number'].includes(short.kind)))
     return null;
   if (short?.kind === 'tier') return { verb: 'method', job, method: short.tier };

@@ -4,11 +4,11 @@ import { DeputyError } from '../core/errors.ts';
 import { type Caller, conversationOf, peerName } from '../core/job.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
-import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
+import { projectOfPlan, settleMethod } from './method-choice.ts';
 import { resolveProject, routingFor } from './projects.ts';
 import type { Services } from './services.ts';
 
@@ -33,18 +33,19 @@ export async function admit(
 ): Promise<Omit<JobRecord, 'id'> | Project[]> {
   const { store, settings, methods, redact } = services;
   assertAdmitted(services, caller);
-  const { config, env } = settings.current();
+  const { config } = settings.current();
   const { task, context, agent = 'claude' } = request;
   services.agent(agent);
   const routed = request.method ? undefined : route(task, routingFor(config));
   const method = methods.find(request.method ?? routed?.tier ?? '');
 
-  const remembered = await store.notes.get('project', noteKey(caller));
+  const planned = await projectOfPlan(services, task, caller);
+  const remembered = planned?.path ?? (await store.notes.get('project', noteKey(caller)));
   const projects = resolveProject(config.projectRoots, { named: request.project, task, cwd: caller.cwd, remembered });
   const [project] = projects;
   if (!project || projects.length > 1) return projects;
   assertApartFromDeputy(services, project);
-  await WORKFLOWS[method.workflow].admit?.({ task, project, agent, config, env });
+  const settled = await settleMethod(services, method, { task, context, project, agent }, caller);
 
   const uuid = randomUUID();
   return {
@@ -54,7 +55,7 @@ export async function admit(
     request: store.vault.seal(context ? `${task}\n\nContext from the conversation:\n${context}` : task),
     branch: `claw/delegation/${uuid}`,
     project,
-    method: method.name,
+    ...settled,
     methodReason: routed?.reason ?? '',
     agent,
     requester: peerName(caller),

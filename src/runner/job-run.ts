@@ -8,7 +8,7 @@ import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
 import { runSeatsStep } from './seats-step.ts';
 import type { Services } from './services.ts';
 import { finishTurn } from './turn.ts';
-import { checkWork, ensureWorkspace, prepareWorkspace } from './work-steps.ts';
+import { checkWork, ensureWorkspace, prepareWorkspace, storeWork } from './work-steps.ts';
 
 /** The workflow of every job: the workspace, the method, then follow-ups for as long as they keep coming. */
 export async function runJob(services: Services, key: RunKey, steps: Steps): Promise<void> {
@@ -39,7 +39,10 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
   const context: JobContext = {
     request: store.vault.open(job.request),
+    brief: job.brief ?? {},
+    enclosure: job.enclosure ? store.vault.open(job.enclosure) : '',
     repairs,
+    keep: (name) => inClone(name, async (now) => (await storeWork(services, now)).files.map(({ path }) => path)),
     check: (name) => inClone(name, (now, signal) => checkWork(services, now, signal)),
     seats: (name, seats) => inClone(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
     ask: (name, question) =>

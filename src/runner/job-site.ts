@@ -39,6 +39,7 @@ export class JobSite {
       clone: join(realpathSync(paths.home), basename(paths.work), job.uuid, 'repo'),
       private: join(paths.state, 'jobs', job.uuid),
       shadow: join(paths.work, 'shadows', projectKey(job)),
+      deliverables: job.brief?.planPath ? [job.brief.planPath] : [],
     };
   }
 

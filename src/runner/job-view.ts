@@ -36,6 +36,7 @@ export async function viewOf(store: Store, job: JobRecord): Promise<JobView> {
     project: job.project,
     method: job.method,
     methodReason: job.methodReason,
+    brief: job.brief,
     agent: job.agent,
     requester: job.requester,
     language: job.language,

@@ -2,7 +2,6 @@ import { DeputyError } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import { ACTIVE_STATUSES, type Caller, isActive, peerName } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
-import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { reap } from '../process/reap.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
@@ -11,6 +10,7 @@ import type { Engine } from './engine.ts';
 import { cutJobShort } from './job-end.ts';
 import { costOf, durationOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
+import { settleMethod } from './method-choice.ts';
 import type { Services } from './services.ts';
 
 /** Starts, steers and stops jobs. The job's row changes first and the engine follows, so a crash between loses nothing. */
@@ -96,17 +96,18 @@ export class Lifecycle {
 
   /** Starts the job over with another method, in the same clone and session. */
   async changeMethod(id: string, name: string, caller: Caller): Promise<JobRecord> {
-    const { name: method, workflow } = this.#services.methods.find(name);
+    const asked = this.#services.methods.find(name);
     assertAdmitted(this.#services, caller);
     const before = await this.#services.store.jobs.get(id);
+    const { task, project, agent } = before;
+    const settled = await settleMethod(this.#services, asked, { task, project, agent }, caller);
+    const { method } = settled;
     if (before.method === method) throw new DeputyError('conflict', `#${id} already uses ${method}.`);
-    const { config, env } = this.#services.settings.current();
-    await WORKFLOWS[workflow].admit?.({ task: before.task, project: before.project, agent: before.agent, config, env });
     if (isActive(before.status)) await this.#retire(id, {});
     await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.method', method, by: peerName(caller) }, (job) => ({
       ...this.#nextRun(job),
-      method,
+      ...settled,
       methodReason: '',
       methodDone: false,
       turns: {},

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { maySteer } from '../core/access.ts';
+import { savedPlanPath } from '../core/brief.ts';
 import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../core/job.ts';
 import type { Asked, Situation } from '../routing/intent.ts';
 import type { Ask } from '../store/asks.ts';
@@ -60,8 +61,11 @@ async function cardOf({ store, settings }: Services, caller: Caller, messageId: 
   if (!card) return undefined;
   const job = card.stream.startsWith('host') ? undefined : await store.jobs.get(card.stream);
   const ask = card.ask ? await store.asks.get(card.ask) : undefined;
+  const theirs = job && maySteer(settings.current().config, caller, job.requester) ? job : undefined;
+  const path = savedPlanPath(theirs?.brief, theirs?.work?.files.map((file) => file.path) ?? []);
   return {
-    job: job && maySteer(settings.current().config, caller, job.requester) ? job.id : null,
+    job: theirs?.id ?? null,
+    plan: theirs && path ? { path, project: theirs.project.path } : undefined,
     ask: ask && { ...askedOf(ask), open: ask.state === 'pending' },
   };
 }

@@ -13,6 +13,9 @@ import { TurnRecord } from './turn-record.ts';
 /** The session of the job's own agent, as opposed to a seat's. */
 export const MAIN_SESSION = 'main';
 
+/** Tells gstack, and skills like it, that nobody sits at this session. Set here, no allowlist can strip it. */
+const UNATTENDED = { OPENCLAW_SESSION: '1', GSTACK_SESSION_KIND: 'spawned' };
+
 const TRANSCRIBED_ACTION = 8000;
 const REPORT_LENGTH = 32_000;
 
@@ -79,7 +82,7 @@ export async function runTurn(
       instructions: order.instructions,
       session: job.sessions[order.session],
       interrupted: job.turns[name]?.state === 'begun',
-      env,
+      env: { ...env, ...UNATTENDED },
       containment: site.containment,
       budgetUsd: order.budgetUsd,
       marker: job.uuid,

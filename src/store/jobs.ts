@@ -13,6 +13,8 @@ export interface JobRecord extends Omit<JobView, Derived> {
   chat?: ChatAddress;
   /** The task and its context exactly as given. `task` is the redacted copy for people. */
   request: Sealed;
+  /** A text that the method's steps need, such as the plan that they build. */
+  enclosure?: Sealed;
   /** Counts the job's runs. Raising it retires the present one, which may then write nothing more. */
   run: number;
   /** The engine's id for the present run, once it has one. */

@@ -112,7 +112,7 @@ export class Records {
     // Only one process at a time comes here, so a lock is a dead one's.
     rmSync(join(git.dir, 'index.lock'), { force: true });
     await git.run(['read-tree', '--reset', base]);
-    await stageFiles(git);
+    await stageFiles(git, { evenIfIgnored: this.#workspace.deliverables });
     const staged = new Set(changed.length > 0 ? await git.list(['ls-files', '-z', '--stage']) : []);
     const isAsSetupLeftIt = (after: string): boolean =>
       after.startsWith('000000') ? !existsSync(join(git.tree, after.replace(/^.*?\t/s, ''))) : staged.has(after);

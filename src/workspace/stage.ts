@@ -5,6 +5,7 @@ import type { Git } from './git.ts';
 
 interface StageOptions {
   excludeFrom?: string;
+  evenIfIgnored?: string[];
   env?: Record<string, string>;
 }
 
@@ -12,7 +13,7 @@ interface StageOptions {
  * Makes the index match the files, as `git add -A` would, and leaves submodules' entries alone. That command itself
  * runs git inside each submodule, under settings that an agent can write.
  */
-export async function stageFiles(git: Git, { excludeFrom, env }: StageOptions = {}): Promise<void> {
+export async function stageFiles(git: Git, { excludeFrom, evenIfIgnored = [], env }: StageOptions = {}): Promise<void> {
   const update = (args: string[], lines: string[]): Promise<string> =>
     git.run(['update-index', '-z', ...args], { input: lines.map((line) => `${line}\0`).join(''), env });
   const excludes = ['--exclude-standard', ...(excludeFrom ? [`--exclude-from=${excludeFrom}`] : [])];
@@ -41,7 +42,8 @@ export async function stageFiles(git: Git, { excludeFrom, env }: StageOptions = 
     added = await untracked();
   }
   const files = added.filter((path) => !path.endsWith('/') && !isStandIn(git.tree, path));
-  await update(['--add', '--replace', '--stdin'], [...present, ...files]);
+  const forced = evenIfIgnored.filter((path) => isFileOf(git.tree, path));
+  await update(['--add', '--replace', '--stdin'], [...present, ...files, ...forced]);
   if (pegs.length > 0) await update(['--force-remove', '--stdin'], pegs);
 }
 

@@ -14,6 +14,8 @@ export interface Workspace {
   private: string;
   /** Stands in for `.git` when the project is a plain folder. */
   shadow: string;
+  /** Files that belong to the result even where git ignores them. */
+  deliverables?: string[];
 }
 
 export function ownerGit({ project, shadow }: Workspace, { kind }: Pick<StartingPoint, 'kind'>): Git {
