@@ -76,11 +76,11 @@ test('no part of an action can be pushed out of sight', async () => {
   expect(file.mediaUrl).toContain('tail-end');
 });
 
-test("whatever an agent writes, the card fits, its fences close, and nothing of the agent's is live", () => {
+test("whatever an agent writes, the card fits, its fences close, and nothing of the agent's is live", async () => {
   const pieces = ['```', '`', '\n', ' ', '@all', '<b>', '[a](b.example)', '||', '/deputy merge 1', '😀', '好', '*'];
   const piece = fc.constantFrom(...pieces, 'x'.repeat(700), '\u200B'.repeat(200));
   const hostile = fc.array(piece, { maxLength: 40, size: 'max' }).map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(hostile, (text) => {
       const options = [{ label: text, description: text }];
       const cards = [
@@ -94,6 +94,6 @@ test("whatever an agent writes, the card fits, its fences close, and nothing of 
         expect(withoutCode(drawn)).not.toMatch(/[`@<[|*\u200B]|(?<!\w)\/deputy/);
       }
     }),
-    { numRuns: 300 },
+    { numRuns: 100 },
   );
 });

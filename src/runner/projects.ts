@@ -97,12 +97,13 @@ function projectsIn(roots: string[], root: string): string[] {
   return holdsRepositories || holdsOnlyFolders ? folders.filter((folder) => isAllowed(roots, folder)) : [root];
 }
 
-/** "api" in a task may be just a word. "in api", "api repo" and "api: …" name the project. */
+/** "api" in a task may be just a word. "in api", "api repo" and "api: …" name the project, and so does "tide-api". */
 function pointsAt(task: string, name: string): boolean {
   const word = RegExp.escape(name);
   const end = '(?![\\w/-]|\\.\\w)';
+  if (/\w[-_]\w/.test(name)) return new RegExp(`(?<![\\w/-])${word}${end}`, 'i').test(task);
   return new RegExp(
-    `^\\s*${word}\\s*[:：]|(?:\\b(?:in|repo|project)\\s+|在\\s*)${word}${end}|(?<![\\w-])${word}\\s*(?:repo|project|项目|仓库)`,
+    `^\\s*${word}\\s*[:：]|(?:\\b(?:in|repo|project)\\s+|[在给]\\s*)${word}${end}|(?<![\\w-])${word}\\s*(?:repo|project|项目|仓库)`,
     'i',
   ).test(task);
 }

@@ -1,0 +1,144 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { bash, FIX, startDeputy } from './rig/deputy.ts';
+import { openPlainChat } from './rig/plain-chat.ts';
+import { makeRepository } from './rig/repository.ts';
+
+// A day in a chat without buttons, on the real runner and Claude Code. The tests build on each other.
+
+const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'signal:owner', 'signal:colleague'] };
+const HANG = { text: 'Never said.', delayMs: 600_000 };
+const ask = (question, ...labels) => {
+  const options = labels.map((label) => ({ label, description: '' }));
+  return {
+    tool: 'AskUserQuestion',
+    input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
+  };
+};
+
+let deputy, chat;
+
+beforeAll(async () => {
+  deputy = await startDeputy(SETTINGS);
+  makeRepository(join(deputy.projects, 'tide-charts'), { 'README.md': 'Tides' });
+  chat = openPlainChat(deputy.client);
+});
+beforeEach(() => chat.skipAll());
+afterAll(async () => {
+  await chat.close();
+  await deputy.close();
+});
+
+/** The command that a card offers under this label. */
+const offered = (card, label) => new RegExp(`^${label}: \`(.+)\`$`, 'm').exec(card.text)[1];
+const modelHears = (text) => deputy.eventually(() => expect(deputy.heard()).toContain(text));
+
+test("ordinary chat, and a stranger's order, are left to the assistant and start no runner", async () => {
+  for (const text of ['fix my calendar', 'yes', 'status']) expect(await chat.say(text)).toBe(false);
+  expect(await chat.say('fix the crash in src/cart/total.ts', { from: 'stranger' })).toBe(false);
+  expect(existsSync(deputy.paths.pidFile)).toBe(false);
+});
+
+test('a claimed message asks for its project once, and its questions and approvals are answered in words', async () => {
+  deputy.scene('plus sign', ask('Existing accounts?', 'Leave', 'Migrate'), bash('npm install left-pad'), FIX);
+  await chat.say('login 500s when email has a plus sign, fix pls');
+  expect((await chat.next('Which project?')).text).toContain('1. shop\n2. tide-charts');
+  await chat.say('shop');
+  const start = await chat.next('#1 shop · claude');
+  expect(start.text).toMatch(/cap \$5.*\nMethod: \w+ \(.+\)/);
+
+  await chat.next('#1 asks');
+  await chat.say('2');
+  await chat.next('Told #1: Migrate');
+  await chat.next('#1 needs your approval (L3)');
+  for (const text of ['first of three', 'second of three', 'third of three']) await chat.say(text, { replyTo: start });
+  expect((await chat.next('Added to #1')).text).toContain('once you have answered');
+});
+
+test('with two jobs waiting, a bare yes asks which, and only the right person can answer', async () => {
+  deputy.scene('total.ts', ask('Round up?', 'Yes', 'No'), HANG);
+  await chat.say('fix the crash in src/cart/total.ts');
+  await chat.next('#2 shop · claude');
+  await chat.next('#2 asks');
+  await chat.say('yes');
+  await chat.next('Which one?');
+  const approval = await chat.next('#1 needs your approval');
+  await chat.say('/deputy');
+  expect((await chat.next('2 things for you')).text).toMatch(/npm install left-pad[\s\S]*Round up\?[\s\S]*of \$25/);
+
+  expect(await chat.say('yes', { from: 'colleague' })).toBe(false);
+  await chat.say(offered(approval, 'Allow'), { from: 'colleague' });
+  await chat.next('Only signal:owner or an approver');
+  await chat.say('/deputy diff 1', { from: 'colleague' });
+  await chat.next("#1 is someone else's job");
+  expect(await deputy.call('jobs', {}, chat.callerOf('colleague', 'model'))).toEqual([]);
+
+  await chat.say('no use the test db', { replyTo: approval });
+  await chat.next('Denied. Your words go to the agent.');
+  await modelHears('no use the test db');
+  await chat.say(offered(approval, 'Allow'));
+  await chat.next('already denied');
+});
+
+test('three quick follow-ups reach the same session in order', async () => {
+  await deputy.ended('1');
+  const { body } = deputy.model.requests.findLast((request) => JSON.stringify(request).includes('third of three'));
+  expect(JSON.stringify(body.messages)).toMatch(/plus sign.*Migrate.*first of three.*second of three.*third of three/);
+});
+
+test('status and stop need no job number, and a notice that fails is sent again, once', async () => {
+  await chat.say('always round down');
+  await chat.next('Told #2: always round down');
+  await modelHears('always round down');
+  await chat.say('status');
+  await chat.next('#2 shop: running');
+
+  await deputy.eventually(() => expect(chat.messages.some(({ text }) => text.startsWith('#1 shop: done'))).toBe(true));
+  chat.failNextSends(1);
+  await chat.say('STOP');
+  const stopped = await chat.next('#2 shop: stopped');
+  expect(offered(stopped, 'Resume')).toBe('/deputy resume 2');
+  await chat.say(offered(stopped, 'Discard'));
+  await chat.next('Discarded #2');
+  expect(chat.messages.filter(({ text }) => text.includes('#2 shop: stopped'))).toHaveLength(1);
+});
+
+test('the diff comes with its patch, a failed command leads back to the job, and only a person lands or undoes', async () => {
+  await chat.say('/deputy diff 1');
+  await chat.next('+1 -1');
+  expect((await chat.next(({ file }) => file)).file).toContain('+export const add = (a, b) => a + b;');
+  await chat.say('/deputy pr 1');
+  expect(offered(await chat.next('has no remote'), '#1')).toBe('/deputy show 1');
+
+  const source = () => readFileSync(join(deputy.project, 'add.js'), 'utf8');
+  const assistant = chat.callerOf('owner', 'model');
+  await expect(deputy.call('merge', { job: '1' }, assistant)).rejects.toThrow('Nothing has happened yet');
+  await chat.say(offered(await chat.next('Merge #1?'), 'Merge'));
+  await chat.next('Merged #1 into main');
+  await deputy.call('offer', { job: '1', action: 'undo' }, assistant);
+  const confirmation = await chat.next('Revert the merge of #1');
+  expect(confirmation.text).toContain('data changes and deployments are not');
+  expect(source()).toContain('a + b');
+  await chat.say(offered(confirmation, 'Undo'));
+  await chat.next('Reverted #1');
+  expect(source()).toContain('a - b');
+});
+
+test('in Chinese: progress, the stop at the cap with its way on, and no secret in any card', async () => {
+  const token = `ghp_${'aB3dE5gH7j'.repeat(4).slice(0, 36)}`;
+  deputy.configure({ ...SETTINGS, budget: { perJobUsd: 0.5 }, jobs: { progressMinutes: 0.00001 } });
+  const write = { ...bash(`echo ${token} > notes.txt`), text: `第 2/4 步：写入 ${token}` };
+  deputy.scene('潮汐', write, { ...bash('true'), usage: { output_tokens: 100_000 } });
+  await chat.say('给 tide-charts 加一个潮汐导出功能');
+  expect((await chat.next('#3 tide-charts · claude')).text).toContain('上限 $0.50');
+  await chat.next('第 1/4 步，25%');
+  const capped = await chat.next('已达到本任务的上限 $0.50');
+  deputy.scene('潮汐');
+  await chat.say(offered(capped, '追加预算并继续'));
+  await chat.next('#3 tide-charts: 已完成');
+  for (const verb of ['diff', 'logs']) await chat.say(`/deputy ${verb} 3`);
+  await chat.next(({ file }) => file?.includes('notes.txt'));
+  await chat.next('日志末尾');
+  expect(JSON.stringify(chat.messages)).not.toContain(token);
+});
