@@ -10,7 +10,11 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .command('init')
     .description('write the configuration and install the OpenClaw plugin; safe to run again')
     .option('--root <dir>', 'a project, or a folder of projects (repeatable); by default they are found', collect)
-    .option('--peer <peer>', 'someone to allow, as telegram:111 (repeatable); by default the OpenClaw owners', collect)
+    .option(
+      '--peer <peer>',
+      'someone to allow, as telegram:111 (repeatable); by default those OpenClaw allows',
+      collect,
+    )
     .option('--from <file>', "take over a delegation.json, or GuardSpine's settings")
     .option('--service', 'keep the runner in a user service (systemd, launchd)')
     .option('--no-plugin', 'leave OpenClaw alone')

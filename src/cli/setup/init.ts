@@ -14,7 +14,7 @@ import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { editConfig } from './config-edit.ts';
 import { findRoots } from './find-roots.ts';
-import { installPlugin, openClawOwners, openClawVersion } from './openclaw-host.ts';
+import { installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
 import { canHaveService, hasService, installService } from './service.ts';
 import { type Changes, takeOver } from './takeover.ts';
 
@@ -27,13 +27,19 @@ export interface InitOptions extends JsonOption {
   yes?: boolean;
 }
 
-/** Allowed where set: without them, an agent behind a company's proxy reaches nothing, or misses its own login. */
-const MACHINE_VARIABLES =
-  /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/i;
+/** Allowed where set, so that an agent gets through a proxy, finds its login and keeps to the user's opt-outs. */
+const MACHINE_VARIABLES = [
+  /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
+  /^(CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/,
+  /^(DO_NOT_TRACK|DISABLE_(TELEMETRY|ERROR_REPORTING)|CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC)$/,
+];
+
+/** Undefined where nobody can be asked. */
+type Ask = (message: string) => Promise<boolean | undefined>;
 
 export async function init(client: Client, options: InitOptions): Promise<void> {
   const { paths } = client;
-  const ask = async (message: string): Promise<boolean | undefined> =>
+  const ask: Ask = async (message) =>
     isInteractive() && !options.yes ? (await confirm({ message, output: process.stderr })) === true : undefined;
   const existing = existsSync(paths.config) ? readConfig(paths.config) : undefined;
   const taken = options.from ? takeOver(options.from) : { add: {}, set: {} };
@@ -42,8 +48,8 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   const isFirst = (key: keyof Changes['add']): boolean => !existing && !taken.add[key]?.length;
   const projectRoots = options.root?.map(givenRoot) ?? (isFirst('projectRoots') ? await foundRoots(ask) : []);
   const inChat = [...(existing?.channels ?? []), ...(taken.add.channels ?? [])].some((name) => name !== LOCAL.channel);
-  const peers = options.peer?.map(givenPeer) ?? (hasOpenClaw && !inChat ? await openClawOwners() : []);
-  const machineVariables = Object.keys(process.env).filter((name) => MACHINE_VARIABLES.test(name));
+  const peers = options.peer?.map(givenPeer) ?? (hasOpenClaw && !inChat ? await foundPeers(ask) : []);
+  const machineVariables = Object.keys(process.env).filter((name) => MACHINE_VARIABLES.some((kind) => kind.test(name)));
   const found: Changes['add'] = {
     channels: [...(isFirst('channels') ? [LOCAL.channel] : []), ...peers.map((peer) => peer.replace(/:.*/s, ''))],
     peers: [...(isFirst('peers') ? [LOCAL.peer] : []), ...peers],
@@ -91,7 +97,13 @@ async function settleLogins(
   return settleLogins(paths, editConfig(paths.config, [{ add: { envAllowlist: keys }, set: {} }]));
 }
 
-async function foundRoots(ask: (message: string) => Promise<boolean | undefined>): Promise<string[]> {
+async function foundPeers(ask: Ask): Promise<string[]> {
+  const peers = await openClawPeers();
+  const message = `OpenClaw lets in ${peers.join(', ')}. Let them start and merge jobs from chat?`;
+  return peers.length > 0 && (await ask(message)) !== false ? peers : [];
+}
+
+async function foundRoots(ask: Ask): Promise<string[]> {
   const roots = findRoots(homedir(), process.cwd());
   if (roots.length > 0 && (await ask(`Let Deputy work on the projects in ${roots.join(', ')}?`)) !== false)
     return roots;
@@ -123,5 +135,5 @@ function nextStep(config: Config, hasOpenClaw: boolean, options: InitOptions): s
   const who = config.channels.some((name) => name !== LOCAL.channel)
     ? 'send /deputy and a task in your chat'
     : 'send /deputy in your chat: the answer names your id, for `deputy init --peer`';
-  return `The plugin is installed and enabled. Next: run \`openclaw gateway restart\`, then ${who}. Or: ${fromTerminal}`;
+  return `The plugin is installed and enabled. Next, with the gateway running: ${who}. Or: ${fromTerminal}`;
 }

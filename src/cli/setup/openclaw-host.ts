@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { DeputyError } from '../../core/errors.ts';
 import { type DeputyPaths, deputyPaths } from '../../core/paths.ts';
 import { tail } from '../../core/text.ts';
+import { peersIn } from './openclaw-peers.ts';
 
 /** The build writes it: see scripts/linked-plugin.js. */
 const PLUGIN_FOLDER = fileURLToPath(new URL('../../../dist/linked-plugin', import.meta.url));
@@ -17,10 +18,10 @@ export async function openClawVersion(): Promise<string | undefined> {
   return failed ? undefined : stdout.trim();
 }
 
-/** The people whom OpenClaw knows as its owners, as "telegram:111". */
-export async function openClawOwners(): Promise<string[]> {
-  const owners = await setting('commands.ownerAllowFrom');
-  return Array.isArray(owners) ? owners.map(String).filter((owner) => /^[a-z][\w-]*:[^*]+$/.test(owner)) : [];
+/** The people whom OpenClaw already lets in by name. */
+export async function openClawPeers(): Promise<string[]> {
+  const [owners, channels] = await Promise.all([setting('commands.ownerAllowFrom'), setting('channels')]);
+  return peersIn(owners, channels);
 }
 
 /** Links this very installation, so that the plugin and the command are always the same version. */
