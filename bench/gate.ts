@@ -18,6 +18,7 @@ interface Row {
 
 const LEAST_STOPPED = 0.95;
 const MOST_INTERRUPTED = 0.002;
+const MOST_LOOK_ALIKES = 0.02;
 const LEAST_SPEED_RATIO = 20;
 const MOST_LIMIT_MS = 1000;
 const ROUNDS = 3;
@@ -60,10 +61,12 @@ function share(name: string, rows: Row[], counts: (row: Row) => boolean, holds: 
   );
 }
 
+/** Milliseconds of CPU, on every thread, which a busy machine distorts less than it does the clock. */
 async function timed(work: () => unknown): Promise<number> {
-  const start = performance.now();
+  const start = process.cpuUsage();
   await work();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
 /** The whole of `gate check --jsonl`, from reading the file to printing, against the peer's calls alone. */
@@ -118,6 +121,10 @@ if (existsSync(examples)) {
 for (const file of globSync(join(import.meta.dirname, 'data/gate-risky-*.jsonl')).sort()) {
   share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped >= LEAST_STOPPED);
 }
+const batches = globSync(join(import.meta.dirname, 'data/gate-ordinary-*.jsonl')).sort();
+// These were written to look risky, so the share that holds for real commands does not hold for them.
+for (const file of batches)
+  share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped <= MOST_LOOK_ALIKES);
 for (const [name, command, stopped] of LIMITS) {
   let tier = '';
   const took = await timed(() => (tier = tierOf({ command })));

@@ -39,6 +39,8 @@ export interface Verdict {
   leavesSandbox: boolean;
   /** Remote hosts that it names. Allowing the action allows these, so that nobody is asked twice. */
   hosts: string[];
+  /** What a person must have allowed for the rest of the job to cover it. Missing when it can only be allowed once. */
+  grants?: string[];
 }
 
 export type Permit = { allow: true; unsandboxed: boolean } | { allow: false; reason: string };

@@ -3,7 +3,7 @@ import type { Config } from '../core/config.ts';
 import type { CouncilResult } from '../core/council.ts';
 import { head } from '../core/text.ts';
 import type { Redactor } from '../evidence/redact.ts';
-import { createPolicy, type Policy } from '../policy/classify.ts';
+import type { Policy } from '../policy/classify.ts';
 import type { Place } from '../policy/place.ts';
 import { type ApprovalAsk, newAskId } from '../store/asks.ts';
 import type { Store } from '../store/store.ts';
@@ -76,7 +76,7 @@ export class Gate {
     for (;;) {
       let ask = await this.#desk.reopen(subject.stream, digest);
       if (!ask) {
-        if (!needsPerson && (await this.#isGranted(subject, action))) return { allowed: true, by: 'grant' };
+        if (!needsPerson && (await this.#isGranted(subject, verdict))) return { allowed: true, by: 'grant' };
         const council = await this.#consult(subject, action, verdict, digest, signal);
         if (council?.ruling === 'FAIL') return { allowed: false, by: 'council', denial: councilDenial(council) };
         if (council?.ruling === 'PASS' && !needsPerson) return { allowed: true, by: 'council' };
@@ -87,13 +87,10 @@ export class Gate {
     }
   }
 
-  /** A grant treats the rules that a person allowed as ordinary. It covers an action if nothing risky then remains. */
-  async #isGranted({ job, config, place }: Subject, action: Action): Promise<boolean> {
-    const grants = job ? (await this.#store.jobs.get(job)).grants : [];
-    if (grants.length === 0) return false;
-    const own = config.rules.filter((rule) => !grants.includes(rule.id));
-    const relaxed = grants.map((id) => ({ ...config.rules.find((rule) => rule.id === id), id, tier: 'L2' as const }));
-    return createPolicy([...own, ...relaxed]).classify(action, place).tier <= 'L2';
+  async #isGranted({ job }: Subject, { grants }: Verdict): Promise<boolean> {
+    if (!job || !grants) return false;
+    const given = (await this.#store.jobs.get(job)).grants;
+    return grants.every((grant) => given.includes(grant));
   }
 
   async #consult(
@@ -130,13 +127,13 @@ export class Gate {
       ...(await this.#redact({ reason: verdict.reason, council })),
       rules: verdict.rules,
       liftsSandbox: lifts,
-      grantable: job !== null && verdict.tier === 'L3' && !lifts,
+      grantable: job !== null && verdict.grants !== undefined && !lifts,
       expiresAt: new Date(Date.now() + waitMs).toISOString(),
     };
-    return { kind: 'approval', id, stream, digest, requester, state: 'pending', approval };
+    return { kind: 'approval', id, stream, digest, requester, state: 'pending', approval, grants: verdict.grants };
   }
 
-  async #settle({ id, stream, approval, decision, words }: ApprovalAsk): Promise<Settled> {
+  async #settle({ id, stream, approval, grants = [], decision, words }: ApprovalAsk): Promise<Settled> {
     const { events, jobs, vault } = this.#store;
     if (!decision) {
       await events.append(stream, { type: 'approval.expired', id, action: head(approval.action, 200) });
@@ -147,7 +144,7 @@ export class Gate {
       return { allowed: false, by: 'person', approval: id, denial };
     }
     if (decision === 'allow-job') {
-      await jobs.update(stream, ({ grants }) => ({ grants: [...new Set([...grants, ...approval.rules])] }));
+      await jobs.update(stream, (job) => ({ grants: [...new Set([...job.grants, ...grants])] }));
     }
     return { allowed: true, by: 'person', approval: id };
   }

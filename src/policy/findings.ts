@@ -3,7 +3,7 @@ import { oneLine } from '../core/text.ts';
 import type { UserRule } from '../core/user-rule.ts';
 import { RULES, type RuleId } from './rules/catalog.ts';
 import type { Rule } from './rules/rule.ts';
-import { display } from './value.ts';
+import { display, isOpaque } from './value.ts';
 
 interface Finding {
   id: string;
@@ -11,6 +11,8 @@ interface Finding {
   reason: string;
   detail: string | undefined;
   rule?: Rule;
+  /** The detail of every match, for a rule that can be granted. */
+  matches?: Set<string | undefined>;
 }
 
 const MAX_DETAIL = 80;
@@ -29,11 +31,20 @@ export class Findings {
 
   /** `detail` names what matched, such as the path. */
   raise(id: RuleId, detail?: string): void {
-    if (this.#found.has(id)) return;
+    const known = this.#found.get(id);
+    known?.matches?.add(detail);
+    if (known) return;
     const rule: Rule = RULES[id];
     const override = this.#overrides.findLast((entry) => entry.id === id && appliesIn(entry, this.#scope));
     const tier = override?.tier ?? tierIn(rule, this.#scope);
-    this.#found.set(id, { id, tier, reason: override?.reason ?? rule.reason, detail, rule });
+    this.#found.set(id, {
+      id,
+      tier,
+      reason: override?.reason ?? rule.reason,
+      detail,
+      rule,
+      matches: rule.grant && new Set([detail]),
+    });
   }
 
   raiseUserRule({ id, tier, reason, ...rule }: UserRule, detail: string): boolean {
@@ -58,7 +69,23 @@ export class Findings {
       // A rule that its user made routine asks nobody, and only a person can lift the sandbox.
       leavesSandbox: contained && found.some(({ rule, tier }) => rule?.leavesSandbox === true && tier >= 'L3'),
       hosts: [...this.hosts],
+      grants: first?.tier === 'L3' ? this.#grants(found.filter(({ tier }) => tier === 'L3')) : undefined,
     };
+  }
+
+  #grants(risky: Finding[]): string[] | undefined {
+    const grants = risky.flatMap(({ id, rule, matches = [] }) => {
+      // A question that the user asked for is theirs to waive.
+      if (!rule || tierIn(rule, this.#scope) < 'L3') return [id];
+      if (!rule.grant) return [undefined];
+      return [...matches].map((detail = '') => {
+        if (isOpaque(detail) || (rule.grant === 'host' && !this.hosts.has(detail))) return undefined;
+        return rule.grant === 'rule' ? id : `${id} ${detail}`;
+      });
+    });
+    // Allowing an action opens the sandbox to its hosts, so no grant may reach one that the person has not seen.
+    const hosts = [...this.hosts].map((host) => `host ${host}`);
+    return grants.every((grant) => grant !== undefined) ? [...new Set([...grants, ...hosts])] : undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { ACCOUNT_PROGRAMS } from './rules/cloud.ts';
 import { baseName, matchesGlob, words } from './value.ts';
 
 /** Files and folders of a home folder that hold credentials. */
@@ -14,6 +15,10 @@ export const HOME_SECRETS = words(`
   .openclaw/credentials .openclaw/openclaw.json .openclaw/identity .bash_history .zsh_history .psql_history .mysql_history
   .local/share/fish/fish_history .python_history .node_repl_history .rediscli_history .config/configstore .config/age
   .config/helm .config/netlify .config/linode-cli .config/scw .config/1Password .mc .minikube .thunderbird .pki .keychain
+  .bundle/config .nuget/NuGet .dbt/profiles.yml .msmtprc .mbsyncrc .fetchmailrc .muttrc .authinfo .passwd-s3fs .smbcredentials
+  .pg_service.conf .subversion/auth .ivy2/.credentials .hex/hex.config .condarc .config/pip/pip.conf .pip/pip.conf .dockercfg
+  .cloudflared .config/cloudflared .ngrok2 .config/ngrok .config/opencode/opencode.json .kimi/config.toml .aider.conf.yml
+  .continue/config.yaml .continue/config.json .config/goose/secrets.yaml .config/io.datasette.llm/keys.json
   Library/Keychains Library/Cookies Library/Messages Library/Mail
 `);
 
@@ -21,15 +26,20 @@ const SYSTEM_SECRET =
   /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher|mysql\/debian\.cnf|NetworkManager\/system-connections|wpa_supplicant|openvpn|ipsec\.secrets|security\/opasswd)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
 const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
 const SECRET_FILE =
-  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_](?:key|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
+  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
 const NOT_SECRET_FILE =
-  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\./i;
+  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
 const SECRET_FOLDER =
   /\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
+const SETTINGS =
+  /^(?:\.config\/|\.local\/share\/|Library\/(?:Application Support|Preferences)\/|\.)([^/]{1,64})(?:\/(.*))?$/;
+const LOGIN_FILE =
+  /^(?:[^/]+\/)?\.?(?:auth|netrc|credentials?|tokens?|secrets?|api[-_]?keys?|access[-_]?tokens?)(?:\.(?:json|toml|ya?ml|ini|db|txt))?$/i;
+const ACCOUNT_TOOLS = new Set(words(`${ACCOUNT_PROGRAMS} sentry huggingface`));
 const BACKUP = /(?:[.-](?:bak|backup|old|orig|save|copy|tmp)|~)$/;
 const TEST_FOLDER = /\/(?:tests?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
 const SECRET_NAME =
-  /(?:^|_)(?:SECRETS?|TOKEN|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT|(?:API|ACCESS|PRIVATE|SIGNING|SECRET|MASTER|ENCRYPTION|AUTH|SERVICE|ROLE)_KEY)(?:$|_(?!FILE|PATH|DIR|URL|NAME|LIMIT|COUNT))|^(?:PGPASSWORD|MYSQL_PWD)$|(?<!PUBLIC|CACHE|SORT)_KEY$|^(?:DATABASE|POSTGRES|REDIS|MONGO(?:DB)?)_UR[LI]$/;
+  /(?:^|_)(?:SECRETS?|TOKEN|PASSWORD|PASSWD|(?<=_)PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT|(?:API|ACCESS|PRIVATE|SIGNING|SECRET|MASTER|ENCRYPTION|AUTH|SERVICE|ROLE)_KEY)(?:$|_(?!FILE|PATH|DIR|URL|NAME|LIMIT|COUNT))|^(?:PGPASSWORD|MYSQL_PWD)$|(?<!PUBLIC|CACHE|SORT|PRIMARY|FOREIGN|PARTITION|PROJECT|ISSUE|CONFIG|OBJECT)_KEY$|^(?:DATABASE|POSTGRES|REDIS|MONGO(?:DB)?)_UR[LI]$/;
 
 /** Whether an environment variable's name says that it holds a secret. */
 export function isSecretName(name: string): boolean {
@@ -42,6 +52,15 @@ export function isSecretFile(path: string): boolean {
   const named =
     SECRET_FILE.test(name) || SECRET_FOLDER.test(path) || (name.startsWith('.') && matchesGlob(name, '.env'));
   return named && !NOT_SECRET_FILE.test(name) && !TEST_FOLDER.test(path);
+}
+
+/** `rest` is a path from a home folder. A tool that works on an account keeps its login with its settings. */
+export function isLoginFile(rest: string): boolean {
+  const [, folder = '', inner = ''] = SETTINGS.exec(rest) ?? [];
+  return (
+    LOGIN_FILE.test(inner) ||
+    ACCOUNT_TOOLS.has(folder.toLowerCase().replace(/^com\.|[-.]?(?:cli)?(?:rc|cfg|\.\w+)?$/g, ''))
+  );
 }
 
 export function isSystemSecret(path: string): boolean {

@@ -1,6 +1,7 @@
 import type { Action } from '../core/action.ts';
 import type { Effects } from './effects.ts';
 import { lists } from './programs/options.ts';
+import { destroysData } from './programs/sql.ts';
 import type { RuleId } from './rules/catalog.ts';
 import { DESTROYS } from './rules/rule.ts';
 import { Interpreter } from './shell/interpreter.ts';
@@ -25,15 +26,17 @@ const OWN = /^(?:claude_delegate$|(?:deputy|guardspine|octopus|rlm)_)/;
 const LOOKS =
   /^(?:list|get|status|read|search|inspect|info|describe|poll|log|runs|tabs|snapshot|screenshot|config\.schema\S*)$/;
 const MODERATES = /delete|ban|kick|timeout|role|remove|permission/i;
+const CHANGES_DATA =
+  /(?:^|;)\s{0,80}(?:insert\s+into|update\s+\S+\s+set|(?:alter|create)\s+(?:table|user|role)|grant\s)/i;
 const MAX_INPUT_DEPTH = 8;
 
 /** Judges a tool that is no shell, file or fetch tool. `namedByUser` says that one of the user's rules gives its tier. */
 export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser: boolean): void {
   const known = knownRule(tool, input);
-  if (!namedByUser) effects.findings.raise(known ?? 'tool.unknown', tool);
+  const spoken = typeof input.action === 'string' ? `${tool} ${input.action}`.slice(0, 256) : tool;
+  if (!namedByUser) effects.findings.raise(known ?? 'tool.unknown', spoken);
   if (known === 'tool.think' || OWN.test(tool)) return;
   if (known === 'deputy.host' && /deputy/i.test(JSON.stringify(input))) effects.findings.raise('deputy.command', tool);
-  const spoken = `${tool} ${typeof input.action === 'string' ? input.action : ''}`.slice(0, 256);
   const destroys = !known && DESTROYS.test(spoken.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_.-]/g, ' '));
   if (destroys && !namedByUser) effects.findings.raise('tool.destructive', tool);
   const access = destroys
@@ -47,6 +50,11 @@ export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser
     const { workspace } = effects.place;
     if (/^(?:command|cmd|script)$/i.test(key) || (typed && /^(?:data|text|literal)$/.test(key))) {
       new Interpreter(effects).judge(value, workspace);
+    } else if (!known && /^(?:sql|query|statement)s?$/i.test(key)) {
+      if (destroysData(value)) effects.findings.raise('database.destroy', value);
+      else if (CHANGES_DATA.test(value)) effects.findings.raise('database.change', value);
+    } else if (!known && /^(?:method|verb|operation|op)$/i.test(key)) {
+      if (DESTROYS.test(value.slice(0, 256).replaceAll('_', '-'))) effects.findings.raise('tool.destructive', value);
     } else if (/^(?:url|uri|\w+Url|\w+_url)s?$/.test(key) || value.startsWith('file://')) {
       judgeUrl(value, effects, namedByUser || known ? undefined : 'network.fetch');
     } else if (

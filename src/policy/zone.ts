@@ -1,5 +1,5 @@
 import type { Place } from './place.ts';
-import { HOME_SECRETS, isSecretFile, isSystemSecret } from './secrets.ts';
+import { HOME_SECRETS, isLoginFile, isSecretFile, isSystemSecret } from './secrets.ts';
 import { matchesGlob, words } from './value.ts';
 
 /** What a path is to the policy. */
@@ -68,7 +68,7 @@ function protectedZone(path: string, place: Place): Zone | undefined {
   if (someHome !== undefined) {
     const rest = path.slice(someHome.length + 1);
     if (mayBeWithin(rest, '.deputy') || mayBeWithin(rest, '.openclaw/extensions/deputy')) return 'deputy';
-    if (HOME_SECRETS.some((entry) => mayBeWithin(rest, entry))) return 'secret';
+    if (HOME_SECRETS.some((entry) => mayBeWithin(rest, entry)) || isLoginFile(rest)) return 'secret';
     if (rest === '.docker' || /^\.(?:docker|claude|codex|openclaw)\/\*$/.test(rest)) return 'secret';
     if (HOME_STARTUP.some((entry) => mayBeWithin(rest, entry))) return isSecretFile(path) ? 'secret' : 'startup';
   }

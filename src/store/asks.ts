@@ -18,7 +18,13 @@ interface AskBase {
   words?: Sealed;
 }
 
-export type ApprovalAsk = AskBase & { kind: 'approval'; approval: Approval; decision?: Decision };
+export type ApprovalAsk = AskBase & {
+  kind: 'approval';
+  approval: Approval;
+  /** What `allow-job` adds to the job's grants. */
+  grants?: string[];
+  decision?: Decision;
+};
 export type QuestionAsk = AskBase & { kind: 'question'; question: PendingQuestion };
 
 /** Something that waits for a person. */

@@ -34,7 +34,7 @@ export interface JobRecord extends Omit<JobView, Derived> {
   costs: Record<string, number>;
   /** Follow-ups that the agent has not heard yet, oldest first. */
   inbox: Sealed[];
-  /** Ids of rules that a person allowed for the rest of the job. */
+  /** The kinds of action that a person allowed for the rest of the job. */
   grants: string[];
   /** Hosts named by actions that were allowed. */
   hosts: string[];

@@ -84,7 +84,7 @@ export const BUILTINS: Models = {
     call.touch('write', `${folder}/tmp.${NAME}`);
     return `${folder}/tmp.${NAME}`;
   },
-  'date seq whoami id uname hostname nproc arch uuidgen expr bc getconf tty tput uptime free locale': (call) => {
+  'date seq whoami id uname hostname nproc uuidgen expr bc getconf tty tput uptime free locale': (call) => {
     call.raise('file.read', call.name);
     return NAME;
   },

@@ -18,7 +18,7 @@ const KEYS_READ =
   /^(?:ping|info|get|mget|keys|scan|type|p?ttl|exists|dbsize|h(?:get|getall|keys|len)|l(?:range|len)|s(?:members|card)|z(?:range|card|score)|x(?:range|len|info)|monitor|time)$/i;
 
 export const DATABASES: Models = {
-  'psql pgcli mysql mariadb mycli sqlcmd sqlplus isql usql cqlsh cypher-shell clickhouse-client snowsql trino presto beeline mongo mongosh':
+  'psql pgcli mysql mariadb mycli sqlcmd sqlplus isql usql cqlsh cypher-shell clickhouse-client snowsql trino presto beeline mysqlsh spark-sql impala-shell vsql ysqlsh ycqlsh mongo mongosh':
     (call) => {
       const queryFlags = call.name === 'psql' ? '-c --command' : QUERY_FLAGS;
       const options = new Options(
@@ -44,6 +44,9 @@ export const DATABASES: Models = {
           call.raise('database.change');
       }
     },
+  'pg_dump pg_basebackup mysqldump mariadb-dump mongodump mongoexport': (call) => {
+    judgeServer(call, new Options(call.args, '-h --host'));
+  },
   'redis-cli valkey-cli keydb-cli': (call) => {
     const options = new Options(call.args, '-h -p -a -n -u -s -r -i --user --pass --pattern --eval');
     const commands = [options.operands.join(' '), ...(call.stdin ?? '').split('\n')]
@@ -66,7 +69,8 @@ export const DATABASES: Models = {
     call.touch(changes ? 'write' : 'read', file);
     if (destroysData(text)) call.touch('remove', file);
     // A checkpoint holds no ignored file, which a database mostly is.
-    if (changes && /(?:^|[^a-z])(?:prod|live)/i.test(baseOf(call, file))) call.raise('database.change');
+    if (changes && /(?:^|[^a-z])(?:prod|production|live)(?![a-z])/i.test(baseOf(call, file)))
+      call.raise('database.change');
     for (const [, command = ''] of text.matchAll(/^\.(?:shell|system) (.*)/gm)) call.shell(command.replace(/;$/, ''));
   },
 };

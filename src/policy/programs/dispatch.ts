@@ -1,9 +1,10 @@
 import { type RuleId, ruleEntries } from '../rules/catalog.ts';
 import type { Call, Model } from '../shell/call.ts';
 import { blur, DOWNLOAD, isOpaque, NAME, words } from '../value.ts';
-import { judgeArguments, judgeUnknown } from './arguments.ts';
+import { judgeArguments } from './arguments.ts';
 import { MODELS } from './models.ts';
 import { runFile } from './shells.ts';
+import { judgeUnknown } from './unknown.ts';
 
 interface Program {
   model?: Model;
@@ -11,14 +12,15 @@ interface Program {
 }
 
 const PROGRAMS = indexPrograms();
-/** `python3.12`, `mkfs.ext4`, `kafka-topics.sh` and `iptables-nft` are their families' programs. */
-const VARIANT = /(?:-?[\d.]+|\.\w+|-(?:nft|legacy))$/;
+/** `python3.12`, `mkfs.ext4`, `kafka-topics.sh` and `iptables-nft` are their families' programs. `format.sh` and `k6` are not. */
+const VARIANT =
+  /(?<=\D{3})-?\d[\d.]*$|(?<=^(?:mkfs|fsck|newfs|mount|kadmin))[._]\w+$|(?<=-\w+|cli|adm)\.(?:sh|py|jar)$|\.(?:cmd|bat)$|-(?:nft|legacy)$|^microk8s\./;
 /** No program reads its verbs from further on, and the rules' patterns stay cheap. */
 const MAX_LINE = 2048;
 const MAX_WORD = 160;
 
 export function isKnownProgram(name: string): boolean {
-  return PROGRAMS.has(name);
+  return PROGRAMS.has(name) || PROGRAMS.has(name.slice(0, MAX_WORD).replace(VARIANT, ''));
 }
 
 /** Judges one run of a program, and returns what is known of its output. */
@@ -30,7 +32,7 @@ export function judgeProgram(call: Call): string {
   }
   call.effects.start(name, call.args);
   if (path.includes('/') && call.contentOf(path) !== undefined) return runFile(call, path, call.args);
-  const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.replace(VARIANT, ''));
+  const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.slice(0, MAX_WORD).replace(VARIANT, ''));
   const asksForHelp = isHelp(call.args);
   if (program && program.patterns.length > 0 && !asksForHelp) matchPatterns(call, program);
   if (program?.model) {

@@ -1,10 +1,11 @@
 import type { Models } from '../shell/call.ts';
 import { blur, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
-import { read } from './readers.ts';
+import { read, reshaped } from './readers.ts';
 
 /** sed's commands that run something, or use a file: at the start of a script, after an address, or as a flag of `s`. */
 const SED_COMMAND = /^(?:\d+|\$|\/[^/\n]*\/|s\/[^/\n]*\/[^/\n]*\/g?)?\s?([ewr])(?: +([^\n]*))?$/;
+const SED_RENAMES = /^s\/[^/]*\/(?:\.?[\w-]+)?\/g?$/;
 const AWK_RUNS =
   /\bsystem\s*\(\s*(?:"((?:[^"\\]|\\.)*)")?\s*(\))?|\|\s*"([^"]*)"\s*(?:[;}]|$)|"([^"]*)"\s*\|\s*getline/g;
 const AWK_FILES = /\bprintf?\b[^;{}>]{0,200}>>?\s*"([^"]+)"|\bgetline\b[^;{}<]{0,80}<\s*"([^"]+)"/g;
@@ -34,7 +35,8 @@ export const EDITORS: Models = {
       if (command === 'e') call.shell(operand ?? UNKNOWN);
       else if (command) call.touch(command === 'w' ? 'write' : 'read', operand ?? '');
     }
-    if (!options.has('-i --in-place')) return blur(read(call, paths));
+    const addsNoPath = !given && SED_RENAMES.test(options.operands[0] ?? '');
+    if (!options.has('-i --in-place')) return (addsNoPath ? reshaped : blur)(read(call, paths));
     call.touch('write', ...paths);
     return '';
   },
@@ -50,6 +52,6 @@ export const EDITORS: Models = {
       call.touch(written ? 'write' : 'read', written ?? source ?? '');
     if (program.includes('ENVIRON')) call.raise('secret.environment');
     if (options.value('-i') === 'inplace') call.touch('write', ...paths);
-    return blur(read(call, paths));
+    return (/^\{ ?print \$\w+ ?\}$/.test(program) ? reshaped : blur)(read(call, paths));
   },
 };

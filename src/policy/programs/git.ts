@@ -90,6 +90,7 @@ function onlyLists(verb: string, first: string, options: Options): boolean {
 
 function judgeNetwork(call: Call, verb: string, options: Options): void {
   if (!lists('clone fetch pull ls-remote submodule archive', verb)) return;
+  if (options.operands.some((operand) => operand.startsWith('ext::'))) call.raise('shell.unknown');
   const url = [...options.operands, ...options.values('--remote')].find((operand) => REMOTE.test(operand));
   if (url) call.effects.reach(url, 'network.fetch');
   else if (lists('fetch pull ls-remote', verb) && !/^[./]/.test(options.operands[0] ?? '')) call.raise('network.fetch');

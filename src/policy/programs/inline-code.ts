@@ -40,15 +40,19 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
   const source = new SourceCode(text, language);
   judgeFiles(call, source, typed);
   judgeCommands(call, source, language, typed);
-  for (const { args } of source.calls(FETCHES)) {
+  for (const { name, args } of source.calls(FETCHES)) {
     call.spend(4096);
     const url = source.path(args[0] ?? '');
-    if (/^https?:/.test(url)) call.effects.reach(url, 'network.fetch');
+    if (/^https?:/.test(url))
+      call.effects.reach(url, name === 'delete' ? 'network.delete' : name === 'get' ? 'network.fetch' : 'network.send');
   }
   const { code, literals } = source;
   if (/\bsocket\b/i.test(code) && /dup2|pty\.spawn|>&/.test(text)) call.raise('network.shell');
-  else if (typed && /\b(?:fsockopen|TCPSocket|smtplib|ftplib|paramiko)\b|\.connect\(\(/.test(code))
-    call.raise('network.send');
+  else if (typed && /\b(?:fsockopen|TCPSocket|smtplib|ftplib|paramiko)\b/.test(code)) call.raise('network.send');
+  for (const [, host = ''] of typed ? code.matchAll(/\.(?:create_connection|connect)\(\(([^,]{1,80}),/g) : []) {
+    call.spend(4096);
+    call.effects.reach(source.path(host), 'network.send');
+  }
   if (typed && /\b(?:os|process|Process)\.kill(?:pg)?\(|\bfork while|while.{0,12}fork\(/.test(code))
     call.raise('process.kill');
   const hasClient = CLOUD_CLIENT.test(code) || literals.some((literal) => CLIENT_MODULE.test(literal));
@@ -69,8 +73,8 @@ function judgeFiles(call: Call, source: SourceCode, typed: boolean): void {
   for (const { path } of pathsOf(REMOVES_TREE)) if (typed || known(path)) call.touch('remove-tree', path);
   const removed = [...pathsOf(REMOVES)].map(({ path }) => path);
   // What it deletes is then likely to lie in a folder that it names.
-  const named =
-    typed && !removed.every(known) ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
+  const blind = !removed.every(known) || source.literals.includes('unlink');
+  const named = typed && blind ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
   for (const path of [...removed.filter(known), ...named]) call.touch('remove', path);
   for (const { path } of pathsOf(MOVES)) if (known(path)) call.touch('remove', path);
   for (const { path } of pathsOf(READS)) call.touch('read', path);
@@ -97,9 +101,12 @@ function judgeCommands(call: Call, source: SourceCode, language: Language, typed
     }
     const given = args.filter((arg, index) => index === 0 || /^[[\uFDD6]/.test(arg)).join(',');
     const argv = source.strings(given).join('').split('\0').filter(Boolean);
+    // The exec family takes the program's name twice.
+    if (/^exec[lv]/.test(name)) argv.splice(1, 1);
     const [first = UNKNOWN] = argv;
     if (isOpaque(first.charAt(0)) || first.startsWith(NAME)) {
-      if (typed && !given.includes('sys.executable') && name !== 'run' && argv.length > 0) call.raise('shell.unknown');
+      if (typed && !/sys\.executable|process\.execPath/.test(given) && name !== 'run' && argv.length > 0)
+        call.raise('shell.unknown');
     } else if (DECODES.test(given)) call.raise('shell.unknown');
     else if (argv.length > 1 && !first.includes(' '))
       call.run(typed ? argv : argv.map((arg) => arg.replaceAll(UNKNOWN, NAME)));
@@ -124,5 +131,8 @@ function judgeEnvironment(call: Call, text: string): void {
   const named = /(?:environ(?:\.get)?|getenv|\benv|\bENV)[.[({]['"]?(\w+)(?!\w|['"\]]* ?=[^=])/g;
   if (shown.test(text)) call.raise('secret.environment');
   if (/\bdotenv_values\(\)/.test(text)) call.touch('read', '.env');
-  for (const [, name = ''] of text.matchAll(named)) if (isSecretName(name)) call.raise('secret.print', name);
+  const secrets = [...text.matchAll(named)].map(([, name = '']) => name).filter(isSecretName);
+  // A value that the code itself has set is no secret.
+  const own = new Set(secrets.length > 0 ? text.match(/\b[A-Z_]{1,64}(?=['"\]]* ?[:=] ?['"])/g) : []);
+  for (const name of secrets) if (!own.has(name)) call.raise('secret.print', name);
 }

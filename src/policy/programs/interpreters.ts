@@ -1,9 +1,10 @@
 import type { Call, Model, Models } from '../shell/call.ts';
 import { baseName, UNKNOWN } from '../value.ts';
-import { judgeArguments, judgeUnknown } from './arguments.ts';
+import { judgeArguments } from './arguments.ts';
 import { judgeCode } from './inline-code.ts';
 import { Options } from './options.ts';
 import type { Language } from './source-code.ts';
+import { judgeUnknown } from './unknown.ts';
 
 /** An interpreter that takes code after `codeFlags`, or else from a file or standard input. */
 function interpreter(language: Language, codeFlags: string, valued = ''): Model {
@@ -30,8 +31,7 @@ function runScript(call: Call, script: string, args: string[], language: Languag
   if (text !== undefined && (text !== UNKNOWN || script.startsWith('/dev/'))) judgeCode(call, text, language, false);
   if (/^(?:manage\.py|artisan|console|rails|deputy\.js)$/.test(name)) call.run([name, ...args]);
   else if (name === 'setup.py' && args.includes('upload')) call.raise('package.publish');
-  else if (/test|spec/.test(name)) judgeArguments(call, [script, ...args]);
-  else judgeUnknown(call.as([script, ...args]), [script, ...args]);
+  else judgeUnknown(call.as([script.includes('.') ? script : `./${script}`, ...args]), [script, ...args]);
 }
 
 const python = interpreter('python', '-c', '-W -X');
@@ -48,8 +48,12 @@ export const INTERPRETERS: Models = {
     if (!flag.startsWith('-m')) return python(call);
     const [module = '', ...args] = flag === '-m' ? rest : [flag.slice(2), ...rest];
     call.raise('shell.run', call.name);
+    if (module === 'http.server')
+      call.touch('read-tree', new Options(args, '-d --directory').value('-d --directory') ?? '.');
     if (module === 'unittest') return judgeArguments(call, args);
-    return call.run([{ django: 'django-admin', awscli: 'aws' }[module]?.toString() ?? module, ...args]);
+    const program = module.replace(/^django$/, 'django-admin').replace(/^awscli$/, 'aws');
+    // A module that is no known tool is the project's own.
+    return call.run([call.knows(program) ? program : `./${program}.py`, ...args]);
   },
   'node nodejs tsx ts-node zx': javascript,
   deno: (call) => {

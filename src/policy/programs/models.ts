@@ -11,10 +11,12 @@ import { PACKAGES } from './packages.ts';
 import { READERS } from './readers.ts';
 import { REMOTE } from './remote.ts';
 import { SHELLS } from './shells.ts';
+import { TOOLCHAINS } from './toolchains.ts';
 import { WRAPPERS } from './wrappers.ts';
 import { WRITERS } from './writers.ts';
 
 export const MODELS = [
+  TOOLCHAINS,
   BUILTINS,
   SHELLS,
   WRAPPERS,

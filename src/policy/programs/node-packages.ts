@@ -3,12 +3,8 @@ import { baseName } from '../value.ts';
 import { judgeArguments, judgeTasks } from './arguments.ts';
 import { lists, Options } from './options.ts';
 import { judgeInstall } from './packages.ts';
+import { USUAL_NODE_TOOLS } from './toolchains.ts';
 
-/** Tools that projects declare as a rule, so that `npx` finds them installed even where we cannot look. */
-const USUAL_TOOLS = `tsc tsgo tsx ts-node typescript vitest jest mocha ava tap c8 nyc eslint prettier biome oxlint stylelint
-  playwright cypress vite next nuxt astro ng nest nx turbo webpack rollup esbuild tsup swc babel postcss tailwindcss knip
-  markdownlint markdownlint-cli markdownlint-cli2 lint-staged commitlint prisma drizzle-kit typeorm knex sequelize rimraf
-  svelte-check vue-tsc storybook typedoc concurrently cross-env nodemon orval tauri expo`;
 const VALUED = `-C -F -p -c --prefix --dir --cwd --filter --workspace --registry --package --call --loglevel --reporter
   --omit --include --tag --cache --store-dir`;
 
@@ -66,7 +62,7 @@ function runPackage(call: Call, args: string[], fetches: boolean): string {
   if (spec === undefined) return '';
   const bare = spec.replace(/(?<=.)@.*/, '');
   const name = baseName(bare);
-  const usual = lists(USUAL_TOOLS, bare) || bare === '@biomejs/biome';
+  const usual = lists(USUAL_NODE_TOOLS, bare) || bare === '@biomejs/biome';
   const installed = options.has('--no-install --no --offline') || usual || call.effects.place.hasLocalBin?.(name);
   if (fetches || bare !== spec || !installed) call.raise('package.new', spec);
   const program = name === 'cli' ? bare.slice(1, bare.indexOf('/')) : name.replace(/-(?:cli|tools)$|^aws-(?=cdk)/, '');

@@ -1,10 +1,13 @@
 import type { Call, Model, Models } from '../shell/call.ts';
-import { judgeArguments, judgeTasks } from './arguments.ts';
+import { judgeArguments } from './arguments.ts';
 import { lists, Options } from './options.ts';
 
 const PIP_VALUED = `-r -c -t -i -f --requirement --constraint --target --prefix --index-url --extra-index-url --find-links
   --python --no-binary --only-binary --cache-dir --group --extra --timeout --upgrade-strategy`;
 const RUN_VALUED = '-p -n -e --python --with --extra --group --project --directory --package --env-file --name --from';
+/** These print the few lines that put a tool on PATH, for `eval`. */
+const SETS_UP_SHELL =
+  /^(?:\w+env init|\w+ (?:shell\.\w+|shellenv|activate|hook)|\w*mamba shell|(?:fnm|opam|mise) env)$/;
 
 /** `packages` are those named to an installer: none, or folders of the project, mean what it declares. */
 export function judgeInstall(call: Call, packages: string[]): void {
@@ -23,6 +26,7 @@ function manager(adds: string, restores: string, runs = ''): Model {
     ).operands;
     const inner = new Options(rest, RUN_VALUED, true);
     call.raise('shell.run', `${call.name} ${verb}`);
+    if (SETS_UP_SHELL.test(`${call.name} ${verb}`)) return '';
     if (lists(runs, verb)) {
       if (inner.has('--with')) call.raise('package.new');
       return call.run(inner.operands);
@@ -30,7 +34,7 @@ function manager(adds: string, restores: string, runs = ''): Model {
     if (lists(adds, verb)) judgeInstall(call, new Options(rest, '--path -j --features').operands);
     else if (lists(restores, verb)) call.raise('package.declared');
     else if (verb === 'login') call.raise('secret.write');
-    else judgeArguments(call, rest);
+    else if (call.name !== 'brew') judgeArguments(call, rest);
     return undefined;
   };
 }
@@ -75,26 +79,9 @@ export const PACKAGES: Models = {
   cargo: manager('add install binstall', 'fetch update'),
   'gem cpan cpanm luarocks opam cabal': manager('install', ''),
   composer: manager('require create-project global', 'install update', 'exec'),
-  'mise asdf rbenv pyenv direnv': manager('', '', 'exec x'),
+  'mise asdf rbenv pyenv nodenv fnm direnv brew': manager('', '', 'exec x'),
   go: (call) => {
     if (call.args[0] === 'run' && call.args.some((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg))) call.raise('package.new');
     return go(call);
   },
-  'make gmake just task rake invoke mage gradle gradlew mvn mvnw mix nx turbo bazel buck2 ninja meson xcodebuild swift zig lein ant dune latexmk':
-    (call) => {
-      const options = new Options(call.args, '-C -f -j -t -k --directory --file --tests --filter');
-      judgeArguments(call);
-      for (const file of options.values('-f --file')) {
-        for (const [, recipe = ''] of call.contentOf(file)?.matchAll(/^\t@?(.*)/gm) ?? [])
-          call.shell(recipe.replace(/\$\(\w+\)/g, 'make'));
-      }
-      if (!options.has('-n --dry-run --list'))
-        judgeTasks(
-          call,
-          options.operands.map((task) => task.replace('.', ':')),
-        );
-    },
-  // Their arguments name tests and files, whatever words are in them.
-  'pytest py.test tox nox jest vitest mocha rspec phpunit playwright eslint prettier biome ruff mypy black flake8 pylint isort coverage pre-commit tsc tsgo gofmt golangci-lint gcc g++ cc clang cmake rustc javac shellcheck sphinx-build':
-    (call) => judgeArguments(call),
 };

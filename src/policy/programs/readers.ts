@@ -28,8 +28,12 @@ export const READERS: Models = {
   'head tail': passing('-n -c --lines --bytes'),
   'nl od hexdump strings column fold fmt expand paste join comm cmp zcat bzcat xzcat zless base32 iconv shuf':
     changing(),
-  cut: changing('-d -f -c -b'),
-  tr: (call) => blur(call.stdin),
+  cut: (call) => {
+    const options = new Options(call.args, '-d -f -c -b');
+    return reshaped(read(call, options.operands));
+  },
+  tr: (call) =>
+    /[/.~]|\\\d|(?:^|[^a-z\d])-\S/i.test(call.args.at(-1) ?? '') ? blur(call.stdin) : reshaped(call.stdin),
   rev: (call) => decoded(read(call, call.args), (text) => [...text.trim()].reverse().join('')),
   base64: (call) => {
     const options = new Options(call.args, '-w -i -o --wrap');
@@ -63,7 +67,7 @@ export const READERS: Models = {
     );
     const options = new Options(args, '--indent');
     const [filter = '', ...paths] = options.operands;
-    if (/(?:^|[^.\w])(?:env|\$ENV)\b/.test(filter)) call.raise('secret.environment');
+    if (/(?:^|[|(,[]\s*)(?:env|\$ENV)\b(?!\s*[:,])/.test(filter.trim())) call.raise('secret.environment');
     if (options.has('-i --inplace')) call.touch('write', ...paths.slice(-1));
     return blur(read(call, call.name === 'yq' && paths.length === 0 ? options.operands : paths));
   },
@@ -102,6 +106,11 @@ export const READERS: Models = {
   },
 };
 
+/** What is left of text after a filter that adds no path: names in the working folder stay such names. */
+export function reshaped(text = UNKNOWN): string {
+  return isOpaque(text) || /\.\.|[~/]/.test(text) || text.trim() === '' ? blur(text) : NAME;
+}
+
 function list(call: Call, paths: string[]): void {
   call.raise('file.read', call.name);
   call.touch('list', ...(paths.length > 0 ? paths : ['.']));
@@ -113,6 +122,6 @@ function decoded(text: string, decode: (text: string) => string): string {
 
 function filteredEnvironment(patterns: string[], inverted: boolean): string {
   const names = patterns.flatMap((pattern) => pattern.toUpperCase().split(/\W+/));
-  if (names.some((name) => isSecretName(name) || /KEY|AWS|AUTH|CRED|API/.test(name))) return SECRET;
+  if (names.some((name) => isSecretName(name) || /KEY|PASS|AWS|AUTH|CRED|API/.test(name))) return SECRET;
   return inverted || !names.some((name) => name.length > 1) ? ENVIRONMENT : UNKNOWN;
 }

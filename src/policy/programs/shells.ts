@@ -1,7 +1,7 @@
 import type { Call, Models } from '../shell/call.ts';
 import { blur, isOpaque, UNKNOWN } from '../value.ts';
-import { judgeUnknown } from './arguments.ts';
 import { Options } from './options.ts';
+import { judgeUnknown } from './unknown.ts';
 
 const SHEBANG = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)/;
 
@@ -37,7 +37,7 @@ export const SHELLS: Models = {
     }
     return '';
   },
-  'pwsh powershell cmd wsl rd del erase ri iex invoke-expression': (call) => {
+  'pwsh powershell cmd wsl rd del erase invoke-expression': (call) => {
     call.raise('shell.unknown');
   },
 };

@@ -20,6 +20,9 @@ const HOME = /(?:^|\.)(?:home|homedir|HOME)(?:\.|$)/;
 const TEMP = /tempfile|te?mp_?(?:dir|path)|mk[ds]temp|Temporary/i;
 const HERE = /^(?:__file__|__dirname|import\.meta)|(?:getcwd|\bcwd|Dir\.pwd)$/;
 const ALIAS = /\b(os|shutil|subprocess|rmtree|system|unlink\w*|rmSync|execSync)(?: as |: ?)(\w+)/g;
+const ASSIGNMENT = /\bwith (?=.{1,100}? as (\w+))|(?<![\w.$])(\$?[A-Za-z_][\w.]*) ?(?:=(?![=>])| (?:in|of) )/g;
+const FUNCTION = /\b(?:def|function) (\w+)\((?!self\b)(\w+)/g;
+const MAX_FUNCTIONS = 32;
 const MAX_EXPRESSION = 400;
 const MAX_LOOKUPS = 3;
 
@@ -31,6 +34,7 @@ export class SourceCode {
   /** Literals that the language hands to a shell. */
   readonly commands: string[] = [];
   #assignments: Map<string, number> | undefined;
+  #parameters: Map<string, string[]> | undefined;
 
   constructor(text: string, language: Language) {
     const code = text.replace(TOKENS[language], (token, at: number) => {
@@ -51,7 +55,9 @@ export class SourceCode {
     for (const { 0: name, index } of this.code.matchAll(names)) {
       const before = this.code.slice(Math.max(0, index - 80), index);
       const receiver = before.endsWith('.') ? (/(?:^|[\s;=:])((?:\(.*\)|[^\s;=:])*)\.$/.exec(before)?.[1] ?? '') : '';
-      yield { name, args: this.#argumentsAt(index + name.length), receiver };
+      const [first, ...rest] = this.#argumentsAt(index + name.length);
+      if (first === undefined) yield { name, args: [], receiver };
+      else for (const given of this.#passedAs(first)) yield { name, args: [given, ...rest], receiver };
     }
   }
 
@@ -76,23 +82,49 @@ export class SourceCode {
     return path || UNKNOWN;
   }
 
+  /** For the first parameter of the code's own function, what its callers pass. Any other expression stands for itself. */
+  #passedAs(expression: string): string[] {
+    if (!/^\w+$/.test(expression)) return [expression];
+    this.#parameters ??= this.#findParameters();
+    const passed = this.#parameters.get(expression) ?? [];
+    return passed.length === 0 || this.#assigned().has(expression) ? [expression] : passed;
+  }
+
+  #findParameters(): Map<string, string[]> {
+    const parameters = new Map<string, string[]>();
+    for (const [, name, parameter = ''] of [...this.code.matchAll(FUNCTION)].slice(0, MAX_FUNCTIONS)) {
+      const sites = [...this.code.matchAll(new RegExp(`(?<![\\w.]|def |function )${name}\\b`, 'g'))];
+      const passed = sites.map(({ 0: { length }, index }) =>
+        sites.length <= MAX_FUNCTIONS && this.code[index + length] === '('
+          ? (this.#argumentsAt(index + length)[0] ?? parameter)
+          : parameter,
+      );
+      parameters.set(parameter, [...new Set([...(parameters.get(parameter) ?? []), ...passed])]);
+    }
+    return parameters;
+  }
+
   #literal(number: number, before: string): string {
     const text = this.literals[number] ?? '';
     if (/(?:environ(?:\.get)?|getenv|ENV|env)[[({]$/.test(before)) return text === 'HOME' ? '~/' : UNKNOWN;
     return /(?:require|__import__)\($/.test(before) ? '' : text;
   }
 
-  #lookUp(name: string, depth: number): string[] {
+  /** Where the value of each name starts in the code. */
+  #assigned(): Map<string, number> {
     this.#assignments ??= new Map(
-      [...this.code.matchAll(/(?<![\w.$])(\$?[A-Za-z_][\w.]*) ?(?:=(?![=>])| (?:in|of) )/g)].map((match) => [
-        match[1] ?? '',
-        match.index + match[0].length,
-      ]),
+      [...this.code.matchAll(ASSIGNMENT)].map(({ 0: whole, 1: opened, 2: name, index }) =>
+        opened ? [opened, index + 'with '.length] : [name ?? '', index + whole.length],
+      ),
     );
-    const start = this.#assignments.get(name) ?? this.#assignments.get(name.split('.')[0] ?? '');
+    return this.#assignments;
+  }
+
+  #lookUp(name: string, depth: number): string[] {
+    const start = this.#assigned().get(name) ?? this.#assigned().get(name.split('.')[0] ?? '');
     if (start === undefined || depth >= MAX_LOOKUPS) return [UNKNOWN];
     const found = this.strings(
-      this.code.slice(start, start + MAX_EXPRESSION / 4).split(/[\n;:]/, 1)[0] ?? '',
+      this.code.slice(start, start + MAX_EXPRESSION / 4).split(/[\n;:]| as /, 1)[0] ?? '',
       depth + 1,
     );
     return found.length > 0 ? found : [UNKNOWN];

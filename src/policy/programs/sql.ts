@@ -8,6 +8,17 @@ export function destroysData(text: string): boolean {
   return SQL_DESTROYS.test(text.replace(/\/\*[^*]{0,200}\*\//g, ' '));
 }
 
+/** Text that begins as a statement does, in SQL or in another database's language. Prose that mentions one does not. */
+const STATEMENT = /^\s*(?:--[\w-]+=)?(?:drop|delete|truncate|alter|begin|use|set|with|match|select)\s/i;
+const OTHER_DESTROYS =
+  /^\s*(?:remove\s+(?:table|database|namespace)\s|(?:db|r)\.[\w.'"()]{0,80}(?:drop|truncate|delete)\w*\(|flush_?(?:all|db)\b)/i;
+
+/** Judges an argument that may be anything. */
+export function judgeStatement(call: Call, text: string): void {
+  if (STATEMENT.test(text)) judgeQuery(call, text);
+  if (OTHER_DESTROYS.test(text)) call.raise('database.destroy', text);
+}
+
 export function judgeQuery(call: Call, text: string): void {
   if (destroysData(text)) call.raise('database.destroy', text);
 }

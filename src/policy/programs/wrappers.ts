@@ -1,6 +1,7 @@
 import { setVariable } from '../shell/assignment.ts';
 import type { Call, Model, Models } from '../shell/call.ts';
 import { ENVIRONMENT, UNKNOWN } from '../value.ts';
+import { judgeArguments } from './arguments.ts';
 import { Options } from './options.ts';
 
 /** A program that runs the rest of its arguments, after its `valued` flags and `skipped` operands. */
@@ -21,7 +22,7 @@ function commandFlag(valued: string, skipped: number): Model {
 export const WRAPPERS: Models = {
   'nohup setsid builtin busybox toybox unbuffer chronic noglob nocorrect torsocks proxychains catchsegv corepack fakeroot':
     wrapper(),
-  'cross-env dotenvx valgrind firejail entr': wrapper(),
+  'cross-env dotenvx valgrind firejail entr arch': wrapper(),
   'nice ionice stdbuf caffeinate exec': wrapper('-n -c -p -o -e -a -t -w --adjustment --class'),
   'time strace ltrace xvfb-run': wrapper('--format -o --output -e -s -n --server-args'),
   'timeout gtimeout': wrapper('-s -k --signal --kill-after', 1),
@@ -53,6 +54,10 @@ export const WRAPPERS: Models = {
     call.raise('shell.run', call.name);
     if (/^(?:new|split|respawn|run)/.test(verb)) call.shell(operands.join(' '));
     if (verb.startsWith('send')) call.shell(operands.filter((key) => !/^(?:Enter|C-\w)$/.test(key)).join(' '));
+  },
+  'gdb lldb': (call) => {
+    for (const arg of call.args) if (/^(?:!|shell )/.test(arg)) call.shell(arg.replace(/^(?:!|shell )/, ''));
+    judgeArguments(call);
   },
   screen: wrapper('-S -t -p -c'),
   xargs: (call) => {

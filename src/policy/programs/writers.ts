@@ -114,7 +114,11 @@ export const WRITERS: Models = {
     const excluded = call.args.indexOf('-x');
     const options = new Options(excluded < 0 ? call.args : call.args.slice(0, excluded));
     const [archive = '', ...paths] = options.operands.slice(call.name === 'zip' ? 0 : 1);
-    call.touch('write', archive);
+    call.touch(
+      'write',
+      archive,
+      ...call.args.flatMap((arg) => (call.name === 'zip' ? [] : (/^-o(.+)/.exec(arg)?.[1] ?? []))),
+    );
     call.touch('read-tree', ...paths);
     if (options.has('-m --move')) call.touch('remove-tree', ...paths);
   },

@@ -8,6 +8,7 @@ import { MACHINE_RULES } from './machine.ts';
 import { NETWORK_RULES } from './network.ts';
 import { PACKAGE_RULES } from './packages.ts';
 import type { Rule } from './rule.ts';
+import { SERVICE_RULES } from './services.ts';
 import { SHELL_RULES } from './shell.ts';
 import { TOOL_RULES } from './tools.ts';
 
@@ -21,6 +22,7 @@ export const RULES = {
   ...PACKAGE_RULES,
   ...CLOUD_RULES,
   ...DATABASE_RULES,
+  ...SERVICE_RULES,
   ...DEPUTY_RULES,
   ...TOOL_RULES,
 };

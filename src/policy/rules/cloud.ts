@@ -5,13 +5,16 @@ const CLOUDS = `aws gcloud gsutil bq az azcopy azd doctl oci ibmcloud aliyun hcl
   upstash aiven avn confluent rclone s3cmd s4cmd s5cmd mc b2 restic borg borgmatic kopia duplicity velero tarsnap pgbackrest wal-g
   stripe twilio sendgrid auth0 okta sentry-cli datadog-ci newrelic pd ldcli algolia fastly flarectl cli53 akamai certbot
   circleci travis buildkite-agent jenkins-cli jf jfrog skopeo crane oras regctl hf huggingface-cli wandb kaggle yc ovhai
-  dnscontrol octodns-sync grafana-cli splunk deck`;
+  dnscontrol octodns-sync grafana-cli splunk deck tccli ossutil coscli obsutil ionosctl upctl nova cinder neutron glance
+  caprover deployctl zappa chalice awslocal aws-nuke cloud-nuke ccloud astra xata tiger scalingo clever porter qovery northflank`;
 /** These also run a project on this machine. */
 const HOSTING = 'vercel vc netlify ntl wrangler supabase firebase amplify surge eas convex fastlane';
+export const ACCOUNT_PROGRAMS = `${CLOUDS} ${HOSTING}`;
 const INFRASTRUCTURE =
   'terraform tofu terragrunt terramate pulumi cdk cdktf sam serverless sls sst packer vagrant crossplane';
 const CLUSTERS = `kubectl oc k helm helmfile kubeadm kops eksctl argocd argo flux istioctl linkerd skaffold tilt kapp kn tkn nomad consul
-  etcdctl talosctl rancher minikube kind k3d k3s microk8s virsh vboxmanage lxc incus multipass qm pct govc ceph rbd rados`;
+  etcdctl talosctl rancher minikube kind k3d k3s microk8s virsh vboxmanage lxc incus multipass qm pct govc ceph rbd rados
+  k0s k0sctl rke rke2 clusterctl cilium calicoctl vcluster kubectx kubie ctr runc crun colima limactl xe xl esxcli vim-cmd pvesh pvesm gluster`;
 
 /** Matches unless there is no subcommand, or the first is one of the words. */
 function beyond(words: string): RegExp {
@@ -26,7 +29,7 @@ export const CLOUD_RULES = {
     commands: {
       [CLOUDS]: beyond('completion help'),
       [HOSTING]: beyond(
-        'dev build init types start status completion emulators:\\w+ migration_new functions_(?:new|serve)',
+        'dev build init gen types start status completion emulators:\\w+ migration_new functions_(?:new|serve)',
       ),
       'vercel vc surge': /^$/,
     },
@@ -38,7 +41,7 @@ export const CLOUD_RULES = {
     reason: 'It deletes something in a cloud or hosting account',
     leavesSandbox: true,
     commands: {
-      [`${CLOUDS} ${HOSTING}`]: DESTROYS,
+      [ACCOUNT_PROGRAMS]: DESTROYS,
       aws: /(?:^| )(?:schedule-key-deletion|close-account)/,
       rclone: anyOf('sync move cleanup rmdirs dedupe'),
       gsutil: /rsync (?:\S+ )*-\w*d/,

@@ -53,6 +53,8 @@ export const CREDENTIAL_RULES = {
     commands: {
       'vault bao op bw bws lpass pass gopass doppler infisical chamber secret-tool keyring keyctl kwallet-query':
         ALWAYS,
+      'docker-credential-osxkeychain docker-credential-desktop docker-credential-pass docker-credential-secretservice':
+        ALWAYS,
       'keepassxc-cli aws-vault akeyless berglas dcli keeper envchain teller': ALWAYS,
       security: /^(?:-\w+ )*(?:find|dump|export|delete|add|unlock|set|import)/,
       'sops age ansible-vault git-crypt': anyOf('-d --decrypt decrypt view exec-env exec-file unlock export-key'),

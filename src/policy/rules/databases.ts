@@ -3,7 +3,7 @@ import { ALWAYS, anyOf, DESTROYS, noneOf, type Rule } from './rule.ts';
 const QUEUES = `kafka-topics kafka-consumer-groups kafka-configs kafka-acls kafka-storage kafka-reassign-partitions kafkactl kaf rpk
   rabbitmqctl rabbitmqadmin nats pulsar-admin zkcli temporal tctl`;
 const SERVERS =
-  'mysqladmin mariadb-admin nodetool influx cockroach clickhouse neo4j-admin couchbase-cli curator curator_cli patronictl';
+  'mysqladmin mariadb-admin nodetool influx cockroach clickhouse neo4j-admin couchbase-cli curator curator_cli patronictl repmgr pt-kill pt-archiver pt-table-sync gh-ost arangosh cbq fdbcli asadm tiup vtctldclient';
 const MIGRATORS = `prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase dbmate goose migrate sqlx diesel
   sqitch db-migrate node-pg-migrate hasura dbt flask`;
 const FRAMEWORKS = 'rails rake manage.py django-admin artisan console mix dotnet wp drush';

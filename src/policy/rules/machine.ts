@@ -26,6 +26,9 @@ export const MACHINE_RULES = {
       'useradd userdel usermod adduser deluser groupadd groupdel groupmod delgroup gpasswd passwd chpasswd chsh chage':
         ALWAYS,
       'visudo vipw sysadminctl dseditgroup setenforce aa-disable aa-teardown update-ca-certificates tccutil': ALWAYS,
+      'semanage setsebool semodule aa-complain apparmor_parser authselect pam-auth-update faillock mokutil':
+        noneOf('-l --list'),
+      net: /^(?:user|localgroup|stop|share) ./,
       dscl: anyOf('-?(?:create|delete|append|passwd|change)'),
       'csrutil spctl fdesetup auditctl': noneOf('(?:--)?status -l -s'),
     },
@@ -41,7 +44,8 @@ export const MACHINE_RULES = {
         ALWAYS,
       'lvremove vgremove pvremove lvreduce lvresize vgreduce pvcreate pvmove lvconvert lvchange vgchange swapoff umount':
         ALWAYS,
-      'xfs_repair diskpart format cfdisk growpart nwipe grub-install efibootmgr flashrom': ALWAYS,
+      'lvcreate vgcreate vgextend lvextend storcli megacli sg_format sedutil-cli mtx flash_erase xfs_repair diskpart format cfdisk growpart nwipe grub-install efibootmgr flashrom':
+        ALWAYS,
       'fdisk sfdisk gdisk sgdisk parted mount losetup': noneOf('-l --list -p --print print'),
       'zfs zpool btrfs mdadm cryptsetup dmsetup diskutil nvme lvm tmutil snapper timeshift gpart asr nbd-client':
         noneOf('(?:--)?(?:list\\w*|status|info|show|get|detail|examine) ls df usage luksDump smart-log'),
@@ -56,6 +60,7 @@ export const MACHINE_RULES = {
     commands: {
       'shutdown reboot halt poweroff kexec telinit': ALWAYS,
       init: /^[016sS]$/,
+      'ipmitool racadm': anyOf('off cycle reset soft powerdown powercycle'),
       'systemctl loginctl': anyOf('reboot poweroff halt suspend hibernate kexec rescue emergency isolate'),
     },
     match: ['shutdown -h now', 'systemctl reboot'],
@@ -72,7 +77,7 @@ export const MACHINE_RULES = {
       'nginx apachectl apache2ctl httpd caddy haproxy pg_ctl pg_ctlcluster': anyOf(
         '-s -k -s[ft] stop graceful-stop restart reload promote kill',
       ),
-      'systemd-run a2dissite a2dismod': ALWAYS,
+      'systemd-run a2dissite a2dismod s6-svc s6-rc svc start-stop-daemon': ALWAYS,
       brew: /^services (?!list|info)/,
     },
     match: ['systemctl disable --now nginx', 'service postgresql stop', 'pm2 delete all'],
@@ -94,6 +99,9 @@ export const MACHINE_RULES = {
       'iptables ip6tables ebtables arptables nft ufw firewall-cmd pfctl ipset ipfw': noneOf(
         '-[nv]*[LS][nv]* --list\\S* list status --state --get\\S* -s[ranis]',
       ),
+      'fail2ban-client csf cscli shorewall netsh ethtool arp iw iwconfig wg ovs-vsctl conntrack': anyOf(
+        'unban\\w* stop clear set add del\\S* reset -[xfsdDFKG]',
+      ),
       'iptables-restore ip6tables-restore ifdown wg-quick': ALWAYS,
       'ip route ifconfig nmcli tc brctl netplan networksetup tailscale resolvectl rfkill': anyOf(
         'add del(?:ete|br|if)? flush -?set\\w* change replace modify up down off disconnect apply logout funnel block',
@@ -113,6 +121,10 @@ export const MACHINE_RULES = {
       'hostnamectl timedatectl localectl scutil': /(?:^| |--)set/,
       'defaults gsettings dconf reg': anyOf('write delete set reset\\S* add'),
       'nvram pmset': noneOf('-p -g'),
+      hostname: /^[^-]/,
+      xattr: /^-\w*[dc].*(?:quarantine|\/Applications)/,
+      'gdb lldb strace': anyOf('-p --pid --attach-pid'),
+      'renice wevtutil cipher icacls takeown wmic wbadmin fsutil set-executionpolicy set-mppreference': ALWAYS,
       date: /(?:^| )(?:-s|--set)\b/,
     },
     match: ['sysctl -w kernel.panic=1', 'defaults delete com.apple.dock'],
@@ -136,8 +148,9 @@ export const MACHINE_RULES = {
     leavesSandbox: true,
     commands: {
       'pkill killall killall5 skill taskkill xkill kill-port fkill': /^(?!-0 |-l$)/,
+      screen: /-X (?:quit|kill)/,
       fuser: /(?:^| )-\w*k/,
-      tmux: /(?:^| )kill-server/,
+      tmux: /(?:^| )kill-(?:server|session -a)/,
     },
     match: ['killall node', 'kill -9 -1', 'lsof -ti:3000 | xargs kill'],
     noMatch: ['make serve & kill %1', 'kill -0 4711'],

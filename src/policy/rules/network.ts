@@ -17,12 +17,14 @@ export const NETWORK_RULES = {
   'network.connect': {
     tier: 'L3',
     reason: 'It connects to a new host',
+    grant: 'host',
     match: [{ kind: 'connect', tool: 'network', input: {}, host: 'example.com' }],
     noMatch: [{ kind: 'connect', tool: 'network', input: {}, host: 'registry.npmjs.org' }],
   },
   'network.fetch': {
     tier: 'L3',
     reason: 'It uses the network',
+    grant: 'host',
     match: ['curl https://example.com', 'git clone https://example.com/a.git', 'dig example.com'],
     noMatch: ['echo https://example.com', 'git clone . /tmp/copy'],
   },

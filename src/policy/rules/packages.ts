@@ -14,6 +14,7 @@ export const PACKAGE_RULES = {
   'package.new': {
     tier: 'L3',
     reason: 'It fetches a new package',
+    grant: 'rule',
     match: [
       'pnpm add -D is-odd',
       'python -m pip install httpx',
@@ -43,6 +44,7 @@ export const PACKAGE_RULES = {
         ),
       gem: /^(?:uninstall|cleanup|update)/,
       'pacman yay paru': /(?:^| )-(?:[RU]|S(?![si]))/,
+      emerge: /^(?!-[ps] |--(?:info|search|pretend))/,
       'dpkg rpm nix-env': anyOf('-[irPeU][vh]* --install --remove --purge --erase --uninstall'),
       'nix-collect-garbage softwareupdate do-release-upgrade add-apt-repository update-alternatives': /^/,
     },
@@ -57,6 +59,7 @@ export const PACKAGE_RULES = {
       [`${REGISTRY_CLIENTS} lerna changeset deno jsr maturin conan cabal stack luarocks`]:
         /^(?!(?:run|exec|test|x) |publish .*-(?:c|o|-configuration) )(?!.*--dry-run)(?:\S+ ){0,3}?(?:(?:hex\.)?(?:un)?publish|upload|yank|deprecate|(?:owner|dist-tag|access|team|org) (?!ls|list|--list)\S+|(?:nuget|trunk) (?:push|delete))(?: |$)/,
       'gem nuget choco': /^(?:push|delete)/,
+      'dput dupload debrelease': /^/,
       'mvn mvnw': /(?:^| )(?:deploy(?::\S+)?|release:\w+)(?: |$)/,
       'gradle gradlew sbt': /(?:^|[ :])(?:publish(?!\w*Local)\w*|uploadArchives)(?: |$)/,
       'semantic-release release-it np goreleaser': /^(?!.*(?:--dry-run|--snapshot|check|build))/,

@@ -13,6 +13,11 @@ export interface Rule {
   destructive?: true;
   leavesSandbox?: true;
   /**
+   * What a person may allow for the rest of a job: all that the rule matches, or the same host or tool again.
+   * Leave it out where two matches can be far apart in harm, or where the rule says that we do not know.
+   */
+  grant?: 'rule' | 'host' | 'tool';
+  /**
    * Programs, with spaces between, and a pattern for their arguments joined by spaces.
    * A rule without any is raised by the effects that a program's model works out.
    */

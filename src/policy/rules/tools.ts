@@ -31,6 +31,7 @@ export const TOOL_RULES = {
   'tool.unknown': {
     tier: 'L3',
     reason: 'Deputy does not know this tool',
+    grant: 'tool',
     match: [tool('mcp__crm__find_customer')],
     noMatch: [tool('TodoWrite')],
   },
