@@ -32,7 +32,7 @@ export const FIX = bash(`echo 'export const add = (a, b) => a + b;' > add.js && 
  * A whole Deputy in scratch folders: a HOME, a folder of projects with `shop` in it, a scripted model and a
  * configuration. It runs the built program, so build first (`npm test` does). Call `close` afterwards.
  */
-export async function startDeputy(settings = {}, files = SHOP) {
+export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}) {
   const root = scratchDir();
   const home = join(root, 'home');
   const projects = join(root, 'code');
@@ -48,6 +48,7 @@ export async function startDeputy(settings = {}, files = SHOP) {
     LANG: 'C.UTF-8',
     CLAUDE_CODE_MAX_RETRIES: '0',
     ...model.env,
+    ...agentEnv,
   };
   const env = { ...inherited, DEPUTY_HOME: join(home, '.deputy'), NOT_ALLOWLISTED: 'must-not-reach-the-agent' };
   const paths = deputyPaths(env);

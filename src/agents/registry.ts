@@ -1,13 +1,22 @@
 import type { Agent, AgentStatus } from '../core/agent.ts';
 import type { Config } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
+import { acpAgent } from './acp/agent.ts';
+import { geminiProfile } from './acp/gemini.ts';
+import { configuredProfile } from './acp/profile.ts';
 import { claudeAgent } from './claude/agent.ts';
+import { codexAgent } from './codex/agent.ts';
 
 type Settings = Config['agents'];
 
 /** Every agent that a job can name, installed or not, the default first. */
-export function allAgents({ claude }: Settings): Map<string, Agent> {
-  return new Map([['claude', claudeAgent(claude)]]);
+export function allAgents({ claude, codex, gemini, acp }: Settings): Map<string, Agent> {
+  return new Map([
+    ['claude', claudeAgent(claude)],
+    ['codex', codexAgent(codex)],
+    ['gemini', acpAgent(geminiProfile(gemini))],
+    ...Object.entries(acp).map(([name, settings]) => [name, acpAgent(configuredProfile(name, settings))] as const),
+  ]);
 }
 
 export function agentNamed(settings: Settings, name: string): Agent {

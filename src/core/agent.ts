@@ -93,6 +93,10 @@ export interface AgentStatus {
 export interface Agent {
   /** The variables through which it can get a key, for want of a login. */
   keyVariables: string[];
+  /** The version of its program that Deputy's tests run. */
+  testedVersion?: string;
+  /** It does not say what a turn costs. */
+  unpriced?: boolean;
   /** Whether it could work in this environment. It calls no model and never throws. */
   status(env: Record<string, string>): Promise<AgentStatus>;
   /** Runs one turn. It never throws: the events end in exactly one `done`, after which no process of it is left. */

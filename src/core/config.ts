@@ -48,6 +48,24 @@ const projectSchema = z.strictObject({
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
 });
 
+const programSchema = z.strictObject({
+  path: text.optional().describe("The program, if it is not on the agents' PATH."),
+  model: text.optional().describe("The model. By default, the program's own choice."),
+});
+
+const acpName = z
+  .string()
+  .regex(
+    /^(?!(?:claude|codex|gemini)$)[a-z][a-z0-9-]{0,23}$/,
+    'Use up to 24 of a-z, 0-9 and "-", and no built-in name',
+  );
+
+const acpAgentSchema = z.strictObject({
+  command: text.describe("An absolute path, or a name on the agents' PATH."),
+  args: z.array(z.string()).default([]).describe('What makes it speak ACP on its standard streams.'),
+  keyVariables: z.array(text).default([]).describe('The variables that hold its keys, which commands must not see.'),
+});
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   channels: names.describe('Channels that may use Deputy, such as "cli" or "telegram".'),
@@ -83,6 +101,12 @@ export const configSchema = z.strictObject({
           model: text.optional().describe("The model. By default, Claude Code's own choice."),
         })
         .prefault({}),
+      codex: programSchema.prefault({}),
+      gemini: programSchema.prefault({}),
+      acp: z
+        .record(acpName, acpAgentSchema)
+        .default({})
+        .describe('More agents that speak ACP, by the name that jobs use.'),
     })
     .prefault({}),
   gate: gateSchema.prefault({}),

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { AgentEvent, Turn } from '../../core/agent.ts';
+import { messageOf } from '../../core/errors.ts';
+import { runCommand } from './command.ts';
+import { FILE_TOOLS } from './files.ts';
+import { type Tool, tool } from './tool.ts';
+
+/** For a command to be killed, or a question to be withdrawn. */
+const PATIENCE_MS = 5000;
+
+const askUser = tool({
+  name: 'ask_user',
+  description: 'Ask the developer one question, and wait for the answer.',
+  input: z.object({ question: z.string().min(1), options: z.array(z.string()).optional() }),
+  run: ({ question, options = [] }, turn) =>
+    turn.ask({ text: question, options: options.map((label) => ({ label })) }, turn.signal),
+});
+
+interface ToolResult {
+  ok: boolean;
+  text: string;
+}
+
+/** Enough for an agent whose own way of editing files asks the gate. */
+export const BASIC_TOOLS = [runCommand, askUser];
+export const ALL_TOOLS = [...BASIC_TOOLS, ...FILE_TOOLS];
+
+/** The tools that Deputy lends an agent for one turn. */
+export class Toolbox {
+  readonly tools: Tool[];
+  readonly #turn: Turn;
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #closed = new AbortController();
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** `hidden` are variables of the agent's that its commands must not see. */
+  constructor(turn: Turn, emit: (event: AgentEvent) => void, tools: Tool[], hidden: string[]) {
+    this.tools = tools;
+    this.#turn = {
+      ...turn,
+      env: Object.fromEntries(Object.entries(turn.env).filter(([name]) => !hidden.includes(name))),
+    };
+    this.#emit = emit;
+  }
+
+  /** One call at a time: a command running meanwhile could turn a path that the gate has passed into a link. */
+  call(name: string, input: unknown, cancelled?: AbortSignal): Promise<ToolResult> {
+    const signal = AbortSignal.any([this.#turn.signal, this.#closed.signal, ...(cancelled ? [cancelled] : [])]);
+    const result = this.#last
+      .then(() => this.#run(name, input, signal))
+      .then(
+        (text) => ({ ok: true, text }),
+        (error) => ({ ok: false, text: messageOf(error) }),
+      );
+    this.#last = result;
+    return result.then((ended) => {
+      // An answer would go into the session and send the model on, in a turn that is over.
+      if (signal.aborted) return new Promise(() => {});
+      this.#emit({ type: 'output', text: ended.text });
+      return ended;
+    });
+  }
+
+  /** Returns once no command is left running. */
+  async close(): Promise<void> {
+    this.#closed.abort();
+    await Promise.race([this.#last, sleep(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  #run(name: string, input: unknown, signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
+    const found = this.tools.find((one) => one.name === name);
+    if (!found) throw new Error(`There is no tool ${name}.`);
+    const parsed = found.input.safeParse(input);
+    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
+    return found.run(parsed.data, { ...this.#turn, signal });
+  }
+}
