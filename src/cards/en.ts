@@ -103,6 +103,7 @@ export const en = {
   asks: (job: string) => `#${job} asks`,
   howToAnswer: 'Answer with a number or in your own words.',
 
+  moved: (machine: string) => `Its runner was lost. It is going on from its last saved step, on ${machine}.`,
   retrying: 'Something went wrong, and Deputy is trying again by itself. You need not resume it.',
   recovered: 'Deputy restarted, and the job is going on from where it was.',
   stalled: (time: string) => `Nothing from the agent for ${time}. It is not finished.`,

@@ -50,6 +50,8 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return statusCard(event.job, language);
     case 'job.recovered':
       return info(words.recovered);
+    case 'job.moved':
+      return info(words.moved(event.to));
     case 'job.retrying':
       return { ...info(words.retrying, event.problem), buttons: [stop] };
     case 'job.progress':

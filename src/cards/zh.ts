@@ -93,6 +93,7 @@ export const zh: Words = {
   asks: (job) => `#${job} 想问`,
   howToAnswer: '回复序号，或直接写你的想法。',
 
+  moved: (machine) => `原运行器已失联，任务正在 ${machine} 上从最近保存的步骤继续。`,
   retrying: '出了点问题，Deputy 正在自动重试，无需手动继续。',
   recovered: 'Deputy 已重启，任务正从中断处继续。',
   stalled: (time) => `代理已经 ${time}没有动静，任务尚未完成。`,

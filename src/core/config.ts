@@ -43,6 +43,14 @@ const gateSchema = z.strictObject({
 });
 
 const projectSchema = z.strictObject({
+  url: text
+    .regex(/^(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|\/)/, 'it must be a git URL, such as "git@example.com:acme/shop.git".')
+    .refine(
+      (url) => !/^(?:https?:\/\/[^/]*|[a-z+]+:\/\/[^/]*:[^/]*)@/.test(url),
+      'it holds a login. Leave that to a key or a credential helper.',
+    )
+    .optional()
+    .describe('A git URL to work from, in place of a folder. Any runner of a fleet can then take its jobs.'),
   check: text.optional().describe('The command that checks the project. By default it is detected.'),
   install: text.optional().describe('The command that installs its dependencies before the checks.'),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
@@ -73,6 +81,10 @@ export const configSchema = z.strictObject({
   projectRoots: names.describe('Absolute paths, each one project or a folder of projects.'),
   envAllowlist: names.describe('The only environment variables that an agent gets.'),
   approvers: z.array(peer).default([]).describe('People who may see, steer and approve every job.'),
+  database: z
+    .url({ protocol: /^postgres(?:ql)?$/, error: 'it must be a URL such as "postgres://user:password@host/deputy".' })
+    .optional()
+    .describe("A Postgres URL, which a fleet's runners share. By default, SQLite in the state folder."),
   projects: z.record(text, projectSchema).default({}).describe('Settings for a project, by its name or path.'),
   jobs: z
     .strictObject({

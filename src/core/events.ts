@@ -28,6 +28,7 @@ export type DeputyEvent =
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
   | { type: 'job.recovered' }
+  | { type: 'job.moved'; from: string | null; to: string }
   | { type: 'job.retrying'; problem: string }
   | { type: 'job.method'; method: string; by: string }
   | { type: 'job.followup'; text: string; by: string }
@@ -73,6 +74,7 @@ export interface LoggedEvent {
 /** The events that a person hears of without asking. */
 const NOTICES = [
   'job.recovered',
+  'job.moved',
   'job.retrying',
   'job.progress',
   'job.stalled',

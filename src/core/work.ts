@@ -1,7 +1,9 @@
 export interface Project {
   name: string;
-  /** The real path, inside one of `projectRoots`. */
+  /** The real path, inside one of `projectRoots`; or the same as `url`. */
   path: string;
+  /** Set for a project that is a git URL, which any runner can read. */
+  url?: string;
 }
 
 /** What a job started from. */
@@ -26,6 +28,15 @@ export interface Work {
   commits: string[];
   files: { path: string; added: number; removed: number }[];
   warnings: { kind: WorkWarning; paths: string[] }[];
+}
+
+/** A job's branch as data. */
+export interface PackedBranch {
+  head: string;
+  /** The newer commit of the target that the agent was last asked to merge in. */
+  offered: string | null;
+  /** A git bundle of the commits since the starting point, in base64. */
+  bundle: string | null;
 }
 
 /** What Deputy saw when it ran the repository's checks itself. */

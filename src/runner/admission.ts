@@ -9,7 +9,7 @@ import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { projectOfPlan, settleMethod } from './method-choice.ts';
-import { resolveProject, routingFor } from './projects.ts';
+import { projectSettings, resolveProject, routingFor } from './projects.ts';
 import type { Services } from './services.ts';
 
 export interface JobRequest {
@@ -41,10 +41,10 @@ export async function admit(
 
   const planned = await projectOfPlan(services, task, caller);
   const remembered = planned?.path ?? (await store.notes.get('project', noteKey(caller)));
-  const projects = resolveProject(config.projectRoots, { named: request.project, task, cwd: caller.cwd, remembered });
+  const projects = resolveProject(config, { named: request.project, task, cwd: caller.cwd, remembered });
   const [project] = projects;
   if (!project || projects.length > 1) return projects;
-  assertApartFromDeputy(services, project);
+  if (!project.url) assertApartFromDeputy(services, project);
   const settled = await settleMethod(services, method, { task, context, project, agent }, caller);
 
   const uuid = randomUUID();
@@ -55,6 +55,8 @@ export async function admit(
     request: store.vault.seal(context ? `${task}\n\nContext from the conversation:\n${context}` : task),
     branch: `claw/delegation/${uuid}`,
     project,
+    ...(project.url && { projectSettings: projectSettings(config, project) }),
+    machine: project.url && store.db.shared ? null : store.machine,
     ...settled,
     methodReason: routed?.reason ?? '',
     agent,
@@ -101,6 +103,8 @@ const UNTOUCHED = {
   status: 'queued',
   run: 1,
   engineRun: null,
+  lease: null,
+  busy: null,
   stopping: false,
   methodDone: false,
   turns: {},

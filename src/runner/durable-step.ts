@@ -22,7 +22,7 @@ const LONGEST_RETRY_MS = 5 * 60_000;
 export function durableSteps(services: Services, key: RunKey, steps: Steps): Step {
   return async (name, body) => {
     const result = await steps.run(name, () =>
-      services.live.run(key.job, `${key.run}/${name}`, (signal) => persist(services, key, body, signal)),
+      services.live.run(key, name, (signal) => persist(services, key, body, signal)),
     );
     if ('retired' in result) throw new Retired();
     if ('end' in result) throw new JobEnd(result.end);

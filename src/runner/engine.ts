@@ -1,4 +1,5 @@
 import { OpenWorkflow } from 'openworkflow';
+import type { Backend } from 'openworkflow/internal';
 import { BackendSqlite } from 'openworkflow/sqlite';
 
 /** One run of one job. A job has a new run each time that it is resumed or followed up. */
@@ -8,6 +9,8 @@ export interface RunKey {
 }
 
 export interface Steps {
+  /** Counts the times that the engine has dealt this run out. A higher number is a later lease. */
+  lease: number;
   /** Runs once; a replay gets the stored JSON result. */
   run<T>(name: string, work: () => Promise<T>): Promise<T>;
   /** Gives up the worker's slot until then. It throws to do so, and the caller must let that pass. */
@@ -19,61 +22,115 @@ export interface Engine {
   enqueue(key: RunKey): Promise<string>;
   /** Drops the run if it is queued or asleep. It does not stop a step that is running. */
   cancel(engineRun: string): Promise<void>;
-  /** Frees a run that a dead runner held, without waiting out its lease. False if the run will never go on. */
-  recover(engineRun: string): Promise<boolean>;
+  /**
+   * Frees a run that this machine's last runner held, without waiting out its lease. With `lease`, only if it has not
+   * been dealt out since. False if the run will never go on.
+   */
+  recover(engineRun: string, lease?: number): Promise<boolean>;
   start(): Promise<void>;
 }
 
-/** The durable engine. No other file knows OpenWorkflow, and only the holder of the runner's lock opens its file. */
-export function openEngine(
-  file: string,
-  concurrency: number,
-  work: (key: RunKey, steps: Steps) => Promise<void>,
-): Engine {
-  const backend = BackendSqlite.connect(file);
+type Work = (key: RunKey, steps: Steps) => Promise<void>;
+
+/** Our steps return their failures as values, so what throws is the machine or the database, and is worth retrying. */
+const FOREVER = { maximumAttempts: 0, maximumInterval: '30s' } as const;
+/** The worker frees a slot once it has recorded the run's end. */
+const SLOT_FREED_MS = 25;
+
+/** For jobs that stay on this machine. Only the holder of the runner's lock opens its file. */
+export function openLocalEngine(file: string, concurrency: number, work: Work): Engine {
+  return engineOn(BackendSqlite.connect(file), concurrency, work);
+}
+
+/** For jobs that any runner of the fleet can take. */
+export async function openFleetEngine(url: string, concurrency: number, work: Work): Promise<Engine> {
+  const { BackendPostgres } = await import('openworkflow/postgres');
+  return engineOn(await BackendPostgres.connect(url), concurrency, work);
+}
+
+/** The durable engine. No other file knows OpenWorkflow. */
+function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
+  const leases = new Map<string, number>();
+  const claim = backend.claimWorkflowRun.bind(backend);
+  let claiming: Promise<unknown> = Promise.resolve();
+  let isEmpty = false;
+  // The worker asks once for each free slot, all at once. In turn, they can stop at the first that finds nothing.
+  backend.claimWorkflowRun = (params) => {
+    const claimed = claiming.then(async () => {
+      const run = isEmpty ? null : await claim(params).catch(tellOnce);
+      if (run) leases.set(run.id, run.attempts);
+      isEmpty = !run;
+      return run;
+    });
+    claiming = claimed;
+    return claimed;
+  };
+
+  let told = '';
+  function tellOnce(error: unknown): null {
+    if (told !== String(error)) console.error(error);
+    told = String(error);
+    return null;
+  }
+
   const client = new OpenWorkflow({ backend });
-  // Our steps return their failures as values, so what throws here is the machine (a full disk), and is worth retrying.
   const workflow = client.defineWorkflow<RunKey, void>(
-    { name: 'job', retryPolicy: { maximumAttempts: 0 } },
-    ({ input, step }) =>
-      work(input, {
-        run: (name, body) => step.run({ name }, body),
+    { name: 'job', retryPolicy: FOREVER },
+    ({ input, step, run }) => {
+      const lease = leases.get(run.id) ?? 0;
+      leases.delete(run.id);
+      return work(input, {
+        lease,
+        // As text, since Postgres would reorder a JSON value's keys and refuse a NUL in it.
+        run: async (name, body) =>
+          JSON.parse(
+            await step.run({ name, retryPolicy: FOREVER }, async () => JSON.stringify({ value: await body() })),
+          ).value,
         sleepUntil: (name, time) => step.sleep(name, `${Math.max(1, Date.parse(time) - Date.now())}ms`),
-      }),
+      }).finally(() => tickIn(SLOT_FREED_MS));
+    },
   );
   const worker = client.newWorker({ concurrency });
+
+  let ticking: Promise<unknown> = Promise.resolve();
+  const tick = worker.tick.bind(worker);
+  // Two ticks at once both see the same free slots, and would run more jobs than the limit.
+  worker.tick = () => {
+    const claimed = ticking.then(() => {
+      isEmpty = false;
+      return tick();
+    });
+    ticking = claimed.catch(() => {});
+    return claimed;
+  };
+  let started = false;
+  // The worker's own poll can be a second away.
+  const tickIn = (ms: number): void => void setTimeout(() => started && worker.tick().catch(console.error), ms);
 
   async function unfinished(workflowRunId: string) {
     const run = await backend.getWorkflowRun({ workflowRunId });
     return run?.finishedAt === null ? run : undefined;
   }
 
-  let ticking: Promise<unknown> = Promise.resolve();
-  const tick = worker.tick.bind(worker);
-  // Two ticks at once both see the same free slots, and would run more jobs than the limit.
-  worker.tick = () => {
-    const claimed = ticking.then(tick);
-    ticking = claimed.catch(() => {});
-    return claimed;
-  };
-
   return {
     async enqueue(key) {
       const { workflowRun } = await workflow.run(key, { idempotencyKey: `${key.job}/${key.run}` });
-      // The worker's own poll can be a second away.
-      setImmediate(() => worker.tick().catch(console.error));
+      tickIn(0);
       return workflowRun.id;
     },
     async cancel(engineRun) {
       if (await unfinished(engineRun)) await client.cancelWorkflowRun(engineRun);
     },
-    async recover(engineRun) {
+    async recover(engineRun, lease) {
       const run = await unfinished(engineRun);
-      if (run?.workerId) {
+      if (run?.workerId && (lease ?? run.attempts) === run.attempts) {
         await backend.sleepWorkflowRun({ workflowRunId: run.id, workerId: run.workerId, availableAt: new Date() });
       }
       return run !== undefined;
     },
-    start: () => worker.start(),
+    start() {
+      started = true;
+      return worker.start();
+    },
   };
 }

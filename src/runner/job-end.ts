@@ -34,10 +34,11 @@ export async function finishJob(services: Services, key: RunKey): Promise<boolea
 /** Ends a job early, keeping on its branch whatever the agent had done. */
 export async function cutJobShort(services: Services, key: RunKey, outcome: Outcome): Promise<void> {
   const job = await services.store.jobs.get(key.job);
-  await reap(job.uuid);
+  const isHere = job.machine === services.store.machine;
+  if (isHere) await reap(job.uuid);
   let { problem } = outcome;
   try {
-    if (job.hasClone) await storeWork(services, job);
+    if (isHere && job.hasClone) await storeWork(services, job);
   } catch (error) {
     const unsaved = messageOf(error);
     if (unsaved !== problem) problem = `${problem ?? ''} Its latest work is not on the branch: ${unsaved}`.trim();

@@ -19,9 +19,7 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
     if (error instanceof Retired) return;
     // Anything else is the engine's own, such as the throw that puts a run to sleep.
     if (!(error instanceof JobEnd)) throw error;
-    await steps.run('end', () =>
-      services.live.run(key.job, `${key.run}/end`, () => cutJobShort(services, key, error.outcome)),
-    );
+    await steps.run('end', () => services.live.run(key, 'end', () => cutJobShort(services, key, error.outcome)));
   }
 }
 

@@ -14,10 +14,11 @@ import { placeOnDisk } from '../process/place.ts';
 import { scriptRunner } from '../process/script.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { takeCheckpoint } from '../workspace/checkpoint.ts';
+import { packBranch, unpackBranch } from '../workspace/mirror.ts';
 import { cloneExists, type Workspace } from '../workspace/workspace.ts';
 import { startOf } from './job-view.ts';
 import { mentionedFiles } from './mentions.ts';
-import { projectSettings } from './projects.ts';
+import { assertAllowed, projectSettings } from './projects.ts';
 import type { Services } from './services.ts';
 
 /** Where one job works, and what holds it there: its clone, its sandbox and its side of the gate. */
@@ -31,9 +32,9 @@ export class JobSite {
     const { paths, settings } = services;
     this.#services = services;
     this.#job = job;
-    this.project = projectSettings(settings.lastGood().config, job.project);
+    this.project = job.projectSettings ?? projectSettings(settings.lastGood().config, job.project);
     this.workspace = {
-      project: job.project,
+      project: job.project.url ? { ...job.project, path: join(paths.work, 'mirrors', projectKey(job)) } : job.project,
       branch: job.branch,
       // Agents report real paths, and the policy compares with them.
       clone: join(realpathSync(paths.home), basename(paths.work), job.uuid, 'repo'),
@@ -60,6 +61,29 @@ export class JobSite {
   /** Every change to the owner's repository happens under this lock. */
   locked<T>(work: () => Promise<T>): Promise<T> {
     return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work);
+  }
+
+  /** Throws unless this machine may work on the project now. */
+  assertReachable(): void {
+    const { store, settings } = this.#services;
+    const { id, project, machine } = this.#job;
+    if (project.url) return;
+    if (machine !== store.machine) {
+      throw new DeputyError('conflict', `The project of #${id} is a folder on ${machine}. Do this on that machine.`);
+    }
+    assertAllowed(settings.lastGood().config.projectRoots, project.path);
+  }
+
+  /** For a project that is a git URL, call this under the lock before using the job's branch. */
+  async fetchBranch(): Promise<void> {
+    const { project, start, id } = this.#job;
+    if (project.url && start) await unpackBranch(this.workspace, start, await this.#services.store.branches.get(id));
+  }
+
+  /** And this after changing it, so that every runner can have it. */
+  async shareBranch(): Promise<void> {
+    const { project, start, id } = this.#job;
+    if (project.url && start) await this.#services.store.branches.save(id, await packBranch(this.workspace, start));
   }
 
   assertClone(): void {

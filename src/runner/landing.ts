@@ -10,9 +10,10 @@ import { discardWorkspace, removeClone } from '../workspace/cleanup.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../workspace/merge.ts';
 import { readPatch } from '../workspace/patch.ts';
 import { openPullRequest } from '../workspace/pull-request.ts';
+import { cloneExists } from '../workspace/workspace.ts';
+import { PRESENCE_MS } from './fleet.ts';
 import { JobSite } from './job-site.ts';
 import { startOf, viewOf } from './job-view.ts';
-import { assertAllowed } from './projects.ts';
 import { pullRequestBody, titleOf } from './pull-request-text.ts';
 import type { Services } from './services.ts';
 import { storeWork } from './work-steps.ts';
@@ -36,7 +37,8 @@ export class Landing {
   }
 
   assertAtRest(job: JobRecord): void {
-    if (this.#busy.has(job.id)) {
+    const elsewhere = job.busy && job.busy.machine !== this.#services.store.machine && job.busy.until > Date.now();
+    if (this.#busy.has(job.id) || elsewhere) {
       throw new DeputyError('conflict', `#${job.id} is still busy with your last command. Try again when it reports.`);
     }
     if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
@@ -91,6 +93,7 @@ export class Landing {
     return this.#withEnded(id, async (job, site) => {
       const { lastMerge } = job;
       if (!lastMerge) throw new DeputyError('conflict', `#${id} has no merge to undo.`);
+      site.assertReachable();
       const start = startOf(job);
       const undone = await site.locked(() =>
         undoMerge(site.workspace, start, lastMerge, `Undo #${id}: ${titleOf(job)}`),
@@ -104,7 +107,9 @@ export class Landing {
   discard(id: string, by: string): Promise<Announced> {
     return this.#withEnded(id, async (job, site) => {
       if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
+      if (job.machine !== this.#services.store.machine) site.assertReachable();
       await site.locked(() => discardWorkspace(site.workspace, job.start));
+      await this.#services.store.branches.remove(id);
       return this.#announce(id, { landing: { state: 'discarded' }, hasClone: false }, { type: 'job.discarded', by });
     });
   }
@@ -112,6 +117,9 @@ export class Landing {
   /** Puts the clone's files back as they were at a checkpoint, after saving them as they are now. */
   restore(id: string, checkpoint: number, by: string): Promise<void> {
     return this.#withEnded(id, async (job, site) => {
+      if (job.hasClone && job.machine !== this.#services.store.machine) {
+        throw new DeputyError('conflict', `The checkpoints of #${id} are on ${job.machine}. Do this on that machine.`);
+      }
       if (!job.hasClone || checkpoint > job.checkpoints) {
         const why = job.hasClone ? `\`deputy checkpoints ${id}\` lists those that it has.` : 'Its clone is gone.';
         throw new DeputyError('not-found', `#${id} has no checkpoint ${checkpoint}. ${why}`);
@@ -128,7 +136,7 @@ export class Landing {
   /** Gives the clone the target's newest commit, and returns the follow-up that asks the agent to merge it. */
   offerBase(id: string): Promise<string> {
     return this.#withResult(id, async (job, site) => {
-      const ref = await site.locked(() => offerTarget(site.workspace, startOf(job)));
+      const ref = await site.locked(() => offerTarget(site.workspace, startOf(job)).finally(() => site.shareBranch()));
       if (typeof ref !== 'string') throw new DeputyError('conflict', ref.detail);
       return readPrompt('conflict', { ref });
     });
@@ -136,7 +144,10 @@ export class Landing {
 
   async patch(job: JobRecord): Promise<string> {
     if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
-    return readPatch(new JobSite(this.#services, job).workspace, startOf(job), headOf(job));
+    const site = new JobSite(this.#services, job);
+    site.assertReachable();
+    if (job.project.url) await site.locked(() => site.fetchBranch());
+    return readPatch(site.workspace, startOf(job), headOf(job));
   }
 
   /** Removes clones that have been idle for long, once all their work is on their branch, which stays. */
@@ -144,12 +155,20 @@ export class Landing {
     const { store, settings } = this.#services;
     const cutoff = Date.now() - settings.lastGood().config.jobs.keepClonesDays * 86_400_000;
     const isOld = (job: JobRecord): boolean => job.hasClone && job.endedAt !== null && Date.parse(job.endedAt) < cutoff;
-    for (const { id } of (await store.jobs.list({})).filter(isOld)) {
+    const { machine } = store;
+    const all = await store.jobs.list({});
+    for (const { id } of all.filter((job) => job.machine === machine && isOld(job))) {
       await this.#withEnded(id, async (job, site) => {
         await storeWork(this.#services, job);
         await store.jobs.update(id, () => ({ hasClone: false }));
         await removeClone(site.workspace);
       }).catch((error) => console.error(`Kept the clone of #${id}: ${messageOf(error)}`));
+    }
+    // In a fleet, a job may have been merged or taken up elsewhere.
+    const isLeftover = (job: JobRecord): boolean => !isActive(job.status) && (job.machine !== machine || !job.hasClone);
+    for (const job of store.db.shared ? all.filter(isLeftover) : []) {
+      const { workspace } = new JobSite(this.#services, job);
+      if (cloneExists(workspace) && isLeftover(await store.jobs.get(job.id))) await removeClone(workspace);
     }
   }
 
@@ -158,10 +177,11 @@ export class Landing {
   }
 
   #withResult<T>(id: string, work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>): Promise<T> {
-    return this.#withEnded(id, (job, site, signal) => {
+    return this.#withEnded(id, async (job, site, signal) => {
       if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
       if (!job.work?.files.length) throw new DeputyError('conflict', `#${id} changed nothing, so nothing can land.`);
-      assertAllowed(this.#services.settings.current().config.projectRoots, job.project.path);
+      site.assertReachable();
+      await site.locked(() => site.fetchBranch());
       return work(job, site, signal);
     });
   }
@@ -171,17 +191,22 @@ export class Landing {
     work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const { store, live } = this.#services;
-    const job = await store.db.atomically(async () => {
-      const found = await store.jobs.get(id);
-      this.assertAtRest(found);
-      if (isActive(found.status)) throw new DeputyError('conflict', `#${id} is still at work. Wait, or stop it first.`);
-      this.#busy.add(id);
-      return found;
-    });
+    const busy = () => ({ busy: { machine: store.machine, until: Date.now() + 3 * PRESENCE_MS } });
+    let isOurs = false;
+    const renewal = setInterval(() => isOurs && store.jobs.update(id, busy).catch(console.error), PRESENCE_MS);
     try {
-      return await live.run(id, 'landing', (signal) => work(job, new JobSite(this.#services, job), signal));
+      const job = await store.jobs.update(id, (found) => {
+        if (!isOurs) this.assertAtRest(found);
+        if (isActive(found.status))
+          throw new DeputyError('conflict', `#${id} is still at work. Wait, or stop it first.`);
+        isOurs = true;
+        this.#busy.add(id);
+        return busy();
+      });
+      return await live.run({ job: id }, 'landing', (signal) => work(job, new JobSite(this.#services, job), signal));
     } finally {
-      this.#busy.delete(id);
+      clearInterval(renewal);
+      if (isOurs) await store.jobs.update(id, () => ({ busy: null })).finally(() => this.#busy.delete(id));
     }
   }
 

@@ -1,27 +1,25 @@
 import { DeputyError } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
-import { ACTIVE_STATUSES, type Caller, isActive, peerName } from '../core/job.ts';
+import { type Caller, isActive, peerName } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
-import { reap } from '../process/reap.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
-import type { Engine } from './engine.ts';
-import { cutJobShort } from './job-end.ts';
 import { costOf, durationOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
 import { settleMethod } from './method-choice.ts';
+import type { Runs } from './runs.ts';
 import type { Services } from './services.ts';
 
-/** Starts, steers and stops jobs. The job's row changes first and the engine follows, so a crash between loses nothing. */
+/** What people do to jobs: starting, steering and stopping them. */
 export class Lifecycle {
   readonly #services: Services;
-  readonly #engine: Engine;
+  readonly #runs: Runs;
   readonly #landing: Landing;
 
-  constructor(services: Services, engine: Engine, landing: Landing) {
+  constructor(services: Services, runs: Runs, landing: Landing) {
     this.#services = services;
-    this.#engine = engine;
+    this.#runs = runs;
     this.#landing = landing;
   }
 
@@ -44,7 +42,7 @@ export class Lifecycle {
       await notes.remove('draft', noteKey(caller));
       return created;
     });
-    return this.#enqueue(job);
+    return this.#runs.enqueue(job);
   }
 
   /** Starts the request that was waiting to hear its project, given by name or by its number in the list. */
@@ -103,7 +101,7 @@ export class Lifecycle {
     const settled = await settleMethod(this.#services, asked, { task, project, agent }, caller);
     const { method } = settled;
     if (before.method === method) throw new DeputyError('conflict', `#${id} already uses ${method}.`);
-    if (isActive(before.status)) await this.#retire(id, {});
+    if (isActive(before.status)) await this.#runs.retire(id, {});
     await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.method', method, by: peerName(caller) }, (job) => ({
       ...this.#nextRun(job),
@@ -117,21 +115,8 @@ export class Lifecycle {
 
   /** Returns once no process of the job is left and its work is on its branch. */
   async stop(id: string): Promise<JobRecord> {
-    const job = await this.#retire(id, { stopping: true });
-    await cutJobShort(this.#services, { job: id, run: job.run }, { status: 'stopped' });
+    await this.#runs.stop(id);
     return this.#services.store.jobs.get(id);
-  }
-
-  /** Takes up what the last runner left. Call it holding the runner's lock, before the engine starts. */
-  async recover(): Promise<void> {
-    const { jobs, events, asks } = this.#services.store;
-    for (const job of (await jobs.list({ statuses: ACTIVE_STATUSES })).reverse()) {
-      if (job.status === 'running') await reap(job.uuid);
-      const wasWorking = job.status === 'running' && !job.parkedUntil && (await asks.pending(job.id)).length === 0;
-      if (wasWorking) await events.append(job.id, { type: 'job.recovered' });
-      if (job.engineRun && (await this.#engine.recover(job.engineRun))) continue;
-      await this.#enqueue(await jobs.update(job.id, ({ run }) => ({ run: run + 1, engineRun: null })));
-    }
   }
 
   async #steer(
@@ -152,7 +137,7 @@ export class Lifecycle {
         return changes;
       });
     });
-    return isNewRun ? this.#enqueue(job) : job;
+    return isNewRun ? this.#runs.enqueue(job) : job;
   }
 
   #nextRun(job: JobRecord): Partial<JobRecord> {
@@ -172,24 +157,5 @@ export class Lifecycle {
         job.start &&
         job.work && { landing: null, start: { ...job.start, commit: job.work.head }, work: null, baseFailed: null }),
     };
-  }
-
-  /** Takes the job from its present run, and waits until that has let go of the clone. */
-  async #retire(id: string, changes: Partial<JobRecord>): Promise<JobRecord> {
-    let retired: string | null = null;
-    const job = await this.#services.store.jobs.update(id, ({ status, run, engineRun, stopping }) => {
-      if (!isActive(status)) throw new DeputyError('conflict', `#${id} is not running: it ended as ${status}.`);
-      if (stopping) throw new DeputyError('conflict', `#${id} is already stopping.`);
-      retired = engineRun;
-      return { ...changes, run: run + 1, engineRun: null };
-    });
-    await this.#services.live.halt(id);
-    if (retired) await this.#engine.cancel(retired);
-    return job;
-  }
-
-  async #enqueue({ id, run }: JobRecord): Promise<JobRecord> {
-    const engineRun = await this.#engine.enqueue({ job: id, run });
-    return this.#services.store.jobs.update(id, (job) => (job.run === run ? { engineRun } : {}));
   }
 }

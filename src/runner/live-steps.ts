@@ -1,5 +1,7 @@
 interface LiveStep {
   job: string;
+  /** Absent for what a person does to a job that has ended. */
+  run?: number;
   controller: AbortController;
   result: Promise<unknown>;
 }
@@ -10,12 +12,16 @@ export class LiveSteps {
   #closing = false;
 
   /** After a laptop sleeps, the engine starts a step again while it still runs. The second caller joins the first. */
-  async run<T>(job: string, name: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const key = `${job}/${name}`;
+  async run<T>(
+    { job, run }: { job: string; run?: number },
+    name: string,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const key = `${job}/${run}/${name}`;
     if (!this.#closing && !this.#steps.has(key)) {
       const controller = new AbortController();
       const result = work(controller.signal).finally(() => this.#steps.delete(key));
-      this.#steps.set(key, { job, controller, result });
+      this.#steps.set(key, { job, run, controller, result });
     }
     const result = this.#steps.get(key)?.result;
     await Promise.allSettled([result]);
@@ -23,9 +29,14 @@ export class LiveSteps {
     return this.#closing ? new Promise<T>(() => {}) : (result as Promise<T>);
   }
 
-  /** Aborts the job's steps and waits until they have ended. */
-  halt(job: string): Promise<void> {
-    return this.#abort([...this.#steps.values()].filter((step) => step.job === job));
+  runs(): { job: string; run: number }[] {
+    return [...this.#steps.values()].flatMap(({ job, run }) => (run === undefined ? [] : { job, run }));
+  }
+
+  /** Aborts the job's steps, or those of one of its runs, and waits until they have ended. */
+  halt(job: string, run?: number): Promise<void> {
+    const steps = [...this.#steps.values()].filter((step) => step.job === job);
+    return this.#abort(run === undefined ? steps : steps.filter((step) => step.run === run));
   }
 
   close(): Promise<void> {

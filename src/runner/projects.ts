@@ -21,10 +21,18 @@ export interface ProjectHints {
 }
 
 /** The project that is meant, or all that it could be. Whatever is returned really lies inside a root. */
-export function resolveProject(roots: string[], { named, task, cwd, remembered }: ProjectHints): Project[] {
-  if (named) return /^[~.]|\//.test(named) ? projectsAt(roots, named, cwd) : projectsNamed(roots, named, cwd);
+export function resolveProject(config: Config, hints: ProjectHints): Project[] {
+  const remotes = remoteProjects(config);
+  const named = remotes.find(({ name, url }) => hints.named === name || hints.named === url);
+  if (named) return [named];
+  return findProjects(config, hints).map((found) => remotes.find(({ name }) => name === found.name) ?? found);
+}
+
+function findProjects(config: Config, { named, task, cwd, remembered }: ProjectHints): Project[] {
+  const roots = config.projectRoots;
+  if (named) return /^[~.]|\//.test(named) ? projectsAt(roots, named, cwd) : projectsNamed(config, named, cwd);
   if (cwd && (isAllowed(roots, realFolder(cwd)) || repositoryAround(cwd))) return projectsAt(roots, cwd);
-  const projects = listProjects(roots);
+  const projects = listProjects(config);
   if (projects.length === 0) {
     throw new DeputyError('config', `None of the "projectRoots" exists: ${roots.join(', ')}. Correct config.json.`);
   }
@@ -36,9 +44,17 @@ export function resolveProject(roots: string[], { named, task, cwd, remembered }
   return candidates.find((found) => found.length > 0) ?? projects;
 }
 
-export function listProjects(roots: string[]): Project[] {
+/** A git URL takes the place of a folder of the same name. */
+export function listProjects(config: Pick<Config, 'projectRoots' | 'projects'>): Project[] {
+  const roots = config.projectRoots;
+  const remotes = remoteProjects(config);
   const paths = roots.flatMap((root) => realFolder(root) ?? []).flatMap((root) => projectsIn(roots, root));
-  return [...new Set(paths)].map(projectAt);
+  const folders = [...new Set(paths)].map(projectAt);
+  return [...folders.filter((folder) => !remotes.some(({ name }) => name === folder.name)), ...remotes];
+}
+
+function remoteProjects({ projects }: Pick<Config, 'projects'>): Project[] {
+  return Object.entries(projects).flatMap(([key, { url }]) => (url ? { name: basename(key), path: url, url } : []));
 }
 
 /** What `route` needs: a project's name in a message is a sign of coding work. */
@@ -48,7 +64,9 @@ export function routingFor({ routing, projectRoots }: Config): { threshold: numb
 
 export function projectSettings(config: Config, { name, path }: Project): ProjectSettings {
   const entries = Object.entries(config.projects);
-  const byPath = entries.find(([key]) => /^[~/]/.test(key) && realFolder(expandHome(key, homedir())) === path);
+  const byPath = entries.find(
+    ([key, { url }]) => url === path || (/^[~/]/.test(key) && realFolder(expandHome(key, homedir())) === path),
+  );
   return (byPath ?? entries.find(([key]) => key === name))?.[1] ?? { forwardPorts: [] };
 }
 
@@ -76,8 +94,9 @@ function projectsAt(roots: string[], given: string, cwd?: string): Project[] {
   return (isRoot ? projectsIn(roots, real) : [real]).map(projectAt);
 }
 
-function projectsNamed(roots: string[], name: string, cwd?: string): Project[] {
-  const projects = listProjects(roots);
+function projectsNamed(config: Config, name: string, cwd?: string): Project[] {
+  const roots = config.projectRoots;
+  const projects = listProjects(config);
   const exact = projects.filter((project) => project.name === name);
   const found = exact.length > 0 ? exact : projects.filter((one) => one.name.toLowerCase() === name.toLowerCase());
   if (found.length > 0) return found;

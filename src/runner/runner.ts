@@ -1,15 +1,13 @@
-import { join } from 'node:path';
 import type { DeputyPaths } from '../core/paths.ts';
-import { type Engine, openEngine } from './engine.ts';
 import { HostGate } from './host-gate.ts';
-import { runJob } from './job-run.ts';
 import { Landing } from './landing.ts';
 import { Lifecycle } from './lifecycle.ts';
+import { Runs } from './runs.ts';
 import { openServices, type Services } from './services.ts';
 
 /** What an operation's handler works with. */
 export interface Runner extends Services {
-  engine: Engine;
+  runs: Runs;
   lifecycle: Lifecycle;
   landing: Landing;
   host: HostGate;
@@ -18,17 +16,14 @@ export interface Runner extends Services {
   exit(): void;
 }
 
-/** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `engine.start()` is called. */
+/** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `runs.start()` is called. */
 export async function openRunner(paths: DeputyPaths, exit: () => void): Promise<Runner> {
   const services = await openServices(paths);
-  const { maxConcurrent } = services.settings.current().config.jobs;
-  const engine = openEngine(join(paths.state, 'engine.db'), maxConcurrent, (key, steps) =>
-    runJob(services, key, steps),
-  );
+  const runs = await Runs.open(services);
   const landing = new Landing(services);
-  const lifecycle = new Lifecycle(services, engine, landing);
+  const lifecycle = new Lifecycle(services, runs, landing);
   const host = new HostGate(services);
-  await lifecycle.recover();
+  await runs.recover();
   await host.recover();
-  return { ...services, engine, lifecycle, landing, host, startedAt: new Date().toISOString(), exit };
+  return { ...services, runs, lifecycle, landing, host, startedAt: new Date().toISOString(), exit };
 }

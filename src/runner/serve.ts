@@ -81,7 +81,7 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
   setInterval(exitIfUnused, WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
   setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
-  await runner.engine.start();
+  await runner.runs.start();
   runner.landing.sweep().catch(console.error);
 }
 

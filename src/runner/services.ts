@@ -35,7 +35,7 @@ export interface Services {
 export async function openServices(paths: DeputyPaths): Promise<Services> {
   const settings = new SettingsFile(paths);
   const redact: Redactor = (value) => settings.lastGood().redact(value);
-  const store = await openStore(paths.state, redact);
+  const store = await openStore(paths.state, redact, settings.current().config.database);
   const desk = new Desk(store, redact, join(paths.state, 'dev_inbox'));
   const findAgent = (name: string): Agent | undefined => allAgents(settings.lastGood().config.agents).get(name);
   const council = createCouncil({ agents: findAgent, env: () => settings.lastGood().env });

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { describeAction } from '../core/action.ts';
 import type { TurnEnd } from '../core/agent.ts';
 import type { Outcome } from '../core/job.ts';
@@ -65,9 +66,11 @@ export async function runTurn(
 
   // A fault of ours must not reach the agent as a denial, which it would work around. The turn ends, and is retried.
   const broken = new AbortController();
+  // A driver may call back from anywhere, and what it sets off must still be under this run's lease.
+  const inThisRun = AsyncLocalStorage.snapshot();
   const onOurSide = <T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
     clock
-      .paused(() => begin().then(work))
+      .paused(() => inThisRun(() => begin().then(work)))
       .catch((error) => {
         if (!signal.aborted) broken.abort(error);
         throw error;

@@ -8,7 +8,6 @@ import { cloneExists } from '../workspace/workspace.ts';
 import { withoutClone } from './briefing.ts';
 import { JobSite } from './job-site.ts';
 import { startOf } from './job-view.ts';
-import { assertAllowed } from './projects.ts';
 import type { Services } from './services.ts';
 
 export async function prepareWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<void> {
@@ -21,15 +20,15 @@ export async function prepareWorkspace(services: Services, job: JobRecord, signa
 
 /** Makes the job's clone, or makes it again if it is gone, and runs the project's set-up in it. */
 export async function ensureWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<JobRecord> {
-  const { store, settings } = services;
+  const { store } = services;
   const site = new JobSite(services, job);
-  assertAllowed(settings.lastGood().config.projectRoots, job.project.path);
+  site.assertReachable();
   if (job.hasClone && cloneExists(site.workspace)) return job;
   if (job.hasClone) await store.jobs.update(job.id, withoutClone);
 
   const earlier = job.start;
   if (earlier) {
-    await site.locked(() => reopenWorkspace(site.workspace, earlier));
+    await site.locked(() => site.fetchBranch().then(() => reopenWorkspace(site.workspace, earlier)));
   } else {
     const start = await site.locked(() => createWorkspace(site.workspace));
     await store.db.atomically(async () => {
@@ -45,7 +44,11 @@ export async function ensureWorkspace(services: Services, job: JobRecord, signal
 export async function storeWork(services: Services, job: JobRecord): Promise<Work> {
   const site = new JobSite(services, job);
   if (job.unsaved) site.assertClone();
-  const found = await site.locked(() => collectWork(site.workspace, startOf(job), site.project.check));
+  const found = await site.locked(async () => {
+    const collected = await collectWork(site.workspace, startOf(job), site.project.check);
+    await site.shareBranch();
+    return collected;
+  });
   const work = { ...found, commits: await services.redact(found.commits) };
   await services.store.jobs.update(job.id, (now) => ({
     work,

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { EventEmitter } from 'node:events';
-import { type Dialect, Kysely } from 'kysely';
+import type { Kysely } from 'kysely';
+import type { Backend } from './backend.ts';
 import { migrate, type Tables } from './schema.ts';
 
 /** A waiter looks again this often even if nothing rang: timers lag after a laptop sleeps, and rows are the truth. */
@@ -16,32 +17,56 @@ export interface Wait {
 
 /** The connection, its transactions, and waiting for what other transactions commit. */
 export class Database {
-  readonly #root: Kysely<Tables>;
+  readonly #backend: Backend;
+  readonly #guard = new AsyncLocalStorage<() => Promise<void>>();
   readonly #transaction = new AsyncLocalStorage<{ db: Kysely<Tables>; topics: Set<string> }>();
   readonly #doorbell = new EventEmitter().setMaxListeners(0);
 
-  private constructor(dialect: Dialect) {
-    this.#root = new Kysely({ dialect });
+  private constructor(backend: Backend) {
+    this.#backend = backend;
+    backend.listen((topic) => this.#doorbell.emit(topic));
   }
 
-  static async open(dialect: Dialect): Promise<Database> {
-    const database = new Database(dialect);
-    await migrate(database.#root);
-    return database;
+  static async open(backend: Backend): Promise<Database> {
+    try {
+      await backend.transact(migrate);
+    } catch (error) {
+      await backend.close();
+      throw error;
+    }
+    return new Database(backend);
+  }
+
+  /** Whether runners on other machines use it too. */
+  get shared(): boolean {
+    return this.#backend.shared;
   }
 
   /** Queries join the surrounding `atomically`, if there is one. */
   get sql(): Kysely<Tables> {
-    return this.#transaction.getStore()?.db ?? this.#root;
+    return this.#transaction.getStore()?.db ?? this.#backend.sql;
   }
 
-  /** All of `work` is stored, or none. It holds the only connection, so it must do nothing slow. Calls may nest. */
+  /**
+   * All of `work` is stored, or none. No other transaction runs meanwhile, so it must do nothing slow; and it may be run
+   * again after a lost connection. Calls may nest.
+   */
   async atomically<T>(work: () => Promise<T>): Promise<T> {
     if (this.#transaction.getStore()) return work();
-    const topics = new Set<string>();
-    const result = await this.#root.transaction().execute((db) => this.#transaction.run({ db, topics }, work));
+    const guard = this.#guard.getStore();
+    const { result, topics } = await this.#backend.transact((db, topics) =>
+      this.#transaction.run({ db, topics }, async () => {
+        await guard?.();
+        return { result: await work(), topics };
+      }),
+    );
     for (const topic of topics) this.#doorbell.emit(topic);
     return result;
+  }
+
+  /** Each transaction that `work` begins runs `guard` first, which throws to refuse it. */
+  guarded<T>(guard: () => Promise<void>, work: () => Promise<T>): Promise<T> {
+    return this.#guard.run(guard, work);
   }
 
   /** Wakes those who wait on the topic, once the surrounding transaction commits. */
@@ -72,6 +97,6 @@ export class Database {
   }
 
   close(): Promise<void> {
-    return this.#root.destroy();
+    return this.#backend.close();
   }
 }

@@ -1,6 +1,7 @@
 import type { AgentSession } from '../core/agent.ts';
+import type { ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
-import type { ChatAddress, JobStatus, JobView } from '../core/job.ts';
+import { ACTIVE_STATUSES, type ChatAddress, type JobStatus, type JobView } from '../core/job.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
@@ -19,6 +20,14 @@ export interface JobRecord extends Omit<JobView, Derived> {
   run: number;
   /** The engine's id for the present run, once it has one. */
   engineRun: string | null;
+  /** The machine that has its clone and its agent's session, and alone may write for its run. Null if none has. */
+  machine: string | null;
+  /** The engine's latest lease on it, in a fleet. */
+  lease: { run: number; number: number } | null;
+  /** A runner of the fleet that is merging it, or the like, and until when that is believed. */
+  busy: { machine: string; until: number } | null;
+  /** For a project that is a git URL: its settings where the job was taken in, which other runners may lack. */
+  projectSettings?: ProjectSettings;
   /** A stop has begun: whoever finds this after a crash finishes it. */
   stopping: boolean;
   /** The method ran to its end, so later runs only take follow-ups. */
@@ -104,6 +113,13 @@ export class Jobs {
     return (await query.execute()).map((row) => JSON.parse(row.record) as JobRecord);
   }
 
+  /** Active jobs whose present run no engine has yet. Newest first. */
+  async withoutRun(): Promise<JobRecord[]> {
+    const rows = this.#db.sql.selectFrom('jobs').select('record').where('status', 'in', ACTIVE_STATUSES);
+    const found = await rows.where('engineRun', 'is', null).orderBy('id', 'desc').execute();
+    return found.map((row) => JSON.parse(row.record) as JobRecord);
+  }
+
   /** Applies the change to the job as it is stored now. `change` may throw to leave it alone. */
   update(id: string, change: (job: JobRecord) => Partial<JobRecord>): Promise<JobRecord> {
     return this.#db.atomically(async () => {
@@ -111,10 +127,11 @@ export class Jobs {
       const job = { ...before, ...change(before) };
       await this.#db.sql
         .updateTable('jobs')
-        .set({ status: job.status, record: JSON.stringify(job) })
+        .set({ status: job.status, engineRun: job.engineRun, record: JSON.stringify(job) })
         .where('id', '=', Number(job.id))
         .execute();
       this.#db.changed(job.id);
+      if (job.run !== before.run || job.machine !== before.machine) this.#db.changed('runs');
       return job;
     });
   }

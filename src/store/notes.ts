@@ -11,6 +11,10 @@ interface NoteKinds {
   language: Language;
   /** By requester and conversation: a request that waits to hear which project it is for. */
   draft: { request: Sealed; choices: string[]; at: string };
+  /** The keys that a fleet shares, sealed once under each database password. */
+  keys: { salt: string; fingerprint: string; sealed: Sealed[] };
+  /** By machine: a runner of the fleet, as it last reported. */
+  runner: { machine: string; version: string; seenAt: string; jobs: number; slots: number };
   /** The files of the spool that were logged last, which a crash may have kept from being removed. */
   spool: string[];
   /** By conversation and message id: what a card that we sent is about. */
@@ -43,6 +47,11 @@ export class Notes {
     const key = `${kind}:${name}`;
     const row = await this.#db.sql.selectFrom('notes').select('value').where('key', '=', key).executeTakeFirst();
     return row && (JSON.parse(row.value) as NoteKinds[Kind]);
+  }
+
+  async all<Kind extends keyof NoteKinds>(kind: Kind): Promise<NoteKinds[Kind][]> {
+    const rows = this.#db.sql.selectFrom('notes').select('value').where('key', 'like', `${kind}:%`).orderBy('key');
+    return (await rows.execute()).map((row) => JSON.parse(row.value) as NoteKinds[Kind]);
   }
 
   async set<Kind extends keyof NoteKinds>(kind: Kind, name: string, note: NoteKinds[Kind]): Promise<void> {

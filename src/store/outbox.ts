@@ -10,19 +10,21 @@ const PAGE = 500;
 export class Outbox {
   readonly #db: Database;
   readonly #log: EventLog;
+  readonly #machine: string;
 
-  constructor(db: Database, log: EventLog) {
+  constructor(db: Database, log: EventLog, machine: string) {
     this.#db = db;
     this.#log = log;
+    this.#machine = machine;
   }
 
-  /** Sends the stream's notices to this chat. */
+  /** Sends the stream's notices to this chat, through this machine's gateway. */
   async address(stream: string, to: ChatAddress): Promise<void> {
-    const chat = JSON.stringify(to);
+    const address = { chat: JSON.stringify(to), courier: this.#machine };
     await this.#db.sql
       .insertInto('streams')
-      .values({ id: stream, length: 0, head: GENESIS, chat, delivered: 0, noticed: 0 })
-      .onConflict((row) => row.column('id').doUpdateSet({ chat }))
+      .values({ id: stream, length: 0, head: GENESIS, ...address, delivered: 0, noticed: 0 })
+      .onConflict((row) => row.column('id').doUpdateSet(address))
       .execute();
   }
 
@@ -32,7 +34,7 @@ export class Outbox {
       .selectFrom('streams')
       .selectAll()
       .whereRef('delivered', '<', 'noticed')
-      .where('chat', 'is not', null)
+      .where('courier', '=', this.#machine)
       .execute();
     const due = [];
     for (const { id, chat, delivered, noticed } of streams.filter((stream) => !except.includes(stream.id))) {

@@ -1,15 +1,36 @@
 import type { Kysely } from 'kysely';
 import { type Migration, Migrator } from 'kysely/migration';
 import { DeputyError } from '../core/errors.ts';
+import type { PackedBranch } from '../core/work.ts';
 
 // Only text and integer columns, ISO times and JSON as text, so that one schema serves any SQL database.
 export interface Tables {
-  jobs: { id: number; uuid: string; status: string; requester: string; conversation: string; record: string };
-  /** `length` and `head` extend the chain; `delivered` and `noticed` are chat delivery's cursor and its goal. */
-  streams: { id: string; length: number; head: string; chat: string | null; delivered: number; noticed: number };
+  jobs: {
+    id: number;
+    uuid: string;
+    status: string;
+    requester: string;
+    conversation: string;
+    engineRun: string | null;
+    record: string;
+  };
+  /**
+   * `length` and `head` extend the chain. `delivered` and `noticed` are chat delivery's cursor and its goal, and
+   * `courier` is the machine whose gateway has the chat.
+   */
+  streams: {
+    id: string;
+    length: number;
+    head: string;
+    chat: string | null;
+    courier?: string;
+    delivered: number;
+    noticed: number;
+  };
   events: { stream: string; seq: number; at: string; type: string; tier: string | null; content: string; hash: string };
   asks: { id: string; stream: string; digest: string; state: string; created: string; record: string };
   cursors: { reader: string; stream: string; position: number };
+  branches: { job: string } & PackedBranch;
   spending: { day: string; microUsd: number };
   /** Small things that surfaces remember, such as a conversation's project. */
   notes: { key: string; value: string };
@@ -26,6 +47,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('status', 'text', (column) => column.notNull())
         .addColumn('requester', 'text', (column) => column.notNull())
         .addColumn('conversation', 'text', (column) => column.notNull())
+        .addColumn('engineRun', 'text')
         .addColumn('record', 'text', (column) => column.notNull())
         .execute();
       await schema.createIndex('jobs_by_status').on('jobs').column('status').execute();
@@ -35,6 +57,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('length', 'integer', (column) => column.notNull())
         .addColumn('head', 'text', (column) => column.notNull())
         .addColumn('chat', 'text')
+        .addColumn('courier', 'text')
         .addColumn('delivered', 'integer', (column) => column.notNull())
         .addColumn('noticed', 'integer', (column) => column.notNull())
         .execute();
@@ -68,9 +91,16 @@ const MIGRATIONS: Record<string, Migration> = {
         .addPrimaryKeyConstraint('cursors_key', ['reader', 'stream'])
         .execute();
       await schema
+        .createTable('branches')
+        .addColumn('job', 'text', (column) => column.primaryKey())
+        .addColumn('head', 'text', (column) => column.notNull())
+        .addColumn('offered', 'text')
+        .addColumn('bundle', 'text')
+        .execute();
+      await schema
         .createTable('spending')
         .addColumn('day', 'text', (column) => column.primaryKey())
-        .addColumn('microUsd', 'integer', (column) => column.notNull())
+        .addColumn('microUsd', 'bigint', (column) => column.notNull())
         .execute();
       await schema
         .createTable('notes')
@@ -81,8 +111,9 @@ const MIGRATIONS: Record<string, Migration> = {
   },
 };
 
+/** Call it inside a transaction. */
 export async function migrate(db: Kysely<Tables>): Promise<void> {
-  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const migrator = new Migrator({ db, disableTransactions: true, provider: { getMigrations: async () => MIGRATIONS } });
   const { error } = await migrator.migrateToLatest();
   if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
     throw new DeputyError('unavailable', 'The database was written by a newer Deputy. Upgrade Deputy to open it.');

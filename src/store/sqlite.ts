@@ -1,8 +1,10 @@
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
-import { type Dialect, SqliteDialect, type SqliteStatement } from 'kysely';
+import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely';
+import type { Backend } from './backend.ts';
+import type { Tables } from './schema.ts';
 
-/** Kysely's SQLite dialect over `node:sqlite`, which needs no native build. */
-export function sqliteDialect(file: string): Dialect {
+/** The store on Kysely's SQLite dialect over `node:sqlite`, which needs no native build. */
+export function sqliteBackend(file: string): Backend {
   const database = new DatabaseSync(file, { timeout: 5000 });
   // FULL, because an approval must survive a power cut.
   database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
@@ -18,5 +20,13 @@ export function sqliteDialect(file: string): Dialect {
     };
   }
 
-  return new SqliteDialect({ database: { prepare, close: () => database.close() } });
+  const dialect = new SqliteDialect({ database: { prepare, close: () => database.close() } });
+  const sql = new Kysely<Tables>({ dialect });
+  return {
+    shared: false,
+    sql,
+    transact: (work) => sql.transaction().execute((db) => work(db, new Set())),
+    listen() {},
+    close: () => sql.destroy(),
+  };
 }

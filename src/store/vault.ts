@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 
 /** Encrypted text. */
 export type Sealed = string & { readonly sealed: unique symbol };
 
+const PREFIX = 'sealed:';
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -15,25 +15,38 @@ const TAG_BYTES = 16;
 export class Vault {
   readonly #key: Buffer;
 
-  constructor(keyFile: string) {
-    if (!existsSync(keyFile)) {
-      writeFileSync(`${keyFile}.new`, randomBytes(32), { mode: 0o600, flush: true });
-      renameSync(`${keyFile}.new`, keyFile);
-    }
-    this.#key = readFileSync(keyFile);
+  constructor(key: Buffer) {
+    this.#key = key;
   }
 
   seal(text: string): Sealed {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key, nonce);
     const body = Buffer.concat([cipher.update(text, 'utf8'), cipher.final()]);
-    return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64') as Sealed;
+    return `${PREFIX}${Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64')}` as Sealed;
   }
 
   open(sealed: Sealed): string {
-    const bytes = Buffer.from(sealed, 'base64');
+    const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64');
     const decipher = createDecipheriv(CIPHER, this.#key, bytes.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
     return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+  }
+
+  /** Undefined if it was sealed under another key. */
+  tryOpen(sealed: Sealed): string | undefined {
+    try {
+      return this.open(sealed);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The stored text, with all that this vault has sealed in it sealed by `other` instead. */
+  handOver(stored: string, other: Vault): string {
+    return stored.replace(new RegExp(`${PREFIX}[\\w+/=]+`, 'g'), (found) => {
+      const text = this.tryOpen(found as Sealed);
+      return text === undefined ? found : other.seal(text);
+    });
   }
 }

@@ -1,11 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StartingPoint, Work } from '../core/work.ts';
-import { branchHead } from './create.ts';
 import { outputOf } from './git.ts';
 import { Records } from './records.ts';
 import { warningsFor } from './warnings.ts';
-import { branchRef, cloneExists, offeredRef, ownerGit, submoduleOf, type Workspace } from './workspace.ts';
+import { branchHead, branchRef, cloneExists, offeredRef, ownerGit, submoduleOf, type Workspace } from './workspace.ts';
 
 type Base = Pick<StartingPoint, 'kind' | 'commit'>;
 

@@ -1,15 +1,15 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { DeputyError } from '../core/errors.ts';
 import type { StartingPoint } from '../core/work.ts';
 import { checkOut } from './clone.ts';
 import { snapshotFolder, snapshotUnborn } from './folder.ts';
-import type { Git } from './git.ts';
+import { refreshMirror } from './mirror.ts';
 import { branchRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** Makes the job's branch in the owner's repository, and its clone. The owner's files and index are not touched. */
 export async function createWorkspace(workspace: Workspace): Promise<StartingPoint> {
   mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
+  if (workspace.project.url) await refreshMirror(workspace);
   const start = await findStart(workspace);
   const owner = ownerGit(workspace, start);
   // Made now, the branch keeps the starting point from the owner's `git gc`.
@@ -27,12 +27,6 @@ export async function reopenWorkspace(workspace: Workspace, start: StartingPoint
   const commit = (await owner.resolve(branchRef(workspace))) ?? start.commit;
   await owner.run(['update-ref', branchRef(workspace), commit]);
   await checkOut(owner, workspace.clone, workspace.branch, commit);
-}
-
-export async function branchHead(workspace: Workspace, owner: Git): Promise<string> {
-  const head = await owner.resolve(branchRef(workspace));
-  if (head) return head;
-  throw new DeputyError('not-found', `The branch ${workspace.branch} is no longer in ${workspace.project.path}.`);
 }
 
 async function findStart(workspace: Workspace): Promise<Omit<StartingPoint, 'notes'>> {

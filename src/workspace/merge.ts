@@ -1,9 +1,8 @@
 import type { MergeRefusal } from '../core/events.ts';
 import type { StartingPoint } from '../core/work.ts';
-import { branchHead } from './create.ts';
 import { type Git, outputOf } from './git.ts';
 import { advanceTarget, listOf, type Refusal, targetHead, targetName } from './target.ts';
-import { offeredRef, ownerGit, type Workspace } from './workspace.ts';
+import { branchHead, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** A merge commit that exists, and that nothing points at yet. */
 export interface PreparedMerge {

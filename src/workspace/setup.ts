@@ -3,9 +3,8 @@ import { dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import { tail } from '../core/text.ts';
 import type { RunScript, StartingPoint } from '../core/work.ts';
-import { branchHead } from './create.ts';
 import { Records } from './records.ts';
-import { ownerGit, type Workspace } from './workspace.ts';
+import { branchHead, ownerGit, type Workspace } from './workspace.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const SETUP_SCRIPT = '.openclaw/worktree-setup.sh';

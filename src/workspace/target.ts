@@ -4,6 +4,7 @@ import type { StartingPoint } from '../core/work.ts';
 import { gitPath } from './clone.ts';
 import { scratchIndex, snapshotFolder } from './folder.ts';
 import type { Git, GitResult } from './git.ts';
+import { refreshMirror } from './mirror.ts';
 import { ownerGit, type Workspace } from './workspace.ts';
 
 export interface Refusal {
@@ -26,6 +27,7 @@ export function listOf(paths: string[]): string {
 /** The commit that a merge would go on top of now. */
 export async function targetHead(workspace: Workspace, start: StartingPoint): Promise<string | Refusal> {
   if (start.kind === 'folder') return snapshotFolder(workspace);
+  if (workspace.project.url) await refreshMirror(workspace);
   const git = ownerGit(workspace, start);
   const byHand = `Merge ${workspace.branch} where you want it.`;
   if (start.target === null && (await checkedOutBranch(git))) {
@@ -49,6 +51,7 @@ export async function advanceTarget(
     return { refused: 'other', detail: `${targetName(start)} changed meanwhile. Try again.` };
   }
   const ref = `refs/heads/${start.target}`;
+  if (workspace.project.url) return refusalIn(await git.attempt(['push', '--quiet', 'origin', `${commit}:${ref}`]));
   if (start.target !== null && (await checkedOutBranch(git)) !== ref) {
     // Unlike `update-ref`, this refuses a branch that another worktree has checked out or is rebasing.
     const moved = await git.fetch(git.dir, `${commit}:${ref}`);

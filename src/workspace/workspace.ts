@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
 import type { Project, StartingPoint } from '../core/work.ts';
 import { SANDBOX_STAND_INS } from './clone.ts';
 import { Git } from './git.ts';
@@ -29,6 +30,12 @@ export function cloneExists({ clone }: Workspace): boolean {
 
 export function branchRef({ branch }: Workspace): string {
   return `refs/heads/${branch}`;
+}
+
+export async function branchHead(workspace: Workspace, owner: Git): Promise<string> {
+  const head = await owner.resolve(branchRef(workspace));
+  if (head) return head;
+  throw new DeputyError('not-found', `The branch ${workspace.branch} is no longer in ${workspace.project.path}.`);
 }
 
 /** A submodule is handled as a project of its own, with a branch of the same name. */

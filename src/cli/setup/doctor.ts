@@ -48,7 +48,7 @@ const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
   },
 
   async projects({ config }) {
-    const names = listProjects(config.projectRoots).map((project) => project.name);
+    const names = listProjects(config).map((project) => project.name);
     const missing = config.projectRoots.filter((root) => !existsSync(root));
     if (missing.length === 0) return ok(names.join(', '));
     return (names.length > 0 ? warn : fail)(`No such folder: ${missing.join(', ')}. Correct "projectRoots".`);

@@ -57,7 +57,7 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
     envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...machineVariables] : [],
   };
   const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
-  const projects = listProjects(config.projectRoots).map((project) => project.name);
+  const projects = listProjects(config).map((project) => project.name);
   tell(`Wrote ${paths.config}`, 'green');
   tell(`Projects: ${projects.join(', ') || 'none yet'} (in ${config.projectRoots.join(', ')})`);
   tell(`Allowed: ${config.peers.join(', ')}`);

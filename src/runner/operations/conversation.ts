@@ -31,7 +31,7 @@ export const conversation = {
       return {
         spentTodayUsd: await store.spending.today(),
         dayBudgetUsd: config.budget.perDayUsd,
-        projects: listProjects(config.projectRoots).map((project) => project.name),
+        projects: listProjects(config).map((project) => project.name),
         ...(await pendingFor(call)),
         active: await visibleJobs({ statuses: ACTIVE_STATUSES }, call),
         ended: recent.filter((job) => job.outcome),

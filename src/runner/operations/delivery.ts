@@ -19,7 +19,14 @@ export interface Delivery extends LoggedEvent {
   stillMatters: boolean;
 }
 
-const PASSING: Notice['type'][] = ['job.progress', 'job.stalled', 'job.parked', 'job.recovered', 'job.retrying'];
+const PASSING: Notice['type'][] = [
+  'job.progress',
+  'job.stalled',
+  'job.parked',
+  'job.recovered',
+  'job.moved',
+  'job.retrying',
+];
 
 const isOpen = (ask: Ask): boolean => ask.state === 'pending' && !isOverdue(ask);
 
