@@ -31,6 +31,10 @@ done
 [ -x .tools/ollama/bin/ollama ] || from_conda ollama 'ollama=0.24.0=cpu*' ||
   echo "No micromamba, so no Ollama: the council's protocol test will be skipped." >&2
 
+ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || [ -x .tools/postgres/bin/postgres ] ||
+  from_conda postgres postgresql || from_debian postgresql ||
+  { echo "The tests need Postgres. Install it, or micromamba." >&2; exit 1; }
+
 sh scripts/dependencies.sh e2e
 sh scripts/build.sh
 exec "$@"

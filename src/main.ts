@@ -3,12 +3,16 @@ import { fileURLToPath } from 'node:url';
 import { deputyPaths } from './core/paths.ts';
 
 const args = process.argv.slice(2);
+const program = fileURLToPath(import.meta.url);
 const paths = deputyPaths(process.env);
 
 if (args[0] === 'runner' && args[1] === 'serve') {
   const { serve } = await import('./runner/serve.ts');
-  await serve(paths, { stay: args.includes('--stay') });
+  await serve(paths, {
+    stay: args.includes('--stay'),
+    relaunch: async () => (await import('./client/launch.ts')).launchRunner(paths, program, process.env),
+  });
 } else {
   const [{ runCli }, { Client }] = await Promise.all([import('./cli/cli.ts'), import('./client/client.ts')]);
-  await runCli(args, new Client(paths, fileURLToPath(import.meta.url), process.env));
+  await runCli(args, new Client(paths, program, process.env));
 }

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import type { Client } from '../client/client.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { LOCAL } from '../core/job.ts';
 import { runsBeneathModel } from '../process/ancestry.ts';
+import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
@@ -45,12 +45,9 @@ export async function runCli(args: string[], client: Client): Promise<void> {
 }
 
 function buildProgram(terminal: Terminal): Command {
-  const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-    version: string;
-  };
   const program = new Command('deputy')
     .description('Hand a coding task to an agent, behind a risk gate, and get back a checked branch.')
-    .version(manifest.version)
+    .version(installedVersion())
     .addHelpText('after', EXAMPLES)
     .exitOverride();
 

@@ -28,6 +28,14 @@ export function addRunnerCommands(program: Command, terminal: Terminal): void {
       const pid = await (await import('../client/stop-runner.ts')).stopRunner(terminal.client);
       print(options, { pid }, pid ? `Stopped the runner (pid ${pid}).` : 'The runner was not running.');
     });
+
+  runner
+    .command('import')
+    .description('move this machine\'s SQLite history into the Postgres that "database" names')
+    .action(async (options: JsonOption) => {
+      assertPerson(terminal, 'move the history');
+      await (await import('./fleet-import.ts')).importHistory(terminal.client, options);
+    });
 }
 
 export function assertPerson({ caller }: Terminal, what: string): void {
@@ -40,7 +48,15 @@ export function assertPerson({ caller }: Terminal, what: string): void {
 
 function describe(options: JsonOption, status: OutputOf<'runner.status'>): void {
   const lines = [
-    `Running as pid ${status.pid} since ${status.startedAt}. Active jobs: ${status.activeJobs}.`,
+    `Deputy ${status.version} on ${status.machine}: pid ${status.pid}, since ${status.startedAt}, ${status.memoryMb} MB.`,
+    `Database: ${status.database}`,
+    `Jobs: ${status.activeJobs} active, ${status.queuedJobs} of them queued. Slots here: ${status.slots}. Waiting for a person: ${status.pendingAsks}.`,
+    ...(status.oldestQueuedAt ? [`The oldest in the queue came at ${status.oldestQueuedAt}.`] : []),
+    ...(status.diskFull ? ['The disk is full. Jobs wait until there is room.'] : []),
+    ...status.fleet.map(({ machine, version, jobs, slots, seenAt }) => {
+      const seconds = Math.max(0, Math.round((Date.now() - Date.parse(seenAt)) / 1000));
+      return `Runner ${machine} (${version}): ${jobs} of ${slots} slots, seen ${seconds} s ago`;
+    }),
     `Agents get: ${status.agentVariables.join(', ')}`,
     `Their PATH: ${status.agentPath ?? 'none'}`,
   ];

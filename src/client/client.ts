@@ -61,6 +61,7 @@ export class Client {
       signal?.throwIfAborted();
       throw new DeputyError('unavailable', `Lost the connection to Deputy's runner (${messageOf(error)}). Try again.`);
     }
+    if ('restarting' in reply) return null;
     if ('error' in reply) throw new DeputyError(reply.error.code, reply.error.message);
     return { result: reply.result as OutputOf<Name> };
   }

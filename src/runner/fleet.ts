@@ -24,10 +24,10 @@ export async function underLease(
   work: () => Promise<void>,
 ): Promise<void> {
   const { db, jobs, machine } = services.store;
+  // An earlier run of the job, or one from before it went elsewhere, may still be at work here.
+  await dropStaleSteps(services, key.job);
   const before = await jobs.get(key.job);
   if (!isDealtOut(services, before)) return work();
-  // We had it once, and what is left of that may still be running.
-  if (before.machine !== machine) await services.live.halt(key.job);
 
   const isOurs = (job: JobRecord): boolean =>
     job.run === key.run && isActive(job.status) && !(job.lease?.run === key.run && job.lease.number > lease);
@@ -52,14 +52,14 @@ export function leftBehind(job: JobRecord): Partial<JobRecord> {
 }
 
 /** Ends the steps here whose job was stopped, steered or taken over from another machine. */
-export async function dropStaleSteps({ store, live }: Services): Promise<void> {
-  for (const { job: id, run } of live.runs()) {
+export async function dropStaleSteps({ store, live }: Services, onlyJob?: string): Promise<void> {
+  for (const { job: id, run } of live.runs().filter(({ job }) => job === (onlyJob ?? job))) {
     const job = await store.jobs.get(id);
     if (job.run !== run || job.machine !== store.machine) await live.halt(id, run);
   }
 }
 
-export async function reportPresence({ store, settings }: Services, version: string): Promise<void> {
+export async function reportPresence({ store, settings, version }: Services): Promise<void> {
   const active = await store.jobs.list({ statuses: ACTIVE_STATUSES });
   await store.notes.set('runner', store.machine, {
     machine: store.machine,

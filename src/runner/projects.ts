@@ -58,8 +58,8 @@ function remoteProjects({ projects }: Pick<Config, 'projects'>): Project[] {
 }
 
 /** What `route` needs: a project's name in a message is a sign of coding work. */
-export function routingFor({ routing, projectRoots }: Config): { threshold: number; projects: string[] } {
-  return { ...routing, projects: listProjects(projectRoots).map(({ name }) => name) };
+export function routingFor(config: Config): { threshold: number; projects: string[] } {
+  return { ...config.routing, projects: listProjects(config).map(({ name }) => name) };
 }
 
 export function projectSettings(config: Config, { name, path }: Project): ProjectSettings {

@@ -1,4 +1,5 @@
 import type { DeputyPaths } from '../core/paths.ts';
+import { installedVersion } from '../process/version.ts';
 import { HostGate } from './host-gate.ts';
 import { Landing } from './landing.ts';
 import { Lifecycle } from './lifecycle.ts';
@@ -12,18 +13,33 @@ export interface Runner extends Services {
   landing: Landing;
   host: HostGate;
   startedAt: string;
+  /** Whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
+  isOutdated(): boolean;
   /** Ends this process. Jobs that are under way go on when a runner next starts. */
-  exit(): void;
+  exit(andAgain?: boolean): void;
 }
 
 /** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `runs.start()` is called. */
-export async function openRunner(paths: DeputyPaths, exit: () => void): Promise<Runner> {
+export async function openRunner(paths: DeputyPaths, exit: Runner['exit']): Promise<Runner> {
   const services = await openServices(paths);
+  const fixedAtStart = (): string => {
+    const { database, jobs } = services.settings.lastGood().config;
+    return JSON.stringify([database, jobs.maxConcurrent]);
+  };
+  const settingsAtStart = fixedAtStart();
+  function isOutdated(): boolean {
+    try {
+      return fixedAtStart() !== settingsAtStart || installedVersion() !== services.version;
+    } catch {
+      // The upgrade is still under way.
+      return false;
+    }
+  }
   const runs = await Runs.open(services);
   const landing = new Landing(services);
   const lifecycle = new Lifecycle(services, runs, landing);
   const host = new HostGate(services);
   await runs.recover();
   await host.recover();
-  return { ...services, runs, lifecycle, landing, host, startedAt: new Date().toISOString(), exit };
+  return { ...services, runs, lifecycle, landing, host, startedAt: new Date().toISOString(), isOutdated, exit };
 }

@@ -95,12 +95,12 @@ export class Runs {
   }
 
   #finishStop({ id, run }: JobRecord): Promise<void> {
-    const finishing =
-      this.#stopping.get(id) ??
-      this.#services.live
-        .halt(id)
-        .then(() => cutJobShort(this.#services, { job: id, run }, { status: 'stopped' }))
-        .finally(() => this.#stopping.delete(id));
+    const finish = async (): Promise<void> => {
+      if (!(await this.#services.store.jobs.get(id)).stopping) return;
+      await this.#services.live.halt(id);
+      await cutJobShort(this.#services, { job: id, run }, { status: 'stopped' });
+    };
+    const finishing = this.#stopping.get(id) ?? finish().finally(() => this.#stopping.delete(id));
     this.#stopping.set(id, finishing);
     return finishing;
   }
@@ -109,7 +109,7 @@ export class Runs {
   async #keepTending(): Promise<never> {
     const { db, jobs, machine } = this.#services.store;
     const tend = async (): Promise<undefined> => {
-      if (db.shared) await dropStaleSteps(this.#services);
+      await dropStaleSteps(this.#services);
       for (const job of (await jobs.withoutRun()).reverse()) {
         const isOurs = job.machine === machine || job.machine === null;
         if (job.stopping && isOurs) this.#finishStop(job).catch(console.error);

@@ -17,14 +17,21 @@ const BUNDLES_MS = 30_000;
 /** Long enough for the lock's holder to finish starting, or stopping its agents. */
 const LOCK_WAIT_MS = 30_000;
 
-/** The runner process. It prints one `Reply` when it serves, or when another already does. With `stay` it never idles out. */
-export async function serve(paths: DeputyPaths, { stay }: { stay: boolean }): Promise<void> {
+interface ServeOptions {
+  /** It never idles out, and whoever started it starts the next. */
+  stay: boolean;
+  /** Starts the runner that takes over from an outdated one. */
+  relaunch(): Promise<void>;
+}
+
+/** The runner process. It prints one `Reply` when it serves, or when another already does. */
+export async function serve(paths: DeputyPaths, options: ServeOptions): Promise<void> {
   // The client that started us may be gone by the time that we print.
   process.stdout.on('error', () => {});
   const report = (reply: Reply): void => void process.stdout.write(`${JSON.stringify(reply)}\n`);
   try {
     const release = await takeLock(paths);
-    if (release) await run(paths, stay, release);
+    if (release) await run(paths, options, release);
     report({ result: release ? 'started' : 'running' });
   } catch (error) {
     report({ error: { code: error instanceof DeputyError ? error.code : 'unavailable', message: messageOf(error) } });
@@ -32,16 +39,20 @@ export async function serve(paths: DeputyPaths, { stay }: { stay: boolean }): Pr
   }
 }
 
-async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): Promise<void> {
+async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, releaseLock: () => void): Promise<void> {
   const { PATH } = savedEnvironment(paths);
   if (PATH) process.env.PATH = PATH;
   // Loaded only now, so that the losers of a race to start pay nothing.
-  const [{ openRunner }, { serveSocket }] = await Promise.all([import('./runner.ts'), import('./socket.ts')]);
+  const [{ openRunner }, { serveSocket }, { PRESENCE_MS, reportPresence }] = await Promise.all([
+    import('./runner.ts'),
+    import('./socket.ts'),
+    import('./fleet.ts'),
+  ]);
 
   let callsInFlight = 0;
   let lastUse = Date.now();
   let exiting = false;
-  const runner = await openRunner(paths, () => void exit());
+  const runner = await openRunner(paths, (andAgain) => void exit(andAgain));
   const server = await serveSocket(runner, (work) => {
     callsInFlight++;
     return work.finally(() => {
@@ -51,36 +62,44 @@ async function run(paths: DeputyPaths, stay: boolean, releaseLock: () => void): 
   });
   writeFileSync(paths.pidFile, String(process.pid));
 
-  async function exit(): Promise<void> {
+  async function exit(andAgain = false): Promise<void> {
     if (exiting) return;
     exiting = true;
+    server.close();
+    // With its database down, a runner must still be able to leave.
+    setTimeout(() => process.exit(1), LOCK_WAIT_MS);
     await recentJobs(runner.store)
       .then((jobs) => saveRecentJobs(paths, jobs))
       .catch(console.error);
     rmSync(paths.pidFile, { force: true });
-    server.close();
     await runner.live.close();
     await runner.evidence.sweep().catch(console.error);
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
     releaseLock();
+    if (andAgain && !stay) await relaunch().catch(console.error);
     process.exit(0);
   }
 
   async function exitIfUnused(): Promise<void> {
     // Without its socket nobody can reach this runner; the next client starts a new one.
     if (!existsSync(paths.socket)) return exit();
+    if (runner.isOutdated()) return exit(true);
     const jobs = await runner.store.jobs.list({ statuses: ACTIVE_STATUSES, limit: 1 });
-    if (stay || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
+    if (stay || runner.store.db.shared || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
     if (Date.now() - lastUse > IDLE_EXIT_MS) await exit();
   }
 
-  process.on('SIGTERM', exit).on('SIGINT', exit);
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => exit());
   // One job's stray failure must not take down the others.
   process.on('unhandledRejection', console.error);
   setInterval(exitIfUnused, WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
   setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
+  if (runner.store.db.shared) {
+    await reportPresence(runner);
+    setInterval(() => reportPresence(runner), PRESENCE_MS);
+  }
   await runner.runs.start();
   runner.landing.sweep().catch(console.error);
 }

@@ -9,6 +9,7 @@ import { Gate } from '../gate/gate.ts';
 import { Methods } from '../methods/method.ts';
 import { Disk } from '../process/disk.ts';
 import { probeSandbox } from '../process/sandbox.ts';
+import { installedVersion } from '../process/version.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { Evidence } from './evidence.ts';
 import { LiveSteps } from './live-steps.ts';
@@ -17,6 +18,8 @@ import { SettingsFile } from './settings.ts';
 /** What the runner's parts share. */
 export interface Services {
   paths: DeputyPaths;
+  /** Deputy's version, as this process loaded it. */
+  version: string;
   settings: SettingsFile;
   redact: Redactor;
   store: Store;
@@ -43,6 +46,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
 
   return {
     paths,
+    version: installedVersion(),
     settings,
     redact,
     store,

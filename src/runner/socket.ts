@@ -18,6 +18,10 @@ export async function serveSocket(runner: Runner, whileInUse: <T>(work: Promise<
       const name = request.url?.slice(1) ?? '';
       const { passive } = findOperation(name);
       const { input, caller } = (await json(request)) as { input: unknown; caller: unknown };
+      if (name !== 'runner.stop' && runner.isOutdated()) {
+        runner.exit(true);
+        return { restarting: true };
+      }
       const work = dispatch(name, input, { runner, caller: callerSchema.parse(caller), signal });
       return { result: await (passive ? work : whileInUse(work)) };
     } catch (error) {

@@ -16,3 +16,10 @@ export interface Backend {
   listen(ring: (topic: string) => void): void;
   close(): Promise<void>;
 }
+
+/** The `database` setting without its login and options, to show. */
+export function describeDatabase(url: string | undefined): string {
+  if (!url) return 'sqlite';
+  const { host, pathname } = new URL(url);
+  return `postgres://${host}${pathname}`;
+}

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, PostgresDialect, type PostgresPool, sql } from 'kysely';
 import pg from 'pg';
 import { DeputyError, messageOf } from '../core/errors.ts';
-import type { Backend } from './backend.ts';
+import { type Backend, describeDatabase } from './backend.ts';
 import type { Tables } from './schema.ts';
 
 const CHANNEL = 'deputy';
@@ -80,12 +80,6 @@ export async function postgresBackend(url: string): Promise<Backend> {
       await Promise.all([readers.end(), writers.destroy()]);
     },
   };
-}
-
-/** The URL without its password and options, for messages. */
-export function describeDatabase(url: string): string {
-  const { host, pathname } = new URL(url);
-  return `postgres://${host}${pathname}`;
 }
 
 function poolOf(options: pg.PoolConfig): pg.Pool {

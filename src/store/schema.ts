@@ -113,7 +113,7 @@ const MIGRATIONS: Record<string, Migration> = {
 
 /** Call it inside a transaction. */
 export async function migrate(db: Kysely<Tables>): Promise<void> {
-  const migrator = new Migrator({ db, disableTransactions: true, provider: { getMigrations: async () => MIGRATIONS } });
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
   const { error } = await migrator.migrateToLatest();
   if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
     throw new DeputyError('unavailable', 'The database was written by a newer Deputy. Upgrade Deputy to open it.');

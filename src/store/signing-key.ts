@@ -5,8 +5,19 @@ import { DeputyError, messageOf } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import { readText } from './config-file.ts';
 
-export function signingKeyFile(paths: DeputyPaths): string {
-  return join(paths.state, 'signing.key');
+const KEY_FILE = 'signing.key';
+
+/** A machine that has joined a fleet signs with the fleet's key. */
+export function signingKeyFile({ state }: DeputyPaths): string {
+  const shared = join(state, 'fleet', KEY_FILE);
+  return existsSync(shared) ? shared : join(state, KEY_FILE);
+}
+
+/** The key that this machine would give a new fleet, made if need be. */
+export function ownSigningKeyFile(paths: Pick<DeputyPaths, 'state'>): string {
+  const file = join(paths.state, KEY_FILE);
+  if (!existsSync(file)) create(paths, file);
+  return file;
 }
 
 /** This installation's Ed25519 key, made on first use. */
@@ -36,7 +47,7 @@ export function trustedKey(paths: DeputyPaths, given: string | undefined): KeyOb
   }
 }
 
-function create(paths: DeputyPaths, file: string): void {
+function create(paths: Pick<DeputyPaths, 'state'>, file: string): void {
   const draft = `${file}.${randomUUID()}`;
   const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   mkdirSync(paths.state, { recursive: true, mode: 0o700 });

@@ -1,5 +1,5 @@
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
-import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely';
+import { Kysely, SqliteAdapter, SqliteDialect, type SqliteStatement } from 'kysely';
 import type { Backend } from './backend.ts';
 import type { Tables } from './schema.ts';
 
@@ -21,6 +21,8 @@ export function sqliteBackend(file: string): Backend {
   }
 
   const dialect = new SqliteDialect({ database: { prepare, close: () => database.close() } });
+  // Kysely takes it that SQLite cannot change its schema inside a transaction. It can, so no migration is left half done.
+  dialect.createAdapter = () => Object.defineProperty(new SqliteAdapter(), 'supportsTransactionalDdl', { value: true });
   const sql = new Kysely<Tables>({ dialect });
   return {
     shared: false,

@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Redactor } from '../evidence/redact.ts';
 import { Asks } from './asks.ts';
-import { Cursors } from './cursors.ts';
 import { Branches } from './branches.ts';
+import { Cursors } from './cursors.ts';
 import { Database } from './database.ts';
 import { EventLog } from './event-log.ts';
 import { shareKeys } from './fleet-keys.ts';
@@ -12,6 +12,7 @@ import { Jobs } from './jobs.ts';
 import { machineName, madeOnce } from './machine.ts';
 import { Notes } from './notes.ts';
 import { Outbox } from './outbox.ts';
+import { ownSigningKeyFile } from './signing-key.ts';
 import { Spending } from './spending.ts';
 import { sqliteBackend } from './sqlite.ts';
 import { Vault } from './vault.ts';
@@ -33,17 +34,21 @@ export interface Store {
   vault: Vault;
 }
 
+export function sqliteFile(stateFolder: string): string {
+  return join(stateFolder, 'deputy.db');
+}
+
 /** On SQLite in the state folder, or with `url` on Postgres. */
 export async function openStore(stateFolder: string, redact: Redactor, url?: string): Promise<Store> {
   mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
   const backend = url
     ? await (await import('./postgres.ts')).postgresBackend(url)
-    : sqliteBackend(join(stateFolder, 'deputy.db'));
+    : sqliteBackend(sqliteFile(stateFolder));
   const db = await Database.open(backend);
   const machine = machineName(stateFolder);
   const [ownKey, fleetKeys] = [join(stateFolder, VAULT_KEY), join(stateFolder, 'fleet')];
   madeOnce(ownKey, () => randomBytes(32));
-  if (url) await shareKeys(db, url, fleetKeys, [ownKey]);
+  if (url) await shareKeys(db, url, fleetKeys, [ownKey, ownSigningKeyFile({ state: stateFolder })]);
   const events = new EventLog(db, redact);
   return {
     db,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ACTIVE_STATUSES } from '../../core/job.ts';
+import { describeDatabase } from '../../store/backend.ts';
 import { operation } from './operation.ts';
 
 export const upkeep = {
@@ -9,11 +10,25 @@ export const upkeep = {
     passive: true,
     input: z.object({}),
     async handle(_, { runner }) {
-      const { env } = runner.settings.lastGood();
+      const { store } = runner;
+      const { env, config } = runner.settings.lastGood();
+      const active = await store.jobs.list({ statuses: ACTIVE_STATUSES });
+      const queued = active.filter((job) => job.status === 'queued');
       return {
         pid: process.pid,
         startedAt: runner.startedAt,
-        activeJobs: (await runner.store.jobs.list({ statuses: ACTIVE_STATUSES })).length,
+        version: runner.version,
+        machine: store.machine,
+        database: describeDatabase(config.database),
+        activeJobs: active.length,
+        queuedJobs: queued.length,
+        oldestQueuedAt: queued.at(-1)?.createdAt ?? null,
+        pendingAsks: (await store.asks.pending()).length,
+        slots: config.jobs.maxConcurrent,
+        memoryMb: Math.round(process.memoryUsage.rss() / 2 ** 20),
+        diskFull: runner.disk.isFull(),
+        /** The runners that share the database, this one among them. */
+        fleet: await store.notes.all('runner'),
         agentVariables: Object.keys(env),
         agentPath: env.PATH ?? null,
       };
