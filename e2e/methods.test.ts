@@ -52,6 +52,13 @@ test("a user's file is a method at once, and a broken one beside it disables onl
   expect(stderr).toContain(`${join(deputy.paths.methods, 'bad.md')}:3:`);
 });
 
+test('the tool and the command give the same retro, and the tool stays inside the projects', async () => {
+  const retro = await deputy.call('retro', { project: 'blog' });
+  expect(retro.totals).toMatchObject({ commits: 1, added: 1 });
+  expect(JSON.parse((await deputy.cli(['retro', '--project', 'blog', '--json'])).stdout)).toEqual(retro);
+  await expect(deputy.call('retro', { project: deputy.home })).rejects.toThrow("outside Deputy's projects");
+});
+
 describe('without gstack', () => {
   test('heavy uses our own method of that kind, and says so', async () => {
     const { started, heard, card } = await run({ task: '/investigate why the sum is wrong' });

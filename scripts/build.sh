@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 sh scripts/dependencies.sh . --ignore-scripts
-if [ ! -f dist/.built ] || [ -n "$(find src tsconfig.json package-lock.json openclaw.plugin.json -newer dist/.built | head -n 1)" ]; then
+if [ ! -f dist/.built ] || [ -n "$(find src skills tsconfig.json package-lock.json openclaw.plugin.json -newer dist/.built | head -n 1)" ]; then
   # Built aside and then swapped in, so that files of deleted sources go, and a failed build leaves the last one.
   out=$(mktemp -d "$PWD/.dist-XXXXXX")
   trap 'rm -rf "$out"' EXIT

@@ -1,6 +1,6 @@
 // Writes the folder that `deputy init` links into OpenClaw. At each start OpenClaw copies a plugin's package with every
 // dependency that it declares, Claude Code included. This one declares none, so only what the plugin imports is copied.
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const folder = join(process.argv[2], 'linked-plugin');
@@ -11,3 +11,4 @@ mkdirSync(folder);
 writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest, null, 2));
 writeFileSync(join(folder, 'index.js'), "export { default } from '../openclaw/plugin.js';\n");
 copyFileSync('openclaw.plugin.json', join(folder, 'openclaw.plugin.json'));
+cpSync('skills', join(folder, 'skills'), { recursive: true });

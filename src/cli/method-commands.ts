@@ -14,4 +14,14 @@ export function addMethodCommands(program: Command, terminal: Terminal): void {
       ]);
       print(options, methods, `${table(rows)}\n\nTo add one, put a Markdown file in ${terminal.client.paths.methods}.`);
     });
+
+  program
+    .command('retro')
+    .description("a repository's recent work in figures, from git, beside the period before")
+    .argument('[window]', 'how far back: 24h, 7d, 2w', '7d')
+    .option('--project <project>', 'a folder, or the name of a project; by default, the one that you are in')
+    .option('--branch <branch>', 'by default, the main branch')
+    .action(async (window: string, options: JsonOption & { project?: string; branch?: string }) =>
+      (await import('./retro.ts')).printRetro(terminal.client.paths, window, options),
+    );
 }

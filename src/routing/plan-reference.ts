@@ -13,11 +13,13 @@ const VERB = String.raw`\b(?:build|implement|execute|carry out|follow|go (?:ahea
 /** In "the plan selector" and "the plan page", the plan is part of the product. */
 const PHRASE_END = String.raw`(?=\s*(?:$|[\n,.;:!(#])|\s+(?:for|about|on|of|from|in|we|you|i|that|now|please|pls|but|and|then|with|without|except|today|above)\b)`;
 const ENGLISH = new RegExp(
-  String.raw`${VERB}(?:the|that|this|our|my|your|[a-z]+['’]s)\s+((?:[\w'’-]+\s+){0,4}?)plan${PHRASE_END}(?:\s+(?:for|about|on)\s+([^\n,.;!]*))?`,
+  String.raw`${VERB}(?:the|that|this|our|my|your|yesterdays|todays|[a-z]+['’]s)\s+((?:[\w'’-]+\s+){0,4}?)plan${PHRASE_END}(?:\s+(?:for|about|on)\s+([^\n,.;!]*))?`,
   'i',
 );
 const NUMBERED = new RegExp(`${VERB}(?:plan\\s*#?|#)(\\d+)\\s*(?:$|[,.!])`, 'i');
-const CHINESE = /(?:按照?|根据|依照|执行|实现|实施|落实|把)([^，。！\n]{0,20}?)(?:方案|计划)(?!任务|页|表|列表|书)/;
+const CHINESE =
+  /(?:按照?|根据|依照|把)([^，。！\n]{0,20}?)(?:方案|计划)[，,\s]*(?:开始|来|去|把.{1,12}?)?(?:开发|实现|实施|执行|落地|做|写)|(?:执行|实现|实施|落实)([^，。！\n]{0,20}?)(?:方案|计划)(?!任务|页|表|列表|书)/;
+const HOLDS_BACK = /\b(?:don['’]?t|do not|not yet|never|before|until|wait)\b|不要|别|先不|暂不|之前先|[?？吗]\s*$/i;
 const GO_AHEAD =
   /^(?:(?:ok|okay|yes|great|good|looks good|lgtm|now|please|go ahead and|let['’]?s)[\s,.!]+)*(?:(?:build|implement|do|ship)(?: (?:it|that|this))?|go ahead)(?: now| please)?[\s.!]*$|^(?:好的?|可以|行)?[，,\s]*(?:开始)?(?:开发|实现|开工|动手|做)(?:它|吧)?[。！!\s]*$/i;
 const FILLER = new Set(
@@ -42,7 +44,8 @@ export function planReference(request: string): PlanReference | undefined {
 
 /** In answer to a plan, "build it" is enough. */
 export function asksToBuild(reply: string): boolean {
-  return GO_AHEAD.test(reply.trim().slice(0, READ_LENGTH)) || planReference(reply) !== undefined;
+  const text = reply.trim().slice(0, READ_LENGTH);
+  return GO_AHEAD.test(text) || (planReference(text) !== undefined && !HOLDS_BACK.test(text));
 }
 
 /** Chinese has no spaces, so each pair of characters stands for a word. */

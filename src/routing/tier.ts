@@ -1,5 +1,6 @@
 import type { Language, MethodTier } from '../core/route.ts';
 import { type Order, SKILL } from './order.ts';
+import { planReference } from './plan-reference.ts';
 import { PLAN_FILE, type Reading } from './reading.ts';
 
 export interface Size {
@@ -16,8 +17,6 @@ export const PLAN_PAPER =
 const NAMES_SKILL = new RegExp(`(?<![\\w/])${SKILL}(?! ?(?:endpoint|route|page|接口|页面))`);
 const AUDIT =
   /\bsecurity (?:audit|review|scan)|\bcode review\b|\b(?:run|do) (?:a )?qa\b|^audit\b|安全审[计查]|代码审查/;
-const FOLLOWS_PLAN =
-  /\b(?:build|implement|execute|carry out) (?:the|that|this|our) (?:\w+ )?plan\b|(?:按照?|根据|执行).{0,20}(?:方案|计划)/;
 const WHOLE =
   /\b(?:from scratch|end.to.end(?! tests?)|mvp|greenfield|full.?stack|(?:whole|entire|complete|full|new) (?:\w+ ){0,2}(?:feature|system|app|product|platform|service|flow|backend|frontend|site))\b|从零|从头|从 ?0|完整|整套|一套|全套|端到端(?!测试)|整个.{0,6}(?:系统|功能|平台)/;
 const SHIPS = /\b(?:open|raise|make|send|with) (?:a |the )?(?:pr|pull request)\b|\bship it\b|[提开].{0,3}pr/;
@@ -43,7 +42,7 @@ export function sizeOf({ text, files }: Reading, order: Order | undefined): Size
   const holdsBack = text.search(NO_CODE) >= 0;
   if (kind === 'skill' || (!order && NAMES_SKILL.test(text)))
     return size('heavy', 'names a gstack skill', '点名了 gstack 技能');
-  if (!holdsBack && kind !== 'plan' && (FOLLOWS_PLAN.test(text) || (creates && text.includes(PLAN_FILE)))) {
+  if (!holdsBack && kind !== 'plan' && (planReference(text) || (creates && text.includes(PLAN_FILE)))) {
     return size('full', 'builds a saved plan', '按已有方案开发');
   }
   const buildsToo = /\b(?:and|then) (?:build|implement)\b|(?:并|然后|再)(?:实现|开发)/.test(text);

@@ -7,6 +7,7 @@ import { createCouncil } from '../gate/council/council.ts';
 import { Desk } from '../gate/desk.ts';
 import { Gate } from '../gate/gate.ts';
 import { Methods } from '../methods/method.ts';
+import { retroOf } from '../methods/retro/retro.ts';
 import { Disk } from '../process/disk.ts';
 import { probeSandbox } from '../process/sandbox.ts';
 import { installedVersion } from '../process/version.ts';
@@ -29,6 +30,7 @@ export interface Services {
   live: LiveSteps;
   disk: Disk;
   methods: Methods;
+  retro: typeof retroOf;
   /** Throws for a name that is no agent. */
   agent(name: string): Agent;
   agentStatuses(): ReturnType<typeof agentStatuses>;
@@ -56,6 +58,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     live: new LiveSteps(),
     disk: new Disk(paths),
     methods: new Methods(paths.methods),
+    retro: retroOf,
     agent: (name) => agentNamed(settings.lastGood().config.agents, name),
     agentStatuses: () => agentStatuses(settings.lastGood().config.agents, settings.lastGood().env),
     async sandbox() {

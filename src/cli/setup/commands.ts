@@ -17,6 +17,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     )
     .option('--from <file>', "take over a delegation.json, or GuardSpine's settings")
     .option('--service', 'keep the runner in a user service (systemd, launchd)')
+    .option('--agents-md [file]', "also keep the routing guide in an AGENTS.md; by default, OpenClaw's")
     .option('--no-plugin', 'leave OpenClaw alone')
     .option('-y, --yes', 'ask nothing')
     .action(async (options: InitOptions) => {

@@ -14,7 +14,8 @@ import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { editConfig } from './config-edit.ts';
 import { findRoots } from './find-roots.ts';
-import { installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
+import { assistantInstructions, installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
+import { keepRoutingGuide } from './routing-guide.ts';
 import { canHaveService, hasService, installService } from './service.ts';
 import { type Changes, takeOver } from './takeover.ts';
 
@@ -23,6 +24,7 @@ export interface InitOptions extends JsonOption {
   peer?: string[];
   from?: string;
   service?: boolean;
+  agentsMd?: string | true;
   plugin: boolean;
   yes?: boolean;
 }
@@ -69,6 +71,7 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
     tell('Installing the OpenClaw plugin…');
     await installPlugin(paths);
   }
+  await settleRoutingGuide(options.agentsMd, hasOpenClaw);
   const offerService = hasOpenClaw && !hasService() && (await canHaveService());
   if (
     options.service ??
@@ -95,6 +98,16 @@ async function settleLogins(
     .filter((name) => process.env[name] && !config.envAllowlist.includes(name));
   if (keys.length === 0) return { config, agents };
   return settleLogins(paths, editConfig(paths.config, [{ add: { envAllowlist: keys }, set: {} }]));
+}
+
+/** Adds the section only when asked to. One that is there already is always brought up to date. */
+async function settleRoutingGuide(asked: InitOptions['agentsMd'], hasOpenClaw: boolean): Promise<void> {
+  const named = typeof asked === 'string' ? resolve(expandHome(asked, homedir())) : undefined;
+  const file = named ?? (asked || hasOpenClaw ? await assistantInstructions() : undefined);
+  if (asked && !file) {
+    throw new DeputyError('input', 'OpenClaw did not say where its AGENTS.md is. Name it: --agents-md FILE.');
+  }
+  if (file && keepRoutingGuide(file, asked !== undefined)) tell(`The routing guide is up to date in ${file}`);
 }
 
 async function foundPeers(ask: Ask): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { DeputyError } from '../../core/errors.ts';
@@ -22,6 +23,14 @@ export async function openClawVersion(): Promise<string | undefined> {
 export async function openClawPeers(): Promise<string[]> {
   const [owners, channels] = await Promise.all([setting('commands.ownerAllowFrom'), setting('channels')]);
   return peersIn(owners, channels);
+}
+
+/** The AGENTS.md of OpenClaw's default assistant, which need not exist. */
+export async function assistantInstructions(): Promise<string | undefined> {
+  const { failed, stdout } = await openclaw('agents', 'list', '--json');
+  const agents = failed ? [] : (JSON.parse(stdout) as { workspace: string; isDefault: boolean }[]);
+  const workspace = (agents.find(({ isDefault }) => isDefault) ?? agents[0])?.workspace;
+  return workspace && join(workspace, 'AGENTS.md');
 }
 
 /** Links this very installation, so that the plugin and the command are always the same version. */

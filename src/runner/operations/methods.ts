@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { noteKey } from '../../store/notes.ts';
+import { resolveProject } from '../projects.ts';
 import { operation } from './operation.ts';
 
 export const methods = {
@@ -14,5 +16,26 @@ export const methods = {
         file,
         ...('problem' in rest ? rest : { description: rest.description, workflow: rest.workflow }),
       })),
+  }),
+
+  retro: operation({
+    tool: 'deputy_retro',
+    description:
+      "Figures for a retrospective, counted from a project's git history: commits, people, lines, tests, sessions, " +
+      'hotspots and streaks, beside the period before.',
+    access: 'member',
+    input: z.object({
+      window: z.string().default('7d').describe('How far back: 24h, 7d, 14d, 30d.'),
+      project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
+      branch: z.string().optional().describe('By default, the main branch.'),
+    }),
+    async handle({ window, project: named, branch }, { runner, caller }) {
+      const remembered = await runner.store.notes.get('project', noteKey(caller));
+      const { projectRoots } = runner.settings.current().config;
+      const projects = resolveProject(projectRoots, { named, task: '', cwd: caller.cwd, remembered });
+      const [project] = projects;
+      if (!project || projects.length > 1) return { choices: projects.map(({ name }) => name) };
+      return runner.redact(await runner.retro(project.path, window, branch));
+    },
   }),
 };
