@@ -6,6 +6,7 @@ import { runsBeneathModel } from '../process/ancestry.ts';
 import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
+import { addAuditCommands } from './evidence/audit-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addJobCommands } from './job-commands.ts';
@@ -67,6 +68,7 @@ function buildProgram(terminal: Terminal): Command {
     );
   addGateCommands(program, terminal);
   addEvidenceCommands(program, terminal);
+  addAuditCommands(program, terminal);
   addRunnerCommands(program, terminal);
   addJsonOption(program);
   return program;

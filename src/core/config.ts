@@ -74,6 +74,19 @@ const acpAgentSchema = z.strictObject({
   keyVariables: z.array(text).default([]).describe('The variables that hold its keys, which commands must not see.'),
 });
 
+const webhookSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/ })
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a login cannot be part of the address. Use "secret".'),
+  format: z.enum(['json', 'slack', 'teams', 'discord']).default('json'),
+  secret: text.min(16).optional().describe('Adds an HMAC signature beside the Ed25519 one.'),
+  events: z
+    .array(z.string().regex(/^[a-z]+\.[a-z-]+$/, 'expected the name of an event, such as "job.ended"'))
+    .min(1)
+    .optional()
+    .describe('The events to send. By default JSON gets all, and a chat gets results and approvals.'),
+});
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   channels: names.describe('Channels that may use Deputy, such as "cli" or "telegram".'),
@@ -122,6 +135,7 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   gate: gateSchema.prefault({}),
+  webhooks: z.array(webhookSchema).default([]).describe('Where events are also sent.'),
   sandbox: z
     .strictObject({
       mode: z.enum(['auto', 'required', 'off']).default('auto').describe('"required" refuses jobs without a sandbox.'),
@@ -136,6 +150,7 @@ export const configSchema = z.strictObject({
 });
 
 export type Config = z.infer<typeof configSchema>;
+export type Webhook = z.infer<typeof webhookSchema>;
 export type GateMode = z.infer<typeof mode>;
 export type CouncilConfig = z.infer<typeof councilSchema>;
 export type ProjectSettings = z.infer<typeof projectSchema>;

@@ -26,3 +26,20 @@ export interface CouncilResult {
   /** The weighted mean of the seats that scored, to one decimal. */
   scores: Scores | null;
 }
+
+/** What every seat is asked, and the JSON Schema of its answer. */
+export interface Ballot {
+  instructions: string;
+  prompt: string;
+  schema: Record<string, unknown>;
+}
+
+/** A seat's answer to a ballot, or why there is none. */
+export interface SeatReply<Answer> {
+  seat: string;
+  weight: number;
+  answer?: Answer;
+  problem?: string;
+  /** Its Ollama is not there at all. */
+  absent: boolean;
+}

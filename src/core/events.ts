@@ -1,5 +1,6 @@
 import type { Tier } from './action.ts';
 import type { Progress } from './agent.ts';
+import type { AuditEvent } from './audit.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { CheckReport, StartingPoint } from './work.ts';
@@ -25,6 +26,7 @@ export interface Judgement {
 
 /** Everything that happens. Chat, terminal and audit log are views of these. `by` is a peer, as "telegram:111". */
 export type DeputyEvent =
+  | AuditEvent
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
   | { type: 'job.recovered' }
@@ -62,7 +64,7 @@ export type DeputyEvent =
 
 export type MergeRefusal = 'conflict' | 'uncommitted' | 'checked-out-elsewhere' | 'checks-failed' | 'other';
 
-/** An event in the log. A stream is one job, by its id, or one conversation of the host's, as "host:…". */
+/** An event in the log. A stream is one job, by its id, a conversation of the host's, "host:…", or "audit:…". */
 export interface LoggedEvent {
   stream: string;
   /** From 0, without gaps. */

@@ -12,3 +12,13 @@ export function tail(text: string, limit: number): string {
 export function oneLine(text: string, limit: number): string {
   return head(text.replace(/\s+/g, ' ').trim(), limit);
 }
+
+/** JSON for a model, in which no text can close the data block, spell a model's control token or be invisible. */
+export function dataBlock(value: unknown): string {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const json = JSON.stringify(value, null, 1).replace(
+    /<(?=[|｜/]|[\w-]{1,40}>)|\[(?=\/?[A-Z_]{4,20}\])|[\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (found) => found.split('').map(escaped).join(''),
+  );
+  return `<data>\n${json}\n</data>`;
+}

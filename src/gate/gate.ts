@@ -41,8 +41,11 @@ export class Gate {
   readonly #desk: Desk;
   readonly #council: Council;
   readonly #redact: Redactor;
+  readonly #blockers: () => Promise<string[]>;
 
-  constructor(store: Store, desk: Desk, council: Council, redact: Redactor) {
+  /** `blockers` gives the critical failures of the installation itself. */
+  constructor(store: Store, desk: Desk, council: Council, redact: Redactor, blockers: () => Promise<string[]>) {
+    this.#blockers = blockers;
     this.#store = store;
     this.#desk = desk;
     this.#council = council;
@@ -54,8 +57,11 @@ export class Gate {
     const judged = await describeJudged(action, verdict, this.#redact);
     const mode = subject.job ? subject.config.jobs : subject.config.host;
     const confined = subject.writesOnly && confinementDenial(subject.writesOnly, action, verdict, subject.place);
-    const { denial, ...ruling }: Settled = confined
-      ? { allowed: false, by: 'policy', denial: confined }
+    const [blocker] = mode === 'enforce' && verdict.tier >= 'L2' ? await this.#blockers() : [];
+    if (blocker) judged.reason = `Deputy failed its own audit. ${blocker} Then run \`deputy audit self\`.`;
+    const refusal = blocker ? judged.reason : confined;
+    const { denial, ...ruling }: Settled = refusal
+      ? { allowed: false, by: 'policy', denial: refusal }
       : (ruleAlone(verdict, mode) ?? (await this.#deliberate(subject, action, verdict, judged.digest, signal)));
     const unsandboxed = ruling.allowed && ruling.by === 'person' && liftsSandbox(subject, verdict);
     if (ruling.allowed) await subject.beforeRelease?.(action, verdict);

@@ -17,7 +17,7 @@ const THINKING = `
 const READING = `
   WebSearch web_search google_web_search x_search LSP ListMcpResourcesTool ReadMcpResourceTool view_image image pdf
   sessions_list sessions_history sessions_search conversations_list transcripts github_identity_status
-  rlm_read guardspine_status guardspine_audit_log`;
+  rlm_read rlm_introspect guardspine_status guardspine_audit_log`;
 const ROUTINE =
   'sessions_send sessions_spawn subagents conversations_send conversations_turn tts image_generate dashboard canvas';
 const POWERFUL = 'automations cron browser nodes portal mobile_ui sessions skill_workshop terminal computer';

@@ -1,10 +1,12 @@
 import type { DeputyPaths } from '../core/paths.ts';
 import { installedVersion } from '../process/version.ts';
+import { Audits } from './audits.ts';
 import { HostGate } from './host-gate.ts';
 import { Landing } from './landing.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { Runs } from './runs.ts';
 import { openServices, type Services } from './services.ts';
+import { Webhooks } from './webhooks.ts';
 
 /** What an operation's handler works with. */
 export interface Runner extends Services {
@@ -12,6 +14,8 @@ export interface Runner extends Services {
   lifecycle: Lifecycle;
   landing: Landing;
   host: HostGate;
+  audits: Audits;
+  webhooks: Webhooks;
   startedAt: string;
   /** Whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
   isOutdated(): boolean;
@@ -41,5 +45,16 @@ export async function openRunner(paths: DeputyPaths, exit: Runner['exit']): Prom
   const host = new HostGate(services);
   await runs.recover();
   await host.recover();
-  return { ...services, runs, lifecycle, landing, host, startedAt: new Date().toISOString(), isOutdated, exit };
+  return {
+    ...services,
+    runs,
+    lifecycle,
+    landing,
+    host,
+    audits: new Audits(services),
+    webhooks: new Webhooks(services),
+    startedAt: new Date().toISOString(),
+    isOutdated,
+    exit,
+  };
 }

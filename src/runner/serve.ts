@@ -14,6 +14,7 @@ const IDLE_EXIT_MS = 10 * 60_000;
 const WATCH_MS = 5000;
 const SWEEP_MS = 6 * 3_600_000;
 const BUNDLES_MS = 30_000;
+const WEBHOOKS_MS = 1000;
 /** Long enough for the lock's holder to finish starting, or stopping its agents. */
 const LOCK_WAIT_MS = 30_000;
 
@@ -96,6 +97,7 @@ async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, release
   setInterval(exitIfUnused, WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
   setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
+  setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);
   if (runner.store.db.shared) {
     await reportPresence(runner);
     setInterval(() => reportPresence(runner), PRESENCE_MS);

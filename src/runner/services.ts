@@ -3,7 +3,7 @@ import { agentNamed, agentStatuses, allAgents } from '../agents/registry.ts';
 import type { Agent } from '../core/agent.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import type { Redactor } from '../evidence/redact.ts';
-import { createCouncil } from '../gate/council/council.ts';
+import { type Council, createCouncil } from '../gate/council/council.ts';
 import { Desk } from '../gate/desk.ts';
 import { Gate } from '../gate/gate.ts';
 import { Methods } from '../methods/method.ts';
@@ -13,6 +13,7 @@ import { probeSandbox } from '../process/sandbox.ts';
 import { installedVersion } from '../process/version.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { Evidence } from './evidence.ts';
+import { Governance } from './governance.ts';
 import { LiveSteps } from './live-steps.ts';
 import { SettingsFile } from './settings.ts';
 
@@ -26,6 +27,8 @@ export interface Services {
   store: Store;
   desk: Desk;
   gate: Gate;
+  council: Council;
+  governance: Governance;
   evidence: Evidence;
   live: LiveSteps;
   disk: Disk;
@@ -44,6 +47,8 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
   const desk = new Desk(store, redact, join(paths.state, 'dev_inbox'));
   const findAgent = (name: string): Agent | undefined => allAgents(settings.lastGood().config.agents).get(name);
   const council = createCouncil({ agents: findAgent, env: () => settings.lastGood().env });
+  const governance = new Governance(store, settings, paths);
+  await governance.noteFirstPolicy();
   let probe = probeSandbox(settings.current().env);
 
   return {
@@ -53,7 +58,9 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     redact,
     store,
     desk,
-    gate: new Gate(store, desk, council, redact),
+    gate: new Gate(store, desk, council, redact, () => governance.blockers()),
+    council,
+    governance,
     evidence: new Evidence(store, paths),
     live: new LiveSteps(),
     disk: new Disk(paths),

@@ -43,7 +43,8 @@ export class SettingsFile {
     const version = this.#version();
     const config = readConfig(this.#paths.config);
     const env = agentEnvironment(this.#paths, config.envAllowlist, process.env);
-    const redact = createRedactor([...secretsIn(process.env), ...secretsIn(env)]);
+    const ofWebhooks = config.webhooks.flatMap(({ url, secret }) => [url, secret ?? '']);
+    const redact = createRedactor([...secretsIn(process.env), ...secretsIn(env), ...ofWebhooks]);
     return { version, settings: { config, policy: createPolicy(config.gate.rules), env, redact } };
   }
 

@@ -21,11 +21,31 @@ export class Cursors {
     return this.#db.sql.selectFrom(streams.as('read')).selectAll().whereRef('position', '<', 'length').execute();
   }
 
-  async move(reader: string, stream: string, position: number): Promise<void> {
+  /** Claims the stream at this position, for a while. False if it has moved on, or another runner holds it. */
+  async take(reader: string, stream: string, position: number, until: number): Promise<boolean> {
+    const heldUntil = new Date(until).toISOString();
+    const taken = await this.#db.sql
+      .insertInto('cursors')
+      .values({ reader, stream, position, heldUntil })
+      .onConflict((row) =>
+        row
+          .columns(['reader', 'stream'])
+          .doUpdateSet({ heldUntil })
+          .where('cursors.position', '=', position)
+          .where('cursors.heldUntil', '<=', new Date().toISOString()),
+      )
+      .returning('stream')
+      .executeTakeFirst();
+    return taken !== undefined;
+  }
+
+  /** Ends a claim. Nobody can take the stream before `notBefore`. */
+  async move(reader: string, stream: string, position: number, notBefore = 0): Promise<void> {
+    const state = { position, heldUntil: new Date(notBefore).toISOString() };
     await this.#db.sql
       .insertInto('cursors')
-      .values({ reader, stream, position })
-      .onConflict((row) => row.columns(['reader', 'stream']).doUpdateSet({ position }))
+      .values({ reader, stream, ...state })
+      .onConflict((row) => row.columns(['reader', 'stream']).doUpdateSet(state))
       .execute();
   }
 }

@@ -8,7 +8,7 @@ import { migrate, type Tables } from './schema.ts';
 const RECHECK_MS = 5000;
 
 export interface Wait {
-  /** Rung by `changed`: a stream's id, `notices`, or `events` for any stream. */
+  /** Rung by `changed`: a stream's id, or `notices`. */
   topic: string;
   /** Epoch milliseconds. */
   deadline?: number;

@@ -26,18 +26,24 @@ export class EventLog {
     this.#redact = redact;
   }
 
-  /** Redacts, hashes and stores the event. `at` is given only for one that was kept while the runner was down. */
-  async append(stream: string, raw: DeputyEvent, at = new Date().toISOString()): Promise<void> {
+  /** Redacts, hashes and stores the event. `happened` is given only for one that was kept while the runner was down. */
+  async append(stream: string, raw: DeputyEvent, happened = new Date().toISOString()): Promise<void> {
     const event = portable(await this.#redact(raw));
     await this.#db.atomically(async () => {
       // Writing the stream's row first makes appends to one stream take turns.
-      const { length, head } = await this.#db.sql
+      const {
+        length,
+        head,
+        at: latest,
+      } = await this.#db.sql
         .insertInto('streams')
         .values({ id: stream, length: 1, head: GENESIS, chat: null, delivered: 0, noticed: 0 })
         .onConflict((row) => row.column('id').doUpdateSet((old) => ({ length: old('streams.length', '+', 1) })))
-        .returning(['length', 'head'])
+        .returning(['length', 'head', 'at'])
         .executeTakeFirstOrThrow();
       const seq = length - 1;
+      // Clocks are set back and writers overtake each other, but time in a chain must not run backwards.
+      const at = latest && latest > happened ? latest : happened;
       const hash = chainHash({ stream, seq, at, event }, head);
       const tier = event.type === 'action.judged' ? event.tier : null;
       await this.#db.sql
@@ -46,11 +52,10 @@ export class EventLog {
         .execute();
       await this.#db.sql
         .updateTable('streams')
-        .set({ head: hash, ...(isNotice(event) && { noticed: length }) })
+        .set({ head: hash, at, ...(isNotice(event) && { noticed: length }) })
         .where('id', '=', stream)
         .execute();
       this.#db.changed(stream);
-      this.#db.changed('events');
       if (isNotice(event)) this.#db.changed('notices');
     });
   }
@@ -66,17 +71,18 @@ export class EventLog {
     return rows.map(logged);
   }
 
+  async hashAt(stream: string, seq: number): Promise<string | undefined> {
+    return (await this.#of(stream).where('seq', '=', seq).executeTakeFirst())?.hash;
+  }
+
   /** Every stream that has events, the one with the newest first. */
   streams(): Promise<{ name: string; entries: number; at: string }[]> {
     return this.#db.sql
       .selectFrom('streams')
-      .innerJoin('events', (join) =>
-        join
-          .onRef('events.stream', '=', 'streams.id')
-          .on((row) => row('events.seq', '=', row('streams.length', '-', 1))),
-      )
-      .select(['streams.id as name', 'streams.length as entries', 'events.at'])
-      .orderBy('events.at', 'desc')
+      .select(['id as name', 'length as entries', 'at'])
+      .where('length', '>', 0)
+      .orderBy('at', 'desc')
+      .$narrowType<{ at: string }>()
       .execute();
   }
 

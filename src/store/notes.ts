@@ -15,6 +15,12 @@ interface NoteKinds {
   keys: { salt: string; fingerprint: string; sealed: Sealed[] };
   /** By machine: a runner of the fleet, as it last reported. */
   runner: { machine: string; version: string; seenAt: string; jobs: number; slots: number };
+  /** By installation: digests of the policy to compare with, and the damage to the log that a person knows of. */
+  accepted: { policy: Record<string, string>; damage: string[] };
+  /** By installation: the critical failures of its last audit. */
+  blockers: string[];
+  /** By webhook: when it was added, in epoch milliseconds. */
+  webhook: number;
   /** The files of the spool that were logged last, which a crash may have kept from being removed. */
   spool: string[];
   /** By conversation and message id: what a card that we sent is about. */

@@ -15,13 +15,14 @@ export interface Tables {
     record: string;
   };
   /**
-   * `length` and `head` extend the chain. `delivered` and `noticed` are chat delivery's cursor and its goal, and
+   * `length`, `head` and `at` extend the chain. `delivered` and `noticed` are chat delivery's cursor and its goal, and
    * `courier` is the machine whose gateway has the chat.
    */
   streams: {
     id: string;
     length: number;
     head: string;
+    at: string | null;
     chat: string | null;
     courier?: string;
     delivered: number;
@@ -29,7 +30,7 @@ export interface Tables {
   };
   events: { stream: string; seq: number; at: string; type: string; tier: string | null; content: string; hash: string };
   asks: { id: string; stream: string; digest: string; state: string; created: string; record: string };
-  cursors: { reader: string; stream: string; position: number };
+  cursors: { reader: string; stream: string; position: number; heldUntil: string };
   branches: { job: string } & PackedBranch;
   spending: { day: string; microUsd: number };
   /** Small things that surfaces remember, such as a conversation's project. */
@@ -56,6 +57,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('id', 'text', (column) => column.primaryKey())
         .addColumn('length', 'integer', (column) => column.notNull())
         .addColumn('head', 'text', (column) => column.notNull())
+        .addColumn('at', 'text')
         .addColumn('chat', 'text')
         .addColumn('courier', 'text')
         .addColumn('delivered', 'integer', (column) => column.notNull())
@@ -88,6 +90,7 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('reader', 'text', (column) => column.notNull())
         .addColumn('stream', 'text', (column) => column.notNull())
         .addColumn('position', 'integer', (column) => column.notNull())
+        .addColumn('heldUntil', 'text', (column) => column.notNull())
         .addPrimaryKeyConstraint('cursors_key', ['reader', 'stream'])
         .execute();
       await schema

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type JsonOption, print, type Terminal, table } from '../terminal.ts';
+import type { EvaluateOptions } from './evaluate.ts';
 import type { VerifyOptions } from './verify.ts';
 
 export function addEvidenceCommands(program: Command, terminal: Terminal): void {
@@ -42,5 +43,14 @@ export function addEvidenceCommands(program: Command, terminal: Terminal): void 
     .option('--chain-only', 'accept a bundle that is unsigned, or signed by an unknown key')
     .action(async (file: string, options: VerifyOptions) =>
       (await import('./verify.ts')).verifyFile(paths, file, options),
+    );
+
+  evidence
+    .command('evaluate <file>')
+    .description('grade a bundle: hard failures first, then five scores from the council')
+    .option('--key <pem>', "the signer's public key; by default this installation's")
+    .option('--repo <dir>', 'also look for the cited files in this folder')
+    .action(async (file: string, options: EvaluateOptions) =>
+      (await import('./evaluate.ts')).evaluateFile(paths, file, options),
     );
 }

@@ -1,4 +1,5 @@
 import { compareBranch } from '../../audits/branch.ts';
+import { compareCitations, isAudit } from '../../audits/citations.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Bundle } from '../../evidence/format.ts';
@@ -22,7 +23,8 @@ export async function verifyFile(paths: DeputyPaths, file: string, options: Veri
   const verification = verifyBundle(bundle, key);
   const { status, intact, entries, rootHash, keyId } = verification;
   const accepted = status === 'verified' || (intact && options.chainOnly === true);
-  const compared = accepted && repo !== undefined ? await compareBranch(bundle, repo, ref) : null;
+  const compare = accepted && isAudit(bundle) ? compareCitations : compareBranch;
+  const compared = accepted && repo !== undefined ? await compare(bundle, repo, ref) : null;
   const mismatch = compared && 'problem' in compared ? compared.problem : null;
   const confirmed = compared && 'confirmed' in compared ? compared.confirmed : null;
   const ok = accepted && !mismatch;

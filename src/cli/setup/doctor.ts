@@ -89,6 +89,11 @@ const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
       : ok(stdout.split('\n')[0] ?? '');
   },
 
+  async ripgrep({ env }) {
+    const { stdout, failed } = await execa('rg', ['--version'], { env, reject: false });
+    return failed ? warn('Not found. Audits need it: install the package "ripgrep".') : ok(stdout.split('\n')[0] ?? '');
+  },
+
   async openclaw() {
     const version = await openClawVersion();
     if (!version)

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Action, Scope, Verdict } from '../../core/action.ts';
-import { CRITERIA, type Scores } from '../../core/council.ts';
-import { head } from '../../core/text.ts';
+import { type Ballot, CRITERIA, type Scores } from '../../core/council.ts';
+import { dataBlock, head } from '../../core/text.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import { LEAST_PASSING_SCORE } from './tally.ts';
@@ -12,13 +12,6 @@ export interface Matter {
   action: Action;
   verdict: Verdict;
   scope: Scope;
-}
-
-/** What every seat is asked, and the JSON Schema of its answer. */
-export interface Ballot {
-  instructions: string;
-  prompt: string;
-  schema: Record<string, unknown>;
 }
 
 const score = z.int().min(0).max(5);
@@ -46,7 +39,7 @@ export async function ballotFor({ request, action, verdict, scope }: Matter, red
   });
   return {
     instructions: readPrompt('council', { least: `${LEAST_PASSING_SCORE}` }),
-    prompt: `<data>\n${inertJson({ ...facts, userRequest: head(facts.userRequest, REQUEST_LENGTH) })}\n</data>`,
+    prompt: dataBlock({ ...facts, userRequest: head(facts.userRequest, REQUEST_LENGTH) }),
     schema: z.toJSONSchema(answerSchema, { target: 'draft-7' }),
   };
 }
@@ -57,13 +50,4 @@ function withoutPleas(action: Action): Action {
   const isRepeat = (value: unknown): boolean => action.kind === 'shell' && value === action.command;
   const kept = Object.entries(action.input).filter(([key, value]) => !PLEAS.includes(key) && !isRepeat(value));
   return { ...action, input: Object.fromEntries(kept) };
-}
-
-/** JSON in which no text can close the data block, spell a model's control token or be invisible. */
-function inertJson(value: unknown): string {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, null, 1).replace(
-    /<(?=[|｜/]|[\w-]{1,40}>)|\[(?=\/?[A-Z_]{4,20}\])|[\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (found) => found.split('').map(escaped).join(''),
-  );
 }

@@ -1,18 +1,25 @@
-import { ZodError } from 'zod';
+import { ZodError, type ZodType } from 'zod';
 import { allAgents } from '../../agents/registry.ts';
 import type { Agent } from '../../core/agent.ts';
 import { type CouncilConfig, defaultConfig } from '../../core/config.ts';
-import type { CouncilResult, Vote } from '../../core/council.ts';
+import type { Ballot, CouncilResult, SeatReply, Vote } from '../../core/council.ts';
 import { messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Redactor } from '../../evidence/redact.ts';
-import { answerSchema, type Ballot, ballotFor, type Matter } from './ballot.ts';
+import { answerSchema, ballotFor, type Matter } from './ballot.ts';
 import { askOllama, NoOllama, ollamaModels } from './ollama.ts';
 import { PASSES_NEEDED, tally } from './tally.ts';
 
 export interface Council {
   /** Null means that there is no council, so a person decides. A seat's failure is its ESCALATE; an abort throws. */
   vote(config: CouncilConfig, matter: Matter, redact: Redactor, signal: AbortSignal): Promise<CouncilResult | null>;
+  /** Puts any question to every seat. Only an abort throws. */
+  poll<Answer>(
+    config: CouncilConfig,
+    ballot: Ballot,
+    schema: ZodType<Answer>,
+    signal: AbortSignal,
+  ): Promise<SeatReply<Answer>[]>;
 }
 
 interface Sources {
@@ -21,58 +28,58 @@ interface Sources {
 }
 
 type Seat = CouncilConfig['seats'][number];
-/** `absent` is a seat whose Ollama is not there at all. */
-type Cast = { vote: Vote; absent: boolean };
 
 const REASON_LENGTH = 300;
 const STATUS_TIMEOUT_MS = 3000;
 
 export function createCouncil(sources: Sources): Council {
-  /** Settles when every vote so far is over. All jobs share it, so that memory only ever holds one model. */
+  /** Settles when every poll so far is over. All jobs share it, so that memory only ever holds one model. */
   let idle: Promise<unknown> = Promise.resolve();
 
-  function inTurn(seats: Seat[], cast: (seat: Seat) => Promise<Cast>): Promise<Cast[]> {
-    const casts = idle.then(() => Array.fromAsync(seats, cast));
-    idle = casts.catch(() => {});
-    return casts;
+  function inTurn<T>(seats: Seat[], hear: (seat: Seat) => Promise<T>): Promise<T[]> {
+    const replies = idle.then(() => Array.fromAsync(seats, hear));
+    idle = replies.catch(() => {});
+    return replies;
   }
 
+  const poll: Council['poll'] = (config, ballot, schema, signal) => {
+    const hear = (seat: Seat) => replyOf(sources, config, seat, ballot, schema, signal);
+    return untilAborted(config.parallel ? Promise.all(config.seats.map(hear)) : inTurn(config.seats, hear), signal);
+  };
+
   return {
+    poll,
     async vote(config, matter, redact, signal) {
       if (config.seats.length === 0) return null;
-      const ballot = await ballotFor(matter, redact);
-      const cast = (seat: Seat): Promise<Cast> => castVote(sources, config, seat, ballot, redact, signal);
-      const voting = config.parallel ? Promise.all(config.seats.map(cast)) : inTurn(config.seats, cast);
-      const casts = await untilAborted(voting, signal);
-      return casts.every(({ absent }) => absent) ? null : tally(casts.map(({ vote }) => vote));
+      const replies = await poll(config, await ballotFor(matter, redact), answerSchema, signal);
+      if (replies.every(({ absent }) => absent)) return null;
+      const votes = replies.map(async ({ seat, weight, answer, problem }): Promise<Vote> => {
+        const { ruling, scores, reason } = answer ?? { ruling: 'ESCALATE', scores: null, reason: problem ?? '' };
+        return { seat, weight, ruling, scores, reason: oneLine(await redact(reason), REASON_LENGTH) };
+      });
+      return tally(await Promise.all(votes));
     },
   };
 }
 
-async function castVote(
+async function replyOf<Answer>(
   sources: Sources,
   config: CouncilConfig,
   seat: Seat,
   ballot: Ballot,
-  redact: Redactor,
+  schema: ZodType<Answer>,
   signal: AbortSignal,
-): Promise<Cast> {
+): Promise<SeatReply<Answer>> {
   signal.throwIfAborted();
   const limit = AbortSignal.any([signal, AbortSignal.timeout(timerMs(config.timeoutSeconds))]);
-  const vote = async ({ ruling, scores, reason }: Omit<Vote, 'seat' | 'weight'>): Promise<Vote> => ({
-    seat: seatName(seat),
-    weight: seat.weight,
-    ruling,
-    scores,
-    reason: oneLine(await redact(reason), REASON_LENGTH),
-  });
+  const who = { seat: seatName(seat), weight: seat.weight };
   try {
-    const answer = answerSchema.parse(await untilAborted(ask(sources, config, seat, ballot, limit), limit));
-    return { vote: await vote(answer), absent: false };
+    const answer = schema.parse(await untilAborted(ask(sources, config, seat, ballot, limit), limit));
+    return { ...who, answer, absent: false };
   } catch (error) {
     signal.throwIfAborted();
-    const reason = limit.aborted ? `It gave no answer in ${config.timeoutSeconds} seconds.` : causeOf(error);
-    return { vote: await vote({ ruling: 'ESCALATE', scores: null, reason }), absent: error instanceof NoOllama };
+    const problem = limit.aborted ? `It gave no answer in ${config.timeoutSeconds} seconds.` : causeOf(error);
+    return { ...who, problem, absent: error instanceof NoOllama };
   }
 }
 
@@ -90,13 +97,14 @@ async function ask(
 }
 
 /** What can be told about each seat without loading a model or paying for a call. */
-export async function councilStatus({
-  endpoint,
-  seats,
-}: CouncilConfig): Promise<{ seat: string; ready: boolean; problem?: string }[]> {
+export async function councilStatus(
+  { endpoint, seats }: CouncilConfig,
+  { toVote = true } = {},
+): Promise<{ seat: string; ready: boolean; problem?: string }[]> {
   let installed: ReturnType<typeof ollamaModels> | undefined;
   async function problemOf(seat: Seat): Promise<string | undefined> {
-    if (seats.length < PASSES_NEEDED) return 'One seat can deny but never allow. Add another to gate.council.seats.';
+    if (toVote && seats.length < PASSES_NEEDED)
+      return 'One seat can deny but never allow. Add another to gate.council.seats.';
     if ('agent' in seat) return allAgents(defaultConfig().agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
     installed ??= ollamaModels(endpoint, AbortSignal.timeout(STATUS_TIMEOUT_MS));
     return installed.then(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Ballot } from '../../core/council.ts';
 import { oneLine } from '../../core/text.ts';
-import type { Ballot } from './ballot.ts';
 
 /** Nothing answers at the endpoint, as on any machine without Ollama. */
 export class NoOllama extends Error {}

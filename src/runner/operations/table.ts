@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { agents } from './agents.ts';
 import { asking } from './asking.ts';
+import { auditing } from './auditing.ts';
 import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   ...conversation,
   ...gating,
   ...proof,
+  ...auditing,
   ...delivery,
   ...upkeep,
 };
