@@ -18,22 +18,22 @@ interface Whereabouts {
 
 /** The real path of a file or folder inside the project roots. A relative one may also start with a project's name. */
 export function locate(services: Services, given: string | undefined, { project, cwd, near }: Whereabouts): string {
-  const { projectRoots } = services.settings.current().config;
+  const { config } = services.settings.current();
   const isHere = cwd !== undefined && !project;
-  const projects = isHere ? [] : resolveProject(projectRoots, { named: project, task: '', cwd });
+  const projects = isHere ? [] : resolveProject(config, { named: project, task: '', cwd });
   const home = isHere ? cwd : projects.length === 1 ? projects[0]?.path : undefined;
   if (!home && (project || !given || given === '.')) {
     throw new DeputyError('input', `Name a path or one project: ${projects.map(({ name }) => name).join(', ')}.`);
   }
   const path = expandHome(given || '.', homedir());
-  const named = listProjects(projectRoots).filter(({ name }) => !project && name === path.split('/')[0]);
+  const named = listProjects(config).filter(({ name }) => !project && name === path.split('/')[0]);
   const bases = [isAbsolute(path) ? '/' : (home ?? []), near ?? [], named.map((one) => dirname(one.path))].flat();
   const found = bases.map((base) => resolve(base, path)).find((candidate) => existsSync(candidate));
   if (!found) throw new DeputyError('not-found', `There is no ${given} in Deputy's projects. Check the path.`);
 
   const real = realpathSync(found);
   const stats = statSync(real);
-  assertAllowed(projectRoots, stats.isDirectory() ? real : dirname(real));
+  assertAllowed(config.projectRoots, stats.isDirectory() ? real : dirname(real));
   if (!stats.isDirectory() && !stats.isFile())
     throw new DeputyError('input', `${real} is neither a file nor a folder.`);
   if (!readRule(services, real)(real))
