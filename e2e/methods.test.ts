@@ -3,14 +3,16 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCard, statusCard } from '../src/cards/job.ts';
 import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
-import { git, makeRepository, writeFiles } from './rig/repository.ts';
+import { commitFiles, git, makeRepository, writeFiles } from './rig/repository.ts';
 
 const INSTRUCTIONS = 'Prices are whole cents.\n';
+/** Only the first job needs the sandbox, which costs the others time. */
+const SETTINGS = { sandbox: { mode: 'off' }, projects: { shop: { check: 'grep -q "a + b" add.js' } } };
 const FILES = { ...SHOP, 'CLAUDE.md': INSTRUCTIONS, '.gitignore': 'plans/\n' };
 
 let deputy;
 beforeAll(async () => {
-  deputy = await startDeputy({ projects: { shop: { check: 'grep -q "a + b" add.js' } } }, FILES);
+  deputy = await startDeputy({ ...SETTINGS, sandbox: {} }, FILES);
   makeRepository(join(deputy.projects, 'blog'), { 'index.html': 'Hello' });
 });
 afterAll(() => deputy.close());
@@ -32,6 +34,7 @@ async function finish(id) {
 test("medium adds its text to the project's instructions, marks the session as spawned, and leaves only the fix", async () => {
   deputy.scene('Repair the sum', bash('echo "marks=$OPENCLAW_SESSION,$GSTACK_SESSION_KIND,$NOT_ALLOWLISTED."'), FIX);
   const { job, heard } = await run({ task: 'Repair the sum', method: 'medium' });
+  deputy.configure(SETTINGS);
 
   expect(heard).toContain('Say your plan in five lines');
   expect(heard).toContain('Prices are whole cents.');
@@ -90,7 +93,7 @@ describe('a plan', () => {
   let planned;
 
   test('is saved though git ignores its folder, and no code can change, even with the gate off', async () => {
-    deputy.configure({ gate: { jobs: 'disabled' } });
+    deputy.configure({ ...SETTINGS, gate: { jobs: 'disabled' } });
     const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } });
     const path = `plans/shop-plan-${new Date().toLocaleDateString('sv')}.md`;
     deputy.scene(
@@ -103,7 +106,7 @@ describe('a plan', () => {
     deputy.scene('Review the plan three times', { text: 'Summary: seats. Open: yearly prices?' });
     const { job, card } = await run({ task: 'plan team billing, dont build yet' });
     planned = job;
-    deputy.configure({ projects: { shop: { check: 'true' } } });
+    deputy.configure(SETTINGS);
 
     expect(job).toMatchObject({ method: 'plan', status: 'success', filesChanged: [path], checks: null });
     expect(git(deputy.project, 'show', `${job.branch}:${path}`)).toBe(PLAN.trim());
@@ -149,6 +152,27 @@ describe('with gstack', () => {
     const judged = (await deputy.events(job.id)).filter(({ type }) => type === 'action.judged');
     expect(judged.at(-1)).toMatchObject({ action: expect.stringContaining('git push'), allowed: false });
     expect(card.buttons[0].command).toBe(`pr ${job.id}`);
+  });
+
+  test("/ship on the owner's own branch checks it, and opens its pull request against main", async () => {
+    const blog = join(deputy.projects, 'blog');
+    git(deputy.root, 'init', '-q', '--bare', 'remote.git');
+    git(blog, 'remote', 'add', 'origin', join(deputy.root, 'remote.git'));
+    git(blog, 'checkout', '-qb', 'about-page');
+    commitFiles(blog, { 'about.html': 'About' });
+    deputy.scene('The text of gstack-ship', { text: 'Nothing to add.' });
+    const { job, card } = await run({ task: '/ship', project: 'blog' });
+    expect(job).toMatchObject({ status: 'no-change', checks: { status: 'none' } });
+    expect(card.buttons.map(({ command }) => command)).toEqual([`pr ${job.id}`]);
+
+    const bin = join(deputy.root, 'bin');
+    writeFiles(bin, { gh: '#!/bin/sh\necho "$@" > "$0.args"\necho https://example.com/blog/pull/3\n' });
+    await deputy.cli(['runner', 'stop']);
+    await deputy.cli(['runner', 'start'], { env: { PATH: `${bin}:${deputy.env.PATH}` } });
+    await deputy.call('pr', { job: job.id });
+    expect((await deputy.call('show', { job: job.id })).pullRequest).toBe('https://example.com/blog/pull/3');
+    expect(readFileSync(join(bin, 'gh.args'), 'utf8')).toContain('--base=main');
+    expect(git(join(deputy.root, 'remote.git'), 'show', `${job.branch}:about.html`)).toBe('About');
   });
 
   test('full has its plan reviewed by /autoplan', async () => {

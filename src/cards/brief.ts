@@ -5,10 +5,11 @@ import { pathText } from './facts.ts';
 
 /** What the method has settled: the skills that it runs, what stands in for one, or the plan that it builds. */
 export function briefLines({ brief, method }: JobView, words: Words): string[] {
-  const { skills = [], lacks, builds } = brief ?? {};
+  const { skills = [], lacks, builds, shipsInto } = brief ?? {};
   return [
     ...(skills.length > 0 ? [words.runsSkills(skills.map(({ name }) => `/${name}`).join(', '))] : []),
     ...(lacks ? [words.standIn(lacks, method, GSTACK_INSTALL)] : []),
+    ...(shipsInto ? [words.shipsInto(shipsInto)] : []),
     ...(builds ? [words.buildsPlan(pathText(builds))] : []),
   ];
 }

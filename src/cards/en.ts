@@ -44,6 +44,7 @@ export const en = {
   runsSkills: (names: string) => `gstack: ${names}`,
   standIn: (skill: string, method: string, install: string) =>
     `gstack's /${skill} is not installed, so Deputy's own ${method} method stands in. To install gstack: ${install}`,
+  shipsInto: (branch: string) => `The pull request is for ${branch}, and carries your branch's own commits too.`,
   buildsPlan: (path: string) => `From the plan ${path}.`,
   planSaved: (path: string) =>
     `Plan saved: ${path}\nNext: say “build that plan”, today or any day, or reply with what to change.`,

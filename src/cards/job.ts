@@ -110,7 +110,7 @@ function resultBlocks(job: JobView, words: Words): Block[] {
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
     work && cutShort && !job.landing && words.kept(work.commits.length),
     ...briefLines(job, words),
-    planLine(job, words) ?? (work && checksLine(checks, words)),
+    planLine(job, words) ?? ((work ?? checks) && checksLine(checks, words)),
     work && changesLine(work, words),
     ...(work ? warningLines(work, words) : []),
     start && startLine(start, words),
@@ -130,7 +130,9 @@ function resultButtons(job: JobView, { button }: Words): Button[] {
     style,
   });
   if (job.landing) return job.landing.state === 'merged' ? [offer(button.undo, 'undo')] : [];
-  if (job.status === 'no-change') return [];
+  if (job.status === 'no-change') {
+    return job.brief?.shipsInto && !job.pullRequest ? [offer(button.pr, 'pr', 'success')] : [];
+  }
   const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
   const discard = offer(button.discard, 'discard', 'danger');
   if (job.status === 'success') {

@@ -42,6 +42,7 @@ export const zh: Words = {
   runsSkills: (names) => `gstack：${names}`,
   standIn: (skill, method, install) =>
     `未安装 gstack 的 /${skill}，改用 Deputy 自带的 ${method} 方法。安装 gstack：${install}`,
+  shipsInto: (branch) => `PR 的目标是 ${branch}，也包含你分支上已有的提交。`,
   buildsPlan: (path) => `依据方案 ${path}。`,
   planSaved: (path) => `方案已保存：${path}\n下一步：随时说“按那个方案开发”，或回复要修改的地方。`,
   noPlan: '没有保存方案。',

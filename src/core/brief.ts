@@ -19,6 +19,8 @@ export interface Brief {
   builds?: string;
   /** The result is meant to become a pull request. */
   forPullRequest?: boolean;
+  /** The job ships the owner's own branch too, so its pull request goes to this one, even if it changes nothing. */
+  shipsInto?: string;
 }
 
 export const PLANS_FOLDER = 'plans';

@@ -51,8 +51,8 @@ export async function cutJobShort(services: Services, key: RunKey, outcome: Outc
 
 /** From git and from Deputy's own checks, never from the agent's words. */
 function statusSeen({ work, checks }: JobRecord): EndStatus {
-  if (!work || work.files.length === 0) return 'no-change';
-  return checks?.status === 'failed' ? 'checks-failed' : 'success';
+  if (checks?.status === 'failed') return 'checks-failed';
+  return work?.files.length ? 'success' : 'no-change';
 }
 
 function recordEnd({ store, desk }: Services, key: RunKey, outcome: Outcome): Promise<void> {

@@ -46,7 +46,7 @@ export class Landing {
 
   /** Lands only a commit whose checks Deputy has seen pass, unless `force`. */
   merge(id: string, by: string, force: boolean): Promise<Announced> {
-    return this.#withResult(id, async (job, site, signal) => {
+    return this.#withResult(id, 'merge', async (job, site, signal) => {
       const start = startOf(job);
       const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
         this.#announce(id, {}, { type: 'job.merge-refused', cause, detail, checks });
@@ -82,9 +82,14 @@ export class Landing {
   }
 
   pullRequest(id: string, by: string): Promise<Announced> {
-    return this.#withResult(id, async (job, site) => {
+    return this.#withResult(id, 'pr', async (job, site) => {
+      const start = startOf(job);
       const text = { title: titleOf(job), body: pullRequestBody(job, await this.#rootHash(id)) };
-      const url = await openPullRequest(site.workspace, startOf(job), text);
+      const url = await openPullRequest(
+        site.workspace,
+        { ...start, target: job.brief?.shipsInto ?? start.target },
+        text,
+      );
       return this.#announce(id, { pullRequest: url }, { type: 'job.pull-request', url, by });
     });
   }
@@ -176,10 +181,15 @@ export class Landing {
     return (await this.#services.evidence.save(id)).bundle.immutability_proof.root_hash;
   }
 
-  #withResult<T>(id: string, work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>): Promise<T> {
+  #withResult<T>(
+    id: string,
+    way: 'merge' | 'pr',
+    work: (job: JobRecord, site: JobSite, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
     return this.#withEnded(id, async (job, site, signal) => {
       if (job.landing) throw new DeputyError('conflict', `#${id} is already ${job.landing.state}.`);
-      if (!job.work?.files.length) throw new DeputyError('conflict', `#${id} changed nothing, so nothing can land.`);
+      const hasResult = job.work?.files.length || (way === 'pr' && job.brief?.shipsInto);
+      if (!hasResult) throw new DeputyError('conflict', `#${id} changed nothing, so nothing can land.`);
       site.assertReachable();
       await site.locked(() => site.fetchBranch());
       return work(job, site, signal);

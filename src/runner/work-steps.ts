@@ -61,7 +61,7 @@ export async function storeWork(services: Services, job: JobRecord): Promise<Wor
 export async function checkWork(services: Services, job: JobRecord, signal: AbortSignal): Promise<CheckReport | null> {
   const { store } = services;
   const work = await storeWork(services, job);
-  if (work.files.length === 0) return null;
+  if (work.files.length === 0 && !job.brief?.shipsInto) return null;
 
   const site = new JobSite(services, job);
   const start = startOf(job);

@@ -67,6 +67,16 @@ export async function readHistory(
   };
 }
 
+/** The main branch, if the checkout is on another one that has commits which it lacks. */
+export async function branchToShipInto(folder: string): Promise<string | undefined> {
+  if (!existsSync(join(folder, '.git'))) return undefined;
+  const git = new Git(join(folder, '.git'), folder);
+  const main = await mainBranch(git);
+  const tips = [...(await tipsOf(git, main)).values()];
+  if (tips.length === 0 || !(await git.resolve('HEAD'))) return undefined;
+  return (await git.run(['rev-list', '-1', 'HEAD', '--not', ...tips, '--'])) ? main : undefined;
+}
+
 async function mainBranch(git: Git): Promise<string> {
   const named = await git.find(['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']);
   for (const name of [...(named ? [named.replace('refs/remotes/origin/', '')] : []), 'main', 'master']) {

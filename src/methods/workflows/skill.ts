@@ -1,21 +1,23 @@
-import { GSTACK_INSTALL } from '../../core/brief.ts';
+import { type Brief, GSTACK_INSTALL } from '../../core/brief.ts';
 import { DeputyError } from '../../core/errors.ts';
+import type { Project } from '../../core/work.ts';
 import { readPrompt } from '../../process/prompt.ts';
+import { branchToShipInto } from '../../workspace/history.ts';
 import { buildChecked } from '../build.ts';
 import { findSkill, invocation, STAND_INS, skillsNamed } from '../gstack.ts';
+import { build } from './build.ts';
 import type { Workflow } from './workflow.ts';
 
 /** Runs the gstack skills that the task names, one after another, and checks what each leaves. */
 export const skill: Workflow = {
-  admit(request) {
+  async admit(request) {
     const names = skillsNamed(request.task, request);
     const skills = names.flatMap((name) => findSkill(name, request) ?? []);
-    const forPullRequest = names.includes('ship');
     const missing = names.find((name) => !findSkill(name, request));
-    if (!missing) return { brief: { skills, forPullRequest } };
+    if (!missing) return { brief: { skills, ...(names.includes('ship') && (await shippingBrief(request.project))) } };
 
     const method = STAND_INS.get(missing);
-    if (method && names.length === 1) return { method, brief: { lacks: missing, forPullRequest } };
+    if (method && names.length === 1) return { method, brief: { lacks: missing } };
     const cause = method
       ? `Send one skill at a time, and Deputy's own "${method}" method stands in for it.`
       : 'Deputy has no method of that kind.';
@@ -37,6 +39,16 @@ export const skill: Workflow = {
 
   followUp: (job, method, name) => buildChecked(job, name, { prompt: '', instructions: withGstackRules(method) }),
 };
+
+/** Builds as usual, and leads to a pull request for all that the owner's branch holds. */
+export const ship: Workflow = {
+  ...build,
+  admit: async ({ project }) => ({ brief: await shippingBrief(project) }),
+};
+
+async function shippingBrief({ path }: Project): Promise<Brief> {
+  return { forPullRequest: true, shipsInto: await branchToShipInto(path) };
+}
 
 function withGstackRules(method: string): string {
   return `${method}\n\n${readPrompt('gstack')}`;

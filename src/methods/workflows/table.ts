@@ -1,13 +1,14 @@
 import { build } from './build.ts';
 import { feature } from './feature.ts';
 import { plan } from './plan.ts';
-import { skill } from './skill.ts';
+import { ship, skill } from './skill.ts';
 import type { Workflow } from './workflow.ts';
 
 /** What a method's front matter can name. */
 const TABLE = {
   build,
   skill,
+  ship,
   feature,
   plan,
 };
