@@ -33,8 +33,8 @@ export async function printRetro(
 
 function folderOf(paths: DeputyPaths, project: string): string {
   if (existsSync(project)) return repositoryAround(resolve(project)) ?? resolve(project);
-  const roots = existsSync(paths.config) ? readConfig(paths.config).projectRoots : [];
-  const known = listProjects(roots).find(({ name }) => name === project);
+  const projects = existsSync(paths.config) ? listProjects(readConfig(paths.config)) : [];
+  const known = projects.find(({ name }) => name === project);
   if (known) return known.path;
   throw new DeputyError('not-found', `There is no folder or project ${JSON.stringify(project)}. Check --project.`);
 }

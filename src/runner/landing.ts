@@ -140,7 +140,7 @@ export class Landing {
 
   /** Gives the clone the target's newest commit, and returns the follow-up that asks the agent to merge it. */
   offerBase(id: string): Promise<string> {
-    return this.#withResult(id, async (job, site) => {
+    return this.#withResult(id, 'merge', async (job, site) => {
       const ref = await site.locked(() => offerTarget(site.workspace, startOf(job)).finally(() => site.shareBranch()));
       if (typeof ref !== 'string') throw new DeputyError('conflict', ref.detail);
       return readPrompt('conflict', { ref });

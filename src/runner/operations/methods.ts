@@ -31,8 +31,8 @@ export const methods = {
     }),
     async handle({ window, project: named, branch }, { runner, caller }) {
       const remembered = await runner.store.notes.get('project', noteKey(caller));
-      const { projectRoots } = runner.settings.current().config;
-      const projects = resolveProject(projectRoots, { named, task: '', cwd: caller.cwd, remembered });
+      const { config } = runner.settings.current();
+      const projects = resolveProject(config, { named, task: '', cwd: caller.cwd, remembered });
       const [project] = projects;
       if (!project || projects.length > 1) return { choices: projects.map(({ name }) => name) };
       return runner.redact(await runner.retro(project.path, window, branch));
