@@ -104,7 +104,7 @@ test('a rate limit parks the job, and it goes on', async () => {
   expect(await show(id)).toMatchObject({ status: 'waiting' });
   expect(deputy.processesOf((await show(id)).branch)).toEqual([]);
   deputy.scene('hit the limit', FIX, { text: 'Back again.' });
-  await deputy.call('resume', { job: id });
+  await deputy.cli(['resume', id]);
   expect((await deputy.ended(id)).outcome).toMatchObject({ status: 'success', report: 'Back again.' });
 });
 

@@ -32,7 +32,7 @@ export const FIX = bash(`echo 'export const add = (a, b) => a + b;' > add.js && 
  * A whole Deputy in scratch folders: a HOME, a folder of projects with `shop` in it, a scripted model and a
  * configuration. It runs the built program, so build first (`npm test` does). Call `close` afterwards.
  */
-export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}) {
+export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}, main = MAIN) {
   const root = scratchDir();
   const home = join(root, 'home');
   const projects = join(root, 'code');
@@ -52,7 +52,7 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}) {
   };
   const env = { ...inherited, DEPUTY_HOME: join(home, '.deputy'), NOT_ALLOWLISTED: 'must-not-reach-the-agent' };
   const paths = deputyPaths(env);
-  const client = new Client(paths, MAIN, env);
+  const client = new Client(paths, main, env);
   const me = { ...LOCAL, via: 'person' };
 
   function configure(changes) {
@@ -68,7 +68,7 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}) {
   configure(settings);
 
   const cli = (args, options = {}) =>
-    execa(process.execPath, [MAIN, ...args], {
+    execa(process.execPath, [main, ...args], {
       cwd: root,
       reject: false,
       extendEnv: false,
@@ -94,6 +94,8 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}) {
     eventually,
     /** When a prompt contains `match`, the model takes these turns. */
     scene: (match, ...turns) => scenes.push({ match, turns }),
+    /** Unless a scene matches, the model takes the turn that this returns for the request. */
+    decide: (turns) => scenes.push({ turns }),
     /** Starts a job whose agent takes these turns, and returns its id. */
     async start(task, ...turns) {
       scenes.push({ match: task, turns });

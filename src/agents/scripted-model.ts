@@ -17,6 +17,8 @@ export interface ScriptedTurn extends Partial<ToolCall> {
   delayMs?: number;
   /** Tokens, which the agent turns into a cost. */
   usage?: { input_tokens?: number; output_tokens?: number };
+  /** The connection breaks in the middle of the answer. */
+  cut?: boolean;
   status?: number;
   headers?: Record<string, string>;
 }
@@ -24,7 +26,7 @@ export interface ScriptedTurn extends Partial<ToolCall> {
 /** The newest prompt that contains a `match` chooses the scene. A scene without one plays when none does. */
 export interface Scene {
   match?: string;
-  turns: ScriptedTurn[];
+  turns: ScriptedTurn[] | ((request: MessagesRequest) => Promise<ScriptedTurn>);
 }
 
 export interface ScriptedModel {
@@ -52,7 +54,7 @@ export async function startScriptedModel(scenes: Scene[]): Promise<ScriptedModel
     const body = (await json(request).catch(() => undefined)) as MessagesRequest | undefined;
     if (!body || !/\/v1\/messages(?:\?|$)/.test(request.url ?? '')) return sendError(response, { status: 404 });
     requests.push({ at: Date.now(), body });
-    const turn = (body.tools?.length ? nextTurn(scenes, body) : undefined) ?? { text: 'Done.' };
+    const turn = (body.tools?.length ? await nextTurn(scenes, body) : undefined) ?? { text: 'Done.' };
     if (turn.delayMs) await sleep(turn.delayMs, undefined, { ref: false });
     return turn.status ? sendError(response, turn) : sendMessage(response, body, turn);
   });
@@ -69,15 +71,17 @@ export async function startScriptedModel(scenes: Scene[]): Promise<ScriptedModel
   };
 }
 
-function nextTurn(scenes: Scene[], { messages }: MessagesRequest): ScriptedTurn | undefined {
+async function nextTurn(scenes: Scene[], request: MessagesRequest): Promise<ScriptedTurn | undefined> {
   let answered = 0;
-  for (const { role, content } of messages.toReversed()) {
+  const turnOf = ({ turns }: Scene) => (Array.isArray(turns) ? turns[answered] : turns(request));
+  for (const { role, content } of request.messages.toReversed()) {
     if (role === 'assistant') answered++;
     const text = typeof content === 'string' ? content : content.map((block) => block.text ?? '').join('\n');
     const scene = role === 'user' && scenes.findLast(({ match }) => match && text.includes(match));
-    if (scene) return scene.turns[answered];
+    if (scene) return turnOf(scene);
   }
-  return scenes.find(({ match }) => !match)?.turns[answered];
+  const otherwise = scenes.find(({ match }) => !match);
+  return otherwise && turnOf(otherwise);
 }
 
 function sendError(response: ServerResponse, { status = 500, headers, text }: ScriptedTurn): void {
@@ -123,5 +127,7 @@ function sendMessage(response: ServerResponse, { model, stream }: MessagesReques
     { type: 'message_delta', delta: ending, usage },
     { type: 'message_stop' },
   ];
-  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+  const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+  if (turn.cut) response.write(text.slice(0, text.length / 2), () => response.destroy());
+  else response.end(text);
 }

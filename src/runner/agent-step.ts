@@ -10,8 +10,8 @@ import { budgetLeft, MAIN_SESSION, runTurn } from './turn.ts';
 import { storeWork } from './work-steps.ts';
 
 const RECAP_LENGTH = 8000;
-/** How long to park when the service names no reset time, or one that has passed. */
-const UNKNOWN_RESET_MS = 5 * 60_000;
+/** How long to park, time after time, when the service names no reset time or one that has passed. */
+const UNKNOWN_RESET_SECONDS = [10, 30, 90, 300, 900];
 
 export type AgentStepResult = { text: string } | { parkedUntil: string };
 
@@ -83,14 +83,17 @@ async function instructionsFor({ store }: Services, job: JobRecord, step: AgentS
 }
 
 async function park({ store }: Services, id: string, resetAt: string | undefined): Promise<AgentStepResult> {
-  const until =
-    resetAt && Date.parse(resetAt) > Date.now() ? resetAt : new Date(Date.now() + UNKNOWN_RESET_MS).toISOString();
+  const steps = UNKNOWN_RESET_SECONDS.length;
+  const latest = await store.events.latest(id, ['agent.ended', 'agent.said', 'action.judged'], steps + 1);
+  const lastWork = latest.findIndex(({ event }) => event.type !== 'agent.ended' || event.outcome !== 'limit');
+  const inARow = lastWork < 0 ? latest.length : lastWork;
+  const isKnown = resetAt !== undefined && Date.parse(resetAt) > Date.now();
+  const seconds = UNKNOWN_RESET_SECONDS[Math.min(inARow, steps) - 1] ?? 0;
+  const until = isKnown ? resetAt : new Date(Date.now() + seconds * 1000).toISOString();
   await store.db.atomically(async () => {
-    // A limit that is still in force when we look again is no news.
-    const [previous, before] = await store.events.latest(id, ['agent.ended', 'agent.said', 'action.judged'], 2);
-    const again = [previous, before].every((one) => one?.event.type === 'agent.ended' && one.event.outcome === 'limit');
     await store.jobs.update(id, () => ({ parkedUntil: until }));
-    if (!again) await store.events.append(id, { type: 'job.parked', until });
+    // A limit that is still in force when we look again is no news, until it is plain that it will last.
+    if (isKnown || inARow === 1 || inARow === steps) await store.events.append(id, { type: 'job.parked', until });
   });
   return { parkedUntil: until };
 }

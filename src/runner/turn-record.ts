@@ -47,7 +47,7 @@ export class TurnRecord {
       case 'cost':
         return this.#cost(event.usd);
       case 'done': {
-        const transcriptDigest = `sha256:${this.#hash.digest('hex')}`;
+        const transcriptDigest = `sha256:${this.#hash.copy().digest('hex')}`;
         return events.append(id, { type: 'agent.ended', outcome: event.outcome, transcriptDigest });
       }
     }

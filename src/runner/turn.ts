@@ -101,16 +101,19 @@ export async function runTurn(
       clock.heard();
       if (event.type === 'done') end = event;
       if (event.type === 'text' || end.outcome === 'finished') await begin();
-      await record.add(event);
+      if (event.type !== 'done') await record.add(event);
     }
   } finally {
     clock.stop();
   }
+  if (broken.signal.aborted) end = { outcome: 'aborted' };
+  if (end.outcome === 'finished') end = { ...end, text: tail(await redact(end.text), REPORT_LENGTH) };
+  const done = { type: 'done', ...end } as const;
+  await store.db.atomically(async () => {
+    await record.add(done);
+    if (done.outcome === 'finished') await finishTurn(services, job.id, name, done.text);
+  });
   broken.signal.throwIfAborted();
-  if (end.outcome === 'finished') {
-    end = { ...end, text: tail(await redact(end.text), REPORT_LENGTH) };
-    await finishTurn(services, job.id, name, end.text);
-  }
   return { ...end, workedMs: clock.workedMs };
 }
 

@@ -1,0 +1,76 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { bash } from '../rig/deputy.ts';
+
+/** Where a job can be held, in the order in which it comes by. */
+export const POINTS = ['setup', 'model', 'command', 'approval', 'question', 'check', 'repair'];
+
+/**
+ * One job that passes every kind of step: set-up, commands, an approval, a question, a failing check, a repair and a
+ * passing check. It stops at each point that is held, and every command that runs leaves a line in `trace`.
+ */
+export function faultJob(root) {
+  const folder = join(root, 'points');
+  const file = (name) => join(folder, name);
+  const holdAt = (point) => `touch ${file(`at-${point}`)}; while [ -e ${file(`hold-${point}`)} ]; do sleep 0.05; done`;
+  const command = (name, line) => ({
+    name,
+    ...bash(`echo ${name} >> ${file('trace')}; ${line} && echo "did-"${name}`),
+  });
+  const options = ['Leave', 'Migrate'].map((label) => ({ label, description: label }));
+  const question = { question: 'did-question?', header: 'Accounts', multiSelect: false, options };
+  const work = [
+    command('draft', 'echo wrong > answer.txt'),
+    command('daemon', 'sh daemon.sh'),
+    command('slow', 'sh slow.sh'),
+    command('risky', 'touch ~/approved'),
+    { name: 'question', tool: 'AskUserQuestion', input: { questions: [question] } },
+  ];
+  const repair = [command('repair', 'echo right > answer.txt && git add -A && git commit -qm Repair --allow-empty')];
+  const mishaps = [];
+
+  async function wait(point) {
+    writeFileSync(file(`at-${point}`), '');
+    while (existsSync(file(`hold-${point}`))) await sleep(50);
+  }
+
+  return {
+    files: {
+      '.openclaw/worktree-setup.sh': `#!/bin/sh\n${holdAt('setup')}\n`,
+      'daemon.sh': `setsid sh -c 'trap "" TERM; sleep 900' </dev/null >/dev/null 2>&1 &\n`,
+      'slow.sh': `${holdAt('command')}\n`,
+      Makefile: `test:\n\t@${holdAt('check')}\n\tgrep right answer.txt\n`,
+    },
+    commands: [...work, ...repair].filter(({ tool }) => tool === 'Bash'),
+    /** Answers that the model gives before its next good one. */
+    mishaps,
+
+    /** Like a real model, it goes by what it sees has worked, and does again what has not. */
+    async decide({ messages }) {
+      const texts = messages.map((message) => JSON.stringify(message));
+      const heardLast = (words) =>
+        texts.findLastIndex((text, at) => messages[at].role === 'user' && text.includes(words));
+      const [lost, failed] = [heardLast('Your clone was lost'), heardLast('Deputy ran')];
+      const results = texts.filter((text, at) => at > Math.max(lost, failed) && text.includes('tool_result')).join();
+      const next = (failed >= 0 ? repair : work).find(({ name }) => !results.includes(`did-${name}`));
+      if (next?.name === 'daemon') await wait('model');
+      if (next?.name === 'repair') await wait('repair');
+      const turn = next ?? { text: 'Finished.' };
+      return { ...turn, ...mishaps.shift() };
+    },
+
+    reset(held) {
+      rmSync(folder, { recursive: true, force: true });
+      mkdirSync(folder);
+      for (const name of ['trace', ...held.map((point) => `hold-${point}`)]) writeFileSync(file(name), '');
+    },
+    isAt: (point) => existsSync(file(`at-${point}`)),
+    isHeld: (point) => existsSync(file(`hold-${point}`)),
+    release: (point) => rmSync(file(`hold-${point}`), { force: true }),
+    timesRun: (name) =>
+      readFileSync(file('trace'), 'utf8')
+        .split('\n')
+        .filter((line) => line === name).length,
+  };
+}

@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { LOCAL } from '../../src/core/job.ts';
+import { startAssistantModel } from '../rig/assistant-model.ts';
+import { startDeputy } from '../rig/deputy.ts';
+import { startGateway } from '../rig/gateway.ts';
+import { scratchDir } from '../rig/repository.ts';
+import { copyBuild } from '../rig/tarball.ts';
+import { startTelegram, USERS } from '../rig/telegram.ts';
+import { faultJob } from './job.ts';
+
+/**
+ * One Deputy that takes one job after another. Its kind says what it has:
+ * `sandbox` nothing more, `bare` no sandbox, `disk` a small disk of its own, `chat` the real gateway with Telegram.
+ */
+export async function startLane(kind) {
+  const root = scratchDir();
+  const job = faultJob(root);
+  const install = copyBuild(join(root, 'install'));
+  const main = join(install, 'dist/main.js');
+  const settings = {
+    channels: ['cli', 'telegram'],
+    peers: ['local', `telegram:${USERS.owner}`],
+    sandbox: { mode: kind === 'bare' ? 'off' : 'required' },
+    budget: { perDayUsd: 1000 },
+  };
+  const deputy = await startDeputy(settings, job.files, {}, main);
+  const lane = { kind, job, deputy, install, settings, inside: (path) => path, mostAgents: 0, branch: '', ends: [] };
+
+  deputy.decide((request) => {
+    if (lane.branch) lane.mostAgents = Math.max(lane.mostAgents, agentsOf(lane).length);
+    return job.decide(request);
+  });
+  /** Never starts a runner: bringing one back is what is under test. */
+  lane.ask = async (name, input = {}) =>
+    (await deputy.client.callIfRunning(name, input, { ...LOCAL, via: 'person' }).catch(() => null))?.result;
+
+  if (kind === 'disk') await startOnSmallDisk(lane, main);
+  if (kind === 'chat') {
+    lane.telegram = await startTelegram();
+    const assistant = await startAssistantModel();
+    const config = [lane.telegram.config, assistant.config];
+    lane.gateway = await startGateway({ plugin: 'built', config, env: deputy.env });
+    lane.ends.push(lane.gateway.stop, lane.telegram.close, assistant.close);
+  }
+  lane.close = async () => {
+    for (const end of lane.ends) await end();
+    await lane.ask('runner.stop');
+    await deputy.close();
+  };
+  return lane;
+}
+
+/** The pids of the job's agent programs, without the commands that they run. */
+export function agentsOf({ deputy, branch }) {
+  const read = (pid, name) => {
+    try {
+      return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    } catch {
+      return '';
+    }
+  };
+  const leadsItsGroup = (pid) => /\) \S \d+ (\d+)/.exec(read(pid, 'stat'))?.[1] === pid;
+  return deputy
+    .processesOf(branch)
+    .filter((pid) => /^[^\0]*claude\0.*stream-json/s.test(read(pid, 'cmdline')) && leadsItsGroup(pid));
+}
+
+/** The runner gets a mount namespace in which its folder is a small tmpfs. We reach in through /proc. */
+async function startOnSmallDisk(lane, main) {
+  const { paths, env } = lane.deputy;
+  const script =
+    'c=$(cat "$0/config.json"); mount -t tmpfs -o size=128m small "$0" && echo "$c" > "$0/config.json" && exec "$@"';
+  const args = ['-rm', 'sh', '-c', script, paths.home, process.execPath, main, 'runner', 'serve', '--stay'];
+  const runner = spawn('unshare', args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+  await Promise.race([
+    once(runner.stdout, 'data'),
+    once(runner, 'exit').then(() => Promise.reject(new Error('unshare failed'))),
+  ]);
+  lane.inside = (path) => `/proc/${runner.pid}/root${path}`;
+  mkdirSync(paths.state);
+  symlinkSync(lane.inside(paths.socket), paths.socket);
+}

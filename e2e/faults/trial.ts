@@ -1,0 +1,107 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, vi } from 'vitest';
+import { git } from '../rig/repository.ts';
+import { FAULTS } from './faults.ts';
+
+/** Only a hang takes this long. */
+const patiently = (look) => vi.waitFor(look, { timeout: 240_000, interval: 150 });
+
+/** Runs one job through its injections, each `{fault, point, delayMs, coin}`, and checks every promise afterwards. */
+export async function runTrial(lane, injections) {
+  const { deputy, job } = lane;
+  job.reset(injections.map(({ point }) => point));
+  deputy.model.requests.length = 0;
+  const { id, branch } = await startJob(lane);
+  Object.assign(lane, { branch, mostAgents: 0 });
+  // Another installation's process, which looks much like one of this job's.
+  const bystander = spawn('sleep', ['900'], { env: { PATH: process.env.PATH, DEPUTY_JOB: randomUUID() } });
+
+  /** Plays the user: answers what waits, unless the job is to be held there. */
+  async function attend() {
+    const { approvals = [], questions = [] } = (await lane.ask('overview')) ?? {};
+    if (!job.isHeld('approval')) for (const ask of approvals) await lane.ask('approve', { id: ask.id });
+    if (!job.isHeld('question')) for (const ask of questions) await lane.ask('answer', { id: ask.id, text: '2' });
+    return { approval: approvals.length > 0, question: questions.length > 0 };
+  }
+  const outcome = async () => (await lane.ask('show', { job: id }))?.outcome;
+  const ended = () =>
+    patiently(async () => {
+      await attend();
+      return (await outcome()) ?? Promise.reject(new Error('The job has not ended.'));
+    });
+
+  try {
+    for (const { fault, point, delayMs, coin } of injections) {
+      if (point === 'between') await sleep(delayMs);
+      else
+        await patiently(async () =>
+          expect((await attend())[point] || job.isAt(point) || (await outcome()), point).toBeTruthy(),
+        );
+      expect(await outcome(), `before ${point}`).toBeFalsy();
+      lane.coin = () => coin;
+      const mend = await FAULTS[fault].inject(lane, () => job.release(point));
+      job.release(point);
+      if (!FAULTS[fault].lasting) continue;
+      expect(await ended()).toMatchObject({ status: 'failed', problem: expect.stringMatching(FAULTS[fault].lasting) });
+      expect(existsSync(lane.inside(join(deputy.cloneOf(branch), 'answer.txt')))).toBe(true);
+      mend();
+      await deputy.call('resume', { job: id });
+    }
+    expect(await ended()).toEqual({ status: 'success', report: 'Finished.' });
+    await checkPromises(lane, id, injections);
+    expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
+  } catch (error) {
+    const lines = ((await lane.ask('events', { job: id }))?.events ?? []).map(
+      ({ at, event }) => `${at} ${JSON.stringify(event).slice(0, 260)}`,
+    );
+    console.error(lines.join('\n'));
+    await lane.ask('stop', { job: id });
+    throw error;
+  } finally {
+    bystander.kill();
+    job.mishaps.length = 0;
+  }
+  await deputy.call('discard', { job: id });
+}
+
+async function startJob({ deputy, telegram }) {
+  if (!telegram) return (await deputy.call('start', { task: 'Find the answer', method: 'simple' })).job;
+  telegram.say('/deputy Find the answer');
+  const card = await telegram.next(/^#\d+ shop · claude/);
+  return deputy.call('show', { job: /\d+/.exec(card.text)[0] });
+}
+
+async function checkPromises(lane, id, injections) {
+  const { deputy, job, branch, telegram } = lane;
+  const events = await deputy.events(id);
+  const count = (match) =>
+    events.filter((event) => Object.entries(match).every(([key, value]) => event[key] === value)).length;
+  const redone = injections.filter(({ fault }) => FAULTS[fault].losesWork).length;
+
+  expect(git(deputy.project, 'diff', '--name-only', 'main', branch), 'the work').toBe('answer.txt');
+  expect(git(deputy.project, 'show', `${branch}:answer.txt`), 'the work').toBe('right');
+  expect(lane.mostAgents, 'agents at once').toBe(1);
+  expect(count({ type: 'agent.ended', outcome: 'finished' }), 'turns paid for').toBeLessThanOrEqual(2 + redone);
+  const underWay = deputy.model.requests.filter(({ body }) => body.messages.some(({ role }) => role === 'assistant'));
+  expect(new Set(underWay.map(({ body }) => body.metadata.user_id)).size, 'sessions').toBe(1);
+
+  const used = events
+    .filter(({ type, approval }) => type === 'action.judged' && approval)
+    .map(({ approval }) => approval);
+  expect(used, 'approvals used').toEqual([...new Set(used)]);
+  expect(job.timesRun('risky'), 'the approved action').toBeGreaterThan(0);
+  expect(job.timesRun('risky'), 'the approved action').toBeLessThanOrEqual(count({ type: 'approval.decided' }));
+  for (const { name, input } of job.commands) {
+    const recorded = count({ type: 'action.judged', action: input.command, allowed: true });
+    expect(job.timesRun(name), `runs of ${name}`).toBeLessThanOrEqual(recorded);
+  }
+
+  expect(deputy.processesOf(branch), 'processes left').toEqual([]);
+  expect(await deputy.call('evidence.status', { job: id })).toMatchObject({ status: 'verified' });
+  expect(events.at(-1), 'the notice').toMatchObject({ type: 'job.ended', job: { status: 'success' } });
+  if (telegram) await telegram.next(`#${id} shop: done`, 240_000);
+}
