@@ -61,8 +61,24 @@ test('jobs run side by side up to the limit, and a stop keeps the work and leave
   for (const job of ids.slice(1)) await deputy.call('stop', { job });
 });
 
+test('past the length of the queue or the rate of requests, a job is refused at once, and the log says so', async () => {
+  const start = () => deputy.start('wait in line', HANG);
+  const running = [await start(), await start()];
+  await deputy.eventually(async () => expect((await deputy.call('runner.status')).queuedJobs).toBe(0));
+  deputy.configure({ ...QUICK, jobs: { ...QUICK.jobs, maxQueued: 1 } });
+  const queued = await start();
+  await expect(start()).rejects.toThrow(/queue is full.*jobs.maxQueued/);
+  deputy.configure({ ...QUICK, jobs: { ...QUICK.jobs, maxPerMinute: 1 } });
+  await expect(start()).rejects.toThrow(/Try again in \d+ s/);
+  for (const job of [queued, ...running]) await deputy.call('stop', { job });
+
+  const lines = readFileSync(deputy.paths.log, 'utf8').trim().split('\n').map(JSON.parse);
+  expect(lines).toContainEqual(expect.objectContaining({ level: 'warning', operation: 'start', code: 'refused' }));
+  expect(lines).toContainEqual(expect.objectContaining({ message: 'job ended', job: queued, status: 'stopped' }));
+});
+
 test('a stall is reported, and the time limit ends the job', async () => {
-  deputy.configure({ ...QUICK, jobs: { timeoutMinutes: 0.05, stallMinutes: 0.01 } });
+  deputy.configure({ ...QUICK, jobs: { ...QUICK.jobs, timeoutMinutes: 0.05, stallMinutes: 0.01 } });
   const job = await deputy.ended(await deputy.start('never finish', HANG));
   expect(job.status).toBe('timeout');
   expect(deputy.processesOf(job.branch)).toEqual([]);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { FAULTS } from './faults.ts';
 import { POINTS } from './job.ts';
 

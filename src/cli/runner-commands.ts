@@ -57,6 +57,7 @@ function describe(options: JsonOption, status: OutputOf<'runner.status'>): void 
       const seconds = Math.max(0, Math.round((Date.now() - Date.parse(seenAt)) / 1000));
       return `Runner ${machine} (${version}): ${jobs} of ${slots} slots, seen ${seconds} s ago`;
     }),
+    `Log: ${status.log}`,
     `Agents get: ${status.agentVariables.join(', ')}`,
     `Their PATH: ${status.agentPath ?? 'none'}`,
   ];

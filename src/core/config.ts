@@ -102,6 +102,8 @@ export const configSchema = z.strictObject({
   jobs: z
     .strictObject({
       maxConcurrent: z.int().min(1).default(4).describe('How many jobs run side by side.'),
+      maxQueued: z.int().min(1).default(500).describe('How many jobs may wait to start. One more is refused.'),
+      maxPerMinute: z.int().min(1).default(250).describe('How many jobs one person may start within a minute.'),
       timeoutMinutes: z.number().positive().default(60).describe("An agent's working time, waits for you aside."),
       checkTimeoutMinutes: z.number().positive().default(20).describe('The limit for one install or check.'),
       repairs: z.int().min(0).default(2).describe('How often failing checks go back to the agent.'),

@@ -14,6 +14,8 @@ export interface DeputyPaths {
   pidFile: string;
   /** Its holder is the one runner. */
   lockFile: string;
+  /** The runner's log, as JSON lines. */
+  log: string;
   /** One folder a job, holding its clone. */
   work: string;
   /** Package caches that contained commands may write, in place of the user's own. */
@@ -34,6 +36,7 @@ export function deputyPaths(env: Record<string, string | undefined>): DeputyPath
     socket: socketPath(state),
     pidFile: join(state, 'runner.pid'),
     lockFile: join(state, 'runner.lock'),
+    log: join(state, 'logs', 'runner.jsonl'),
     work: join(home, 'work'),
     cache: join(home, 'cache'),
   };

@@ -32,7 +32,7 @@ export function durableSteps(services: Services, key: RunKey, steps: Steps): Ste
 
 /** Runs the body until it succeeds, or fails for a cause that will not pass by itself. */
 async function persist<T>(services: Services, key: RunKey, body: Body<T>, signal: AbortSignal): Promise<Result<T>> {
-  const { store, settings, disk, redact } = services;
+  const { store, settings, disk, redact, log } = services;
   const failed = async (problem: string): Promise<Result<T>> => ({ end: await redact({ status: 'failed', problem }) });
 
   for (let retries = 0, told = false; !signal.aborted; told = true) {
@@ -50,6 +50,7 @@ async function persist<T>(services: Services, key: RunKey, body: Body<T>, signal
       if (!isFull && (!mayPass(error) || retries >= limits.retries)) return failed(messageOf(error));
 
       const problem = messageOf(isFull ? disk.fullError() : error);
+      void log('warning', 'step will be retried', { ...key, problem });
       if (!told) await store.events.append(job.id, { type: 'job.retrying', problem }).catch(console.error);
       const pause = isFull
         ? disk.waitForRoom(limits.diskWaitMinutes * 60_000, signal)

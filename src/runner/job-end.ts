@@ -27,7 +27,7 @@ export async function finishJob(services: Services, key: RunKey): Promise<boolea
     await recordEnd(services, key, { status: statusSeen(job) });
     return true;
   });
-  if (ended) await services.evidence.trySave(key.job);
+  if (ended) await afterEnd(services, key);
   return ended;
 }
 
@@ -46,7 +46,13 @@ export async function cutJobShort(services: Services, key: RunKey, outcome: Outc
     if (cloneExists(workspace)) problem = `${problem} The job's files are kept in ${workspace.clone}.`;
   }
   await recordEnd(services, key, await services.redact({ ...outcome, problem }));
-  await services.evidence.trySave(key.job);
+  await afterEnd(services, key);
+}
+
+async function afterEnd({ store, evidence, log }: Services, key: RunKey): Promise<void> {
+  const { status, outcome } = await store.jobs.get(key.job);
+  void log(status === 'failed' ? 'warning' : 'info', 'job ended', { ...key, status, problem: outcome?.problem });
+  await evidence.trySave(key.job);
 }
 
 /** From git and from Deputy's own checks, never from the agent's words. */

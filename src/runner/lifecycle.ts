@@ -7,6 +7,7 @@ import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
 import { costOf, durationOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
+import { assertRoomForJob } from './load-limits.ts';
 import { settleMethod } from './method-choice.ts';
 import type { Runs } from './runs.ts';
 import type { Services } from './services.ts';
@@ -34,6 +35,7 @@ export class Lifecycle {
       return admitted;
     }
     const job = await db.atomically(async () => {
+      await assertRoomForJob(this.#services, admitted.requester);
       const created = await jobs.create(admitted);
       if (created.chat) await outbox.address(created.id, created.chat);
       const view = await viewOf(this.#services.store, created);

@@ -4,6 +4,7 @@ import { Audits } from './audits.ts';
 import { HostGate } from './host-gate.ts';
 import { Landing } from './landing.ts';
 import { Lifecycle } from './lifecycle.ts';
+import { logConsole } from './log.ts';
 import { Runs } from './runs.ts';
 import { openServices, type Services } from './services.ts';
 import { Webhooks } from './webhooks.ts';
@@ -26,6 +27,7 @@ export interface Runner extends Services {
 /** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `runs.start()` is called. */
 export async function openRunner(paths: DeputyPaths, exit: Runner['exit']): Promise<Runner> {
   const services = await openServices(paths);
+  logConsole(services.log);
   const fixedAtStart = (): string => {
     const { database, jobs } = services.settings.lastGood().config;
     return JSON.stringify([database, jobs.maxConcurrent]);

@@ -75,6 +75,7 @@ async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, release
     rmSync(paths.pidFile, { force: true });
     await runner.live.close();
     await runner.evidence.sweep().catch(console.error);
+    await runner.log('info', 'runner stopped', { pid: process.pid, restarting: andAgain });
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
     releaseLock();
@@ -93,7 +94,7 @@ async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, release
 
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => exit());
   // One job's stray failure must not take down the others.
-  process.on('unhandledRejection', console.error);
+  process.on('unhandledRejection', (error) => console.error(error));
   setInterval(exitIfUnused, WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
   setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
@@ -103,6 +104,7 @@ async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, release
     setInterval(() => reportPresence(runner), PRESENCE_MS);
   }
   await runner.runs.start();
+  void runner.log('info', 'runner started', { pid: process.pid, version: runner.version });
   runner.landing.sweep().catch(console.error);
 }
 

@@ -15,6 +15,7 @@ import { openStore, type Store } from '../store/store.ts';
 import { Evidence } from './evidence.ts';
 import { Governance } from './governance.ts';
 import { LiveSteps } from './live-steps.ts';
+import { type Log, openLog } from './log.ts';
 import { SettingsFile } from './settings.ts';
 
 /** What the runner's parts share. */
@@ -24,6 +25,7 @@ export interface Services {
   version: string;
   settings: SettingsFile;
   redact: Redactor;
+  log: Log;
   store: Store;
   desk: Desk;
   gate: Gate;
@@ -56,6 +58,7 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
     version: installedVersion(),
     settings,
     redact,
+    log: openLog(paths.log, redact),
     store,
     desk,
     gate: new Gate(store, desk, council, redact, () => governance.blockers()),

@@ -11,11 +11,11 @@ import type { Runner } from './runner.ts';
 /** Serves the operations as `POST /<name>` on a socket that only this user can open. */
 export async function serveSocket(runner: Runner, whileInUse: <T>(work: Promise<T>) => Promise<T>): Promise<Server> {
   async function answer(request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
+    const name = request.url?.slice(1) ?? '';
     try {
       if (!(Number(request.headers['content-length']) <= MAX_REQUEST_BYTES)) {
         throw new DeputyError('input', 'The request is too large for Deputy.');
       }
-      const name = request.url?.slice(1) ?? '';
       const { passive } = findOperation(name);
       const { input, caller } = (await json(request)) as { input: unknown; caller: unknown };
       if (name !== 'runner.stop' && runner.isOutdated()) {
@@ -26,7 +26,8 @@ export async function serveSocket(runner: Runner, whileInUse: <T>(work: Promise<
       return { result: await (passive ? work : whileInUse(work)) };
     } catch (error) {
       const known = error instanceof DeputyError;
-      if (!known && !signal.aborted) console.error(await runner.redact(String((error as Error).stack ?? error)));
+      if (known) void runner.log('warning', error.message, { operation: name, code: error.code });
+      else if (!signal.aborted) void runner.log('error', String((error as Error).stack ?? error), { operation: name });
       return { error: { code: known ? error.code : 'internal', message: await runner.redact(messageOf(error)) } };
     }
   }

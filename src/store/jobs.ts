@@ -68,6 +68,8 @@ export interface JobFilter {
   requester?: string;
   conversation?: string;
   limit?: number;
+  /** Leaves out this many of the newest. It needs `limit`. */
+  skip?: number;
 }
 
 export class Jobs {
@@ -104,13 +106,18 @@ export class Jobs {
   }
 
   /** Newest first. */
-  async list({ statuses, requester, conversation, limit }: JobFilter): Promise<JobRecord[]> {
+  async list({ statuses, requester, conversation, limit, skip }: JobFilter): Promise<JobRecord[]> {
     let query = this.#db.sql.selectFrom('jobs').select('record').orderBy('id', 'desc');
     if (statuses) query = query.where('status', 'in', statuses);
     if (requester) query = query.where('requester', '=', requester);
     if (conversation) query = query.where('conversation', '=', conversation);
-    if (limit) query = query.limit(limit);
+    if (limit) query = query.limit(limit).offset(skip ?? 0);
     return (await query.execute()).map((row) => JSON.parse(row.record) as JobRecord);
+  }
+
+  async count(status: JobStatus): Promise<number> {
+    const rows = this.#db.sql.selectFrom('jobs').where('status', '=', status);
+    return (await rows.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
   }
 
   /** Active jobs whose present run no engine has yet. Newest first. */

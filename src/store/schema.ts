@@ -52,6 +52,9 @@ const MIGRATIONS: Record<string, Migration> = {
         .addColumn('record', 'text', (column) => column.notNull())
         .execute();
       await schema.createIndex('jobs_by_status').on('jobs').column('status').execute();
+      for (const column of ['requester', 'conversation']) {
+        await schema.createIndex(`jobs_by_${column}`).on('jobs').columns([column, 'id']).execute();
+      }
       await schema
         .createTable('streams')
         .addColumn('id', 'text', (column) => column.primaryKey())

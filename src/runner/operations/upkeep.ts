@@ -26,6 +26,7 @@ export const upkeep = {
         pendingAsks: (await store.asks.pending()).length,
         slots: config.jobs.maxConcurrent,
         memoryMb: Math.round(process.memoryUsage.rss() / 2 ** 20),
+        log: runner.paths.log,
         diskFull: runner.disk.isFull(),
         /** The runners that share the database, this one among them. */
         fleet: await store.notes.all('runner'),
