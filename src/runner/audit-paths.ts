@@ -21,6 +21,9 @@ export function locate(services: Services, given: string | undefined, { project,
   const { config } = services.settings.current();
   const isHere = cwd !== undefined && !project;
   const projects = isHere ? [] : resolveProject(config, { named: project, task: '', cwd });
+  if (projects.length === 1 && projects[0]?.url && !isAbsolute(given ?? '')) {
+    throw new DeputyError('input', `${projects[0].name} is a git URL. Clone it into a project root to audit it.`);
+  }
   const home = isHere ? cwd : projects.length === 1 ? projects[0]?.path : undefined;
   if (!home && (project || !given || given === '.')) {
     throw new DeputyError('input', `Name a path or one project: ${projects.map(({ name }) => name).join(', ')}.`);
