@@ -14,5 +14,6 @@ if (args[0] === 'runner' && args[1] === 'serve') {
   });
 } else {
   const [{ runCli }, { Client }] = await Promise.all([import('./cli/cli.ts'), import('./client/client.ts')]);
-  await runCli(args, new Client(paths, program, process.env));
+  const client = new Client(paths, program, process.env);
+  await runCli(args, client, async (settings) => (await import('./mcp/server.ts')).serveMcp(client, settings));
 }

@@ -32,6 +32,7 @@ export const en = {
     goOn: 'Go on',
     stop: 'Stop',
     logs: 'Logs',
+    read: 'Read it all',
     update: 'Ask the agent',
   },
   units: { s: 's', min: 'min', h: 'h' },
@@ -123,6 +124,9 @@ export const en = {
     discard: (job: string) => `Discard #${job}, with its branch?`,
   },
 
+  panelStarted: (cap: string) => `Calling the panel together, cap ${cap}. I'll tell you what comes of it.`,
+  savedAs: (paths: string) => `Saved as ${paths}`,
+  documentOf: (job: string) => `#${job}: document`,
   diffOf: (job: string) => `#${job}: diff`,
   logsOf: (job: string) => `#${job}: the end of its log`,
   nothingYet: 'Nothing yet.',

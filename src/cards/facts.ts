@@ -9,8 +9,14 @@ const NAMED_PATHS = 5;
 
 /** "#12 shop: done" */
 export function headline(job: JobView, words: Words): string {
-  const state = job.landing?.state ?? (job.parkedUntil ? 'parked' : job.status);
-  return `#${job.id} ${job.project.name}: ${words.status[state]}`;
+  // A debate or a review is meant to change nothing.
+  const status = job.status === 'no-change' && job.outcome?.panel ? 'success' : job.status;
+  const state = job.landing?.state ?? (job.parkedUntil ? 'parked' : status);
+  return `${jobLabel(job)}: ${words.status[state]}`;
+}
+
+export function jobLabel({ id, project, method }: JobView): string {
+  return `#${id} ${project.none ? method : project.name}`;
 }
 
 export function timeAndCost(job: JobView, words: Words): string {

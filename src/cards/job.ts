@@ -1,4 +1,5 @@
 import { isActive, type JobView } from '../core/job.ts';
+import { PANEL_WORKFLOWS } from '../core/panel.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine, tail } from '../core/text.ts';
 import { briefLines, planLine } from './brief.ts';
@@ -8,6 +9,7 @@ import {
   changesLine,
   checksLine,
   headline,
+  jobLabel,
   pathText,
   progressLine,
   startLine,
@@ -23,6 +25,11 @@ const HUNK_LENGTH = 900;
 
 export function startCard(job: JobView): Card {
   const words = wordsIn(job.language);
+  if (job.doing || PANEL_WORKFLOWS.some((name) => name === job.method)) {
+    const title = job.project.none ? jobLabel(job) : `${jobLabel(job)} · ${job.doing ?? job.method}`;
+    const blocks = lines(words.panelStarted(dollars(job.budgetUsd)), !job.sandboxed && words.noSandbox);
+    return { tone: 'info', title, blocks, buttons: [], about: { stream: job.id } };
+  }
   return {
     tone: 'info',
     title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
@@ -43,7 +50,13 @@ export function statusCard(job: JobView, language: Language): Card {
   const words = wordsIn(language);
   const card = { title: headline(job, words), about: { stream: job.id } };
   if (!isActive(job.status)) {
-    return { ...card, tone: toneOf(job), blocks: resultBlocks(job, words), buttons: resultButtons(job, words) };
+    const read = job.outcome?.panel ? [{ label: words.button.read, command: `document ${job.id}` }] : [];
+    return {
+      ...card,
+      tone: toneOf(job),
+      blocks: resultBlocks(job, words),
+      buttons: [...resultButtons(job, words), ...read],
+    };
   }
   const { progress, activity, parkedUntil } = job;
   return {
@@ -92,6 +105,17 @@ export function logCard(job: string, text: string, language: Language): Card {
   };
 }
 
+export function documentCard(job: string, text: string, language: Language): Card {
+  return {
+    tone: 'info',
+    title: wordsIn(language).documentOf(job),
+    blocks: outputBlock(head(text, OUTPUT_LENGTH)),
+    buttons: [showButton(job)],
+    attachment: text.length > OUTPUT_LENGTH ? { name: `job-${job}.md`, text } : undefined,
+    about: { stream: job },
+  };
+}
+
 export function outputBlock(text: string, limit = OUTPUT_LENGTH): Block[] {
   return text.trim() ? [{ kind: 'output', text: tail(text.trimEnd(), limit) }] : [];
 }
@@ -108,18 +132,22 @@ function resultBlocks(job: JobView, words: Words): Block[] {
   const facts = lines(
     outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
+    ...(outcome?.panel?.facts ?? []),
     work && cutShort && !job.landing && words.kept(work.commits.length),
     ...briefLines(job, words),
     planLine(job, words) ?? ((work ?? checks) && checksLine(checks, words)),
     work && changesLine(work, words),
     ...(work ? warningLines(work, words) : []),
-    start && startLine(start, words),
+    start && !job.project.none && startLine(start, words),
+    outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
     job.pullRequest,
     timeAndCost(job, words),
   );
   if (checks?.status === 'failed') return [...facts, ...outputBlock(checks.output)];
   // The agent's words stand apart from what Deputy saw, so that they cannot pass for it.
-  const report = outputBlock(outcome?.report ?? '', work ? REPORT_LENGTH : OUTPUT_LENGTH);
+  const length = work ? REPORT_LENGTH : OUTPUT_LENGTH;
+  // A panel's summary begins with its conclusion, where an agent's words end with it.
+  const report = outputBlock(outcome?.panel ? head(outcome.report ?? '', length) : (outcome?.report ?? ''), length);
   return report.length > 0 ? [...facts, ...lines(words.agentSays), ...report] : facts;
 }
 

@@ -29,6 +29,8 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     createdAt: job.createdAt,
     warnings: job.work?.warnings.map(({ kind }) => kind),
     problem: outcome?.problem && head(outcome.problem, 400),
+    facts: outcome?.panel?.facts,
+    documents: outcome?.panel?.documents,
     agentSaid: outcome?.report && head(outcome.report, 600),
     activity: job.activity ?? undefined,
     parkedUntil: job.parkedUntil ?? undefined,

@@ -29,6 +29,7 @@ export const zh: Words = {
     resume: '继续',
     goOn: '追加预算并继续',
     stop: '停止',
+    read: '阅读全文',
     logs: '日志',
     update: '交给代理处理',
   },
@@ -112,6 +113,9 @@ export const zh: Words = {
     discard: (job) => `丢弃 #${job} 及其分支？`,
   },
 
+  panelStarted: (cap) => `正在召集各席位，上限 ${cap}。有结果我会告诉你。`,
+  savedAs: (paths) => `已保存为 ${paths}`,
+  documentOf: (job) => `#${job}：文档`,
   diffOf: (job) => `#${job}：改动`,
   logsOf: (job) => `#${job}：日志末尾`,
   nothingYet: '还没有内容。',

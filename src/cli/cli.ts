@@ -10,6 +10,7 @@ import { addAuditCommands } from './evidence/audit-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addJobCommands } from './job-commands.ts';
+import { addMcpCommand, type ServeMcp } from './mcp-command.ts';
 import { addMethodCommands } from './method-commands.ts';
 import { addResultCommands } from './result-commands.ts';
 import { addRunnerCommands } from './runner-commands.ts';
@@ -27,12 +28,14 @@ Examples:
   deputy gate check "terraform destroy"       ask what the gate would do`;
 
 /** Runs the `deputy` command, and sets the process's exit code. */
-export async function runCli(args: string[], client: Client): Promise<void> {
+export async function runCli(args: string[], client: Client, serveMcp: ServeMcp): Promise<void> {
   // A reader that has seen enough, such as `head`, is no error.
   process.stdout.on('error', () => process.exit());
   const via = runsBeneathModel(process.env, client.paths.pidFile) ? 'model' : 'person';
   try {
-    await buildProgram(new Terminal(client, { ...LOCAL, via, cwd: process.cwd() })).parseAsync(args, { from: 'user' });
+    await buildProgram(new Terminal(client, { ...LOCAL, via, cwd: process.cwd() }), serveMcp).parseAsync(args, {
+      from: 'user',
+    });
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
@@ -45,7 +48,7 @@ export async function runCli(args: string[], client: Client): Promise<void> {
   }
 }
 
-function buildProgram(terminal: Terminal): Command {
+function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
   const program = new Command('deputy')
     .description('Hand a coding task to an agent, behind a risk gate, and get back a checked branch.')
     .version(installedVersion())
@@ -69,6 +72,7 @@ function buildProgram(terminal: Terminal): Command {
   addGateCommands(program, terminal);
   addEvidenceCommands(program, terminal);
   addAuditCommands(program, terminal);
+  addMcpCommand(program, serveMcp);
   addRunnerCommands(program, terminal);
   addJsonOption(program);
   return program;

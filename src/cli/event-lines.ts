@@ -13,7 +13,11 @@ export function describeEvent(event: DeputyEvent, job: JobView): string | Card |
   if (isNotice(event)) return noticeCard(event, job, job.language);
   switch (event.type) {
     case 'workspace.ready':
-      return startLine(event.start, words);
+      return job.project.none ? undefined : startLine(event.start, words);
+    case 'seats.asked':
+      return `${event.step}: ${event.agents.join(', ')}`;
+    case 'seat.ended':
+      return event.problem && `${event.step}: ${event.agent}: ${oneLine(event.problem, 160)}`;
     case 'agent.said':
       return event.text.replace(/^/gm, '│ ');
     case 'action.judged':

@@ -5,6 +5,7 @@ import { dollars, wordsIn } from '../cards/words.ts';
 import { followJob } from '../client/follow.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { JobView } from '../core/job.ts';
+import { typedOptions } from '../core/method-options.ts';
 import { oneLine } from '../core/text.ts';
 import { describeEvent } from './event-lines.ts';
 import { isInteractive, type JsonOption, print, type Terminal, table, tell } from './terminal.ts';
@@ -14,6 +15,7 @@ interface RunOptions extends JsonOption {
   project?: string;
   method?: string;
   agent?: string;
+  option?: string[];
   detach?: boolean;
 }
 
@@ -31,6 +33,11 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
     .option('-p, --project <dir>', 'its folder or name; by default the project that you are in')
     .option('-m, --method <name>', 'simple, medium, heavy, full or plan; by default picked from the task')
     .option('-a, --agent <name>', 'the coding agent', 'claude')
+    .option(
+      '-o, --option <name=value>',
+      "one of the method's options, such as rounds=3",
+      (pair: string, earlier: string[] = []) => [...earlier, pair],
+    )
     .option('-d, --detach', 'print the job and return at once')
     .action(async (parts: string[], options: RunOptions) => {
       const job = await start(terminal, await textOf(parts), options);
@@ -87,11 +94,12 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
   }
 }
 
-async function start(terminal: Terminal, task: string, { project, method, agent }: RunOptions): Promise<JobView> {
-  const started = await terminal.call('start', { task, project, method, agent });
+async function start(terminal: Terminal, task: string, given: RunOptions): Promise<JobView> {
+  const { project, method, agent, option = [] } = given;
+  const started = await terminal.call('start', { task, project, method, agent, options: typedOptions(option) });
   if ('job' in started) return started.job;
   const chosen = isInteractive() && (await (await import('./prompts.ts')).promptProject(started.choices));
-  if (chosen) return start(terminal, task, { project: chosen, method, agent });
+  if (chosen) return start(terminal, task, { ...given, project: chosen });
   const paths = started.choices.map((choice) => choice.path).join(', ') || 'none was found';
   throw new DeputyError('input', `Which project? Pass --project with one of: ${paths}.`);
 }

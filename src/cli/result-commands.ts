@@ -17,6 +17,15 @@ export function addResultCommands(program: Command, terminal: Terminal): void {
     });
 
   program
+    .command('document <job>')
+    .description('the document that a panel saved, with every answer')
+    .option('--sarif', "a security audit's findings as SARIF")
+    .action(async (job: string, options: JsonOption & { sarif?: boolean }) => {
+      const saved = await terminal.call('document', { job, format: options.sarif ? 'sarif' : 'md' });
+      print(options, saved, saved.document.trimEnd());
+    });
+
+  program
     .command('merge <job>')
     .description('merge the result into the branch that it started from')
     .option('--force', 'merge even though the checks fail')

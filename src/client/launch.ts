@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { withoutSessionMarkers } from '../core/session-markers.ts';
 import type { Reply } from '../core/wire.ts';
 import { readConfig } from '../store/config-file.ts';
 
@@ -16,7 +17,7 @@ export async function launchRunner(paths: DeputyPaths, program: string, env: Nod
   const log = openSync(logFile, 'a', 0o600);
   const runner = spawn(process.execPath, [program, 'runner', 'serve'], {
     cwd: paths.home,
-    env: { ...env, DEPUTY_HOME: paths.home },
+    env: { ...withoutSessionMarkers(env), DEPUTY_HOME: paths.home },
     detached: true,
     stdio: ['ignore', 'pipe', log],
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { autonomySchema, PANEL_WORKFLOWS } from './panel.ts';
 import { userRuleSchema } from './user-rule.ts';
 
 const text = z.string().trim().min(1);
@@ -136,6 +137,17 @@ export const configSchema = z.strictObject({
         .describe('More agents that speak ACP, by the name that jobs use.'),
     })
     .prefault({}),
+  seats: z
+    .strictObject({
+      agents: names.default(['claude', 'codex', 'gemini']).describe('Who sits on a panel, if ready.'),
+      timeoutMinutes: z.number().positive().default(15).describe('How long one seat may take over one answer.'),
+    })
+    .prefault({}),
+  enabledWorkflows: z
+    .array(z.enum(PANEL_WORKFLOWS))
+    .default([...PANEL_WORKFLOWS])
+    .describe('The workflows with several seats that may be started.'),
+  autonomyMode: autonomySchema.default('supervised').describe('When embrace asks you, unless the request says.'),
   gate: gateSchema.prefault({}),
   webhooks: z.array(webhookSchema).default([]).describe('Where events are also sent.'),
   sandbox: z

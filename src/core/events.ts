@@ -50,6 +50,8 @@ export type DeputyEvent =
   | { type: 'checkpoint.restored'; checkpoint: number; by: string }
   | { type: 'agent.said'; text: string }
   | { type: 'agent.ended'; outcome: string; transcriptDigest: string }
+  | { type: 'seats.asked'; step: string; agents: string[] }
+  | { type: 'seat.ended'; step: string; agent: string; problem?: string }
   | { type: 'check.started'; command: string }
   | { type: 'check.finished'; report: CheckReport }
   | ({ type: 'action.judged' } & Judgement)

@@ -2,6 +2,7 @@ import type { Tier } from './action.ts';
 import type { Progress, Question } from './agent.ts';
 import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
+import type { PanelResult } from './panel.ts';
 import type { Language } from './route.ts';
 import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
 
@@ -59,6 +60,7 @@ export interface Outcome {
   cap?: { scope: 'job' | 'day'; usd: number };
   /** The agent's last words. They are shown as its own, and decide nothing. */
   report?: string;
+  panel?: PanelResult;
 }
 
 /** What became of the result. */
@@ -85,6 +87,8 @@ export interface JobView {
   budgetUsd: number;
   project: Project;
   method: string;
+  /** Another method that is at work on the job's result, such as a review. */
+  doing?: string;
   /** Why this method: the router's reason, or empty if it was asked for by name. */
   methodReason: string;
   brief?: Brief;

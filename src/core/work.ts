@@ -4,6 +4,8 @@ export interface Project {
   path: string;
   /** Set for a project that is a git URL, which any runner can read. */
   url?: string;
+  /** The job concerns no project, and `path` is an empty folder of Deputy's. */
+  none?: true;
 }
 
 /** What a job started from. */
@@ -11,6 +13,8 @@ export interface StartingPoint {
   /** `commit`: the checkout's HEAD. `unborn`, `folder`: a snapshot of the files, there being no commit or no repository. */
   kind: 'commit' | 'unborn' | 'folder';
   commit: string;
+  /** The checkout's HEAD, where `commit` is a snapshot of the uncommitted changes on top of it. */
+  beneath?: string;
   /** The branch that a merge goes to; null on a detached HEAD or in a plain folder. */
   target: string | null;
   /** How many uncommitted files in the owner's checkout the job does not have. */

@@ -12,7 +12,7 @@ export async function buildChecked(job: JobContext, name: string, step: AgentSte
   }
 }
 
-function repairPrompt({ command, output, baseFailed }: Exclude<CheckReport, { status: 'none' }>): string {
+export function repairPrompt({ command, output, baseFailed }: Exclude<CheckReport, { status: 'none' }>): string {
   const base = baseFailed ? 'It also fails without your change.' : 'It passes without your change.';
   return readPrompt('repair', { command, output, base: baseFailed === undefined ? '' : base });
 }

@@ -1,6 +1,7 @@
 import type { Question } from '../core/agent.ts';
 import type { Brief } from '../core/brief.ts';
 import type { CheckReport } from '../core/work.ts';
+import type { PanelSteps } from './panel-steps.ts';
 
 export interface AgentStep {
   /** Follow-ups that the user has sent are added to it. */
@@ -15,17 +16,22 @@ export interface AgentStep {
 export interface Seat extends AgentStep {
   agent: string;
   timeoutMs: number;
+  /** Whether its last words are an answer at all. */
+  isSense?(text: string): boolean;
 }
 
-/** A seat that hangs, dies or is over its quota costs only that seat. */
+/**
+ * A seat that hangs, dies or is over its quota costs only that seat. `problem` is the agent's own message, or
+ * one of `nonsense`, `timeout`, `limit` and `budget`.
+ */
 export type SeatResult = { text: string } | { problem: string };
 
 /**
  * All that a method sees of a job. Each call is a durable step, whose name must be unique in the job: after a restart
  * the method runs again from the top, and finished steps return what they returned before. A step that ends the job
- * (a failure, the time limit, a stop) throws, and the method lets that pass.
+ * (a failure, the time limit, a stop) throws, and the method lets that pass. A `DeputyError` of its own fails the job.
  */
-export interface JobContext {
+export interface JobContext extends PanelSteps {
   /** The task, then its context. */
   request: string;
   /** What the workflow's `admit` settled, and the text that it enclosed, if any. */

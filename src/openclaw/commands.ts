@@ -1,7 +1,7 @@
 import { approvalCard, choicesCard, questionCard } from '../cards/ask.ts';
 import { type Card, lines, showButton } from '../cards/card.ts';
 import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
-import { diffCard, logCard, startCard, statusCard } from '../cards/job.ts';
+import { diffCard, documentCard, logCard, startCard, statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
 import { overviewCard } from '../cards/overview.ts';
 import { wordsIn } from '../cards/words.ts';
@@ -68,6 +68,8 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
     }
     case 'logs':
       return [logCard(command.job, (await call('transcript', { ...command, bytes: LOG_BYTES })).text, language)];
+    case 'document':
+      return [documentCard(command.job, (await call('document', command)).document, language)];
     case 'checkpoints':
       return [checkpointsCard(command.job, await call('checkpoints', command), language)];
     case 'restore':

@@ -1,24 +1,22 @@
 import { z } from 'zod';
-import { summaryOf } from '../cards/summary.ts';
+import { toolResult } from '../cards/tool-result.ts';
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Caller, JobView } from '../core/job.ts';
-import { head, tail } from '../core/text.ts';
+import type { Caller } from '../core/job.ts';
 import type { Operation } from '../runner/operations/operation.ts';
-import { type InputOf, OPERATIONS, type OperationName } from '../runner/operations/table.ts';
+import type { Started } from '../runner/operations/steering.ts';
+import { OPERATIONS, type OperationName } from '../runner/operations/table.ts';
 import type { PluginApi } from './api.ts';
 import { toolCaller } from './caller.ts';
 import { startedCard } from './commands.ts';
 import type { Messenger } from './messenger.ts';
 
-const MAX_TEXT = 12_000;
-const MAX_ITEMS = 20;
-const MAX_RESULT = 30_000;
+const RETURNS_AT_ONCE =
+  "Returns at once with the job's number. Deputy itself sends the user approvals and the checked result, so do not wait or poll.";
 
 /** Gives the assistant each operation that has a tool's name. */
 export function registerTools(api: PluginApi, client: Client, messenger: Pick<Messenger, 'answer'>): void {
-  async function delegate(input: InputOf<'start'>, caller: Caller): Promise<unknown> {
-    const started = await client.call('start', input, caller);
+  async function announce(started: Started, caller: Caller): Promise<unknown> {
     // Not awaited: a chat that is slow or down must not hold up the assistant.
     if (caller.chat) void tell(caller, started).catch((error) => api.logger.warn(messageOf(error)));
     const told = caller.chat ? 'The user has been sent a card that says so.' : 'Tell the user.';
@@ -37,45 +35,34 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
     };
   }
 
-  async function tell(caller: Caller, started: Parameters<typeof startedCard>[0]): Promise<void> {
+  async function tell(caller: Caller, started: Started): Promise<void> {
     const { language } = 'job' in started ? started.job : await client.call('heard', { text: '', typed: true }, caller);
     await messenger.answer(caller, [startedCard(started, language)]);
   }
 
-  for (const [name, { tool, description, input }] of Object.entries(OPERATIONS) as [OperationName, Operation][]) {
+  for (const [name, { tool, description, input, starts }] of Object.entries(OPERATIONS) as [
+    OperationName,
+    Operation,
+  ][]) {
     if (!tool) continue;
     const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: 'input' });
-    const run = (given: unknown, caller: Caller): Promise<unknown> =>
-      name === 'start' ? delegate(given as InputOf<'start'>, caller) : client.call(name, given as never, caller);
+    const run = async (given: unknown, caller: Caller): Promise<unknown> => {
+      const result: unknown = await client.call(name, given as never, caller);
+      return starts ? announce(result as Started, caller) : result;
+    };
     api.registerTool(
       (context) => ({
         name: tool,
         label: tool,
-        description,
+        description: starts ? `${description} ${RETURNS_AT_ONCE}` : description,
         parameters,
         catalogMode: 'direct-only',
         async execute(_callId, given) {
-          const text = compact(await run(given, toolCaller(context)));
+          const text = toolResult(await run(given, toolCaller(context)));
           return { content: [{ type: 'text', text }], details: {} };
         },
       }),
       { name: tool },
     );
   }
-}
-
-/** JSON that a model can afford to read: jobs as their summaries, and long lists and texts cut. */
-function compact(result: unknown): string {
-  const json = JSON.stringify(result, (key, value: unknown) => {
-    if (isJob(value)) return summaryOf(value);
-    // What matters in a log is its end.
-    if (typeof value === 'string') return (key === 'text' ? tail : head)(value, MAX_TEXT);
-    if (!Array.isArray(value) || value.length <= MAX_ITEMS) return value;
-    return [...value.slice(0, MAX_ITEMS), `and ${value.length - MAX_ITEMS} more`];
-  });
-  return head(json, MAX_RESULT);
-}
-
-function isJob(value: unknown): value is JobView {
-  return value instanceof Object && 'requester' in value && 'filesChanged' in value;
 }

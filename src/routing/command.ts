@@ -1,11 +1,25 @@
-const JOB_VERBS = ['show', 'diff', 'logs', 'checkpoints', 'stop', 'resume', 'update', 'pr', 'discard', 'undo'] as const;
+import { typedOptions } from '../core/method-options.ts';
+
+const JOB_VERBS = [
+  'show',
+  'diff',
+  'logs',
+  'document',
+  'checkpoints',
+  'stop',
+  'resume',
+  'update',
+  'pr',
+  'discard',
+  'undo',
+] as const;
 
 type JobVerb = (typeof JOB_VERBS)[number];
 
 /** What a person in a chat can have Deputy do, by a button, a typed command or a plain message. */
 export type Command =
   | { verb: 'overview' | 'jobs' | 'help' }
-  | { verb: 'start'; task: string; project?: string; method?: string }
+  | { verb: 'start'; task: string; project?: string; method?: string; options?: Record<string, unknown> }
   | { verb: 'choose'; project: string }
   | { verb: 'approve'; id: string; forJob: boolean }
   | { verb: 'deny'; id: string; reason?: string }
@@ -72,12 +86,16 @@ export function jobCommand(word: string, job: string, rest = ''): Command | unde
 
 function taskOf(text: string): Command {
   const options: { project?: string; method?: string } = {};
+  const pairs: string[] = [];
   let task = text;
   for (;;) {
     const [flag, afterFlag] = splitWord(task);
-    const name = (['project', 'method'] as const).find((option) => isFlag(flag, option));
-    if (!name) return { verb: 'start', task, ...options };
-    [options[name], task] = splitWord(afterFlag);
+    const name = (['project', 'method', 'option'] as const).find((option) => isFlag(flag, option));
+    if (!name) return { verb: 'start', task, ...options, ...(pairs.length > 0 && { options: typedOptions(pairs) }) };
+    const [value, rest] = splitWord(afterFlag);
+    if (name === 'option') pairs.push(value);
+    else options[name] = value;
+    task = rest;
   }
 }
 

@@ -1,6 +1,7 @@
 import { isActive, type JobView } from '../core/job.ts';
 import type { Route } from '../core/route.ts';
 import { type Command, jobCommand } from './command.ts';
+import { doubleCheckOf } from './double-check.ts';
 import { asksToBuild } from './plan-reference.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
 
@@ -56,6 +57,7 @@ export function intentOf(message: Message, situation: Situation): Command | null
   return (
     plainAnswer(text, short, situation) ??
     override(short, situation) ??
+    doubleCheck(text, situation) ??
     freeAnswer(message, short, situation) ??
     newJob(message, situation)
   );
@@ -82,7 +84,7 @@ function replyToCard(
   if (!job || (ask && isQuestion(text)) || (short && ['yes', 'no', 'thanks', 'number'].includes(short.kind)))
     return null;
   if (short?.kind === 'tier') return { verb: 'method', job, method: short.tier };
-  return jobCommand(phraseOf(text), job) ?? { verb: 'reply', job, text };
+  return jobCommand(phraseOf(text), job) ?? doubleCheckOf(text, job) ?? { verb: 'reply', job, text };
 }
 
 /** A yes, a no, a number or an option's own words. */
@@ -155,6 +157,10 @@ function override(short: ShortReply | undefined, situation: Situation): Command 
   const startedAt = Date.parse(job.createdAt);
   const answersStartCard = isLatest(startedAt, situation) && situation.now - startedAt < OVERRIDE_MS;
   return answersStartCard ? { verb: 'method', job: job.id, method: short.tier } : undefined;
+}
+
+function doubleCheck(text: string, { jobs: [last], now }: Situation): Command | undefined {
+  return last && doubleCheckOf(text, now - Date.parse(last.createdAt) < STATUS_MS ? last.id : undefined);
 }
 
 function newJob({ text, route }: Message, { jobs, now }: Situation): Command | null {

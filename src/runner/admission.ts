@@ -4,12 +4,13 @@ import { DeputyError } from '../core/errors.ts';
 import { type Caller, conversationOf, peerName } from '../core/job.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
+import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
-import { noteKey } from '../store/notes.ts';
-import { projectOfPlan, settleMethod } from './method-choice.ts';
-import { projectSettings, resolveProject, routingFor } from './projects.ts';
+import { assertWithinLimit, checkedOptions, findVenue } from './commission.ts';
+import { settleMethod } from './method-choice.ts';
+import { projectSettings, routingFor } from './projects.ts';
 import type { Services } from './services.ts';
 
 export interface JobRequest {
@@ -18,7 +19,11 @@ export interface JobRequest {
   project?: string;
   method?: string;
   agent?: string;
+  options?: Record<string, unknown>;
 }
+
+/** A new job; or with `within`, an errand for that job. */
+type Admitted = Omit<JobRecord, 'id'> & { within?: JobRecord };
 
 export function assertAdmitted({ settings }: Services, caller: Caller): void {
   const refusal = refusalFor(settings.current().config, caller);
@@ -26,25 +31,25 @@ export function assertAdmitted({ settings }: Services, caller: Caller): void {
 }
 
 /** Everything that can refuse a request, before anything is stored or spawned. Returns the job, or projects to pick from. */
-export async function admit(
-  services: Services,
-  request: JobRequest,
-  caller: Caller,
-): Promise<Omit<JobRecord, 'id'> | Project[]> {
+export async function admit(services: Services, request: JobRequest, caller: Caller): Promise<Admitted | Project[]> {
   const { store, settings, methods, redact } = services;
   assertAdmitted(services, caller);
   const { config } = settings.current();
   const { task, context, agent = 'claude' } = request;
   services.agent(agent);
+  if (!request.method) assertWithinLimit(task);
   const routed = request.method ? undefined : route(task, routingFor(config));
   const method = methods.find(request.method ?? routed?.tier ?? '');
 
-  const planned = await projectOfPlan(services, task, caller);
-  const remembered = planned?.path ?? (await store.notes.get('project', noteKey(caller)));
-  const projects = resolveProject(config, { named: request.project, task, cwd: caller.cwd, remembered });
-  const [project] = projects;
-  if (!project || projects.length > 1) return projects;
-  if (!project.url) assertApartFromDeputy(services, project);
+  const workflow = WORKFLOWS[method.workflow];
+  assertWithinLimit(task, workflow);
+  const options = checkedOptions(method.name, workflow, request.options);
+  if (typeof options?.reviewer === 'string') services.agent(options.reviewer);
+
+  const venue = await findVenue(services, workflow, request, caller);
+  if (Array.isArray(venue)) return venue;
+  const { project } = venue;
+  if (!project.none && !project.url) assertApartFromDeputy(services, project);
   const settled = await settleMethod(services, method, { task, context, project, agent }, caller);
 
   const uuid = randomUUID();
@@ -54,9 +59,10 @@ export async function admit(
     task: await redact(task),
     request: store.vault.seal(context ? `${task}\n\nContext from the conversation:\n${context}` : task),
     branch: `claw/delegation/${uuid}`,
-    project,
     ...(project.url && { projectSettings: projectSettings(config, project) }),
     machine: project.url && store.db.shared ? null : store.machine,
+    ...venue,
+    options,
     ...settled,
     methodReason: routed?.reason ?? '',
     agent,

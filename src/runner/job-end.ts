@@ -22,9 +22,9 @@ export class JobEnd extends Error {
 /** Ends a job whose method ran to its end. False, and nothing changes, if a follow-up came in meanwhile. */
 export async function finishJob(services: Services, key: RunKey): Promise<boolean> {
   const ended = await services.store.db.atomically(async () => {
-    const job = await services.store.jobs.update(key.job, () => ({ methodDone: true }));
+    const job = await services.store.jobs.update(key.job, () => ({ methodDone: true, errand: undefined }));
     if (job.inbox.length > 0) return false;
-    await recordEnd(services, key, { status: statusSeen(job) });
+    await recordEnd(services, key, outcomeSeen(job));
     return true;
   });
   if (ended) await afterEnd(services, key);
@@ -53,6 +53,12 @@ async function afterEnd({ store, evidence, log }: Services, key: RunKey): Promis
   const { status, outcome } = await store.jobs.get(key.job);
   void log(status === 'failed' ? 'warning' : 'info', 'job ended', { ...key, status, problem: outcome?.problem });
   await evidence.trySave(key.job);
+}
+
+function outcomeSeen(job: JobRecord): Outcome {
+  const status = statusSeen(job);
+  const problem = job.panel?.shortfall;
+  return { status: problem && status !== 'checks-failed' ? 'failed' : status, problem, panel: job.panel };
 }
 
 /** From git and from Deputy's own checks, never from the agent's words. */

@@ -1,10 +1,13 @@
+import { DeputyError } from '../core/errors.ts';
 import { buildChecked } from '../methods/build.ts';
 import type { JobContext } from '../methods/context.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { runAgentStep } from './agent-step.ts';
 import { durableSteps, Retired, type Step } from './durable-step.ts';
 import type { RunKey, Steps } from './engine.ts';
+import { runErrand } from './errand.ts';
 import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
+import { panelSteps } from './panel-steps.ts';
 import { runSeatsStep } from './seats-step.ts';
 import type { Services } from './services.ts';
 import { finishTurn } from './turn.ts';
@@ -18,24 +21,27 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
   } catch (error) {
     if (error instanceof Retired) return;
     // Anything else is the engine's own, such as the throw that puts a run to sleep.
-    if (!(error instanceof JobEnd)) throw error;
-    await steps.run('end', () => services.live.run(key, 'end', () => cutJobShort(services, key, error.outcome)));
+    if (!(error instanceof JobEnd || error instanceof DeputyError)) throw error;
+    const outcome = error instanceof JobEnd ? error.outcome : ({ status: 'failed', problem: error.message } as const);
+    await steps.run('end', () => services.live.run(key, 'end', () => cutJobShort(services, key, outcome)));
   }
 }
 
 async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
   const { store, settings, methods, desk, redact } = services;
   // What decides the path of a replay is read inside a step, so that it is the same each time.
-  const { method, methodDone, repairs } = await step('prepare', async (job, signal) => {
+  const { method, methodDone, repairs, errand } = await step('prepare', async (job, signal) => {
     const found = methods.find(job.method);
     await prepareWorkspace(services, job, signal);
-    return { method: found, methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
+    const errand = job.errand && { order: job.errand, method: methods.find(job.errand.method) };
+    return { errand, method: found, methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
   });
   const job = await store.jobs.get(key.job);
   const workflow = WORKFLOWS[method.workflow];
   const inClone: Step = (name, body) =>
     step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
   const context: JobContext = {
+    ...panelSteps(services, job, inClone),
     request: store.vault.open(job.request),
     brief: job.brief ?? {},
     enclosure: job.enclosure ? store.vault.open(job.enclosure) : '',
@@ -71,6 +77,7 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
       workflow.followUp?.(context, instructions, name) ?? buildChecked(context, name, { prompt: '', instructions })
     );
   };
-  await (methodDone ? followUp(0) : workflow.run(context, method.instructions));
+  if (errand) await runErrand(context, errand.order, errand.method, store.vault.open(errand.order.request));
+  else await (methodDone ? followUp(0) : workflow.run(context, method.instructions));
   for (let round = 1; !(await step(`finish-${round}`, () => finishJob(services, key))); round++) await followUp(round);
 }

@@ -35,6 +35,7 @@ export async function viewOf(store: Store, job: JobRecord): Promise<JobView> {
     budgetUsd: job.budgetUsd,
     project: job.project,
     method: job.method,
+    doing: job.errand?.method,
     methodReason: job.methodReason,
     brief: job.brief,
     agent: job.agent,
@@ -62,4 +63,8 @@ function activityText(event: DeputyEvent): string {
 export function startOf(job: JobRecord): StartingPoint {
   if (job.start) return job.start;
   throw new DeputyError('conflict', `#${job.id} has no branch yet: it has not started, or it ended before it could.`);
+}
+
+export function headOf(job: JobRecord): string {
+  return job.work?.head ?? startOf(job).commit;
 }

@@ -13,7 +13,7 @@ import { openPullRequest } from '../workspace/pull-request.ts';
 import { cloneExists } from '../workspace/workspace.ts';
 import { PRESENCE_MS } from './fleet.ts';
 import { JobSite } from './job-site.ts';
-import { startOf, viewOf } from './job-view.ts';
+import { headOf, startOf, viewOf } from './job-view.ts';
 import { pullRequestBody, titleOf } from './pull-request-text.ts';
 import type { Services } from './services.ts';
 import { storeWork } from './work-steps.ts';
@@ -229,8 +229,4 @@ export class Landing {
       return { job: await viewOf(store, job), event };
     });
   }
-}
-
-function headOf(job: JobRecord): string {
-  return job.work?.head ?? startOf(job).commit;
 }

@@ -2,6 +2,7 @@ import { DeputyError } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import { type Caller, isActive, peerName } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
+import { WORKFLOWS } from '../methods/workflows/table.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
@@ -34,13 +35,15 @@ export class Lifecycle {
       await notes.set('draft', noteKey(caller), { request: vault.seal(JSON.stringify(request)), choices, at });
       return admitted;
     }
+    const { within, ...draft } = admitted;
+    if (within) return this.#sendErrand(within.id, draft, caller);
     const job = await db.atomically(async () => {
       await assertRoomForJob(this.#services, admitted.requester);
-      const created = await jobs.create(admitted);
+      const created = await jobs.create(draft);
       if (created.chat) await outbox.address(created.id, created.chat);
       const view = await viewOf(this.#services.store, created);
       await events.append(created.id, { type: 'job.created', job: view, context: request.context });
-      await notes.set('project', noteKey(caller), created.project.path);
+      if (!created.project.none) await notes.set('project', noteKey(caller), created.project.path);
       await notes.remove('draft', noteKey(caller));
       return created;
     });
@@ -100,6 +103,12 @@ export class Lifecycle {
     assertAdmitted(this.#services, caller);
     const before = await this.#services.store.jobs.get(id);
     const { task, project, agent } = before;
+    if (project.none || before.subject || WORKFLOWS[asked.workflow].looksAt) {
+      throw new DeputyError(
+        'conflict',
+        `#${id} cannot change from ${before.method} to ${asked.name}. Start a new job.`,
+      );
+    }
     const settled = await settleMethod(this.#services, asked, { task, project, agent }, caller);
     const { method } = settled;
     if (before.method === method) throw new DeputyError('conflict', `#${id} already uses ${method}.`);
@@ -111,6 +120,8 @@ export class Lifecycle {
       methodReason: '',
       methodDone: false,
       turns: {},
+      memos: {},
+      errand: undefined,
       unsaved: null,
     }));
   }
@@ -119,6 +130,17 @@ export class Lifecycle {
   async stop(id: string): Promise<JobRecord> {
     await this.#runs.stop(id);
     return this.#services.store.jobs.get(id);
+  }
+
+  #sendErrand(id: string, draft: Omit<JobRecord, 'id'>, caller: Caller): Promise<JobRecord> {
+    const { method, request, options = {}, task } = draft;
+    const event = { type: 'job.followup', text: `${method}: ${task}`, by: peerName(caller) } as const;
+    return this.#steer(id, caller, event, (job) => {
+      if (isActive(job.status) || job.landing) throw new DeputyError('conflict', `#${id} has moved on. Try again.`);
+      const errand = { name: `${method}-${job.run}`, method, request, options };
+      // Work that fell short still does, whatever a review finds.
+      return { ...this.#nextRun(job), panel: job.panel, errand };
+    });
   }
 
   async #steer(
@@ -148,6 +170,7 @@ export class Lifecycle {
       run: job.run + 1,
       engineRun: null,
       outcome: null,
+      panel: undefined,
       progress: null,
       parkedUntil: null,
       workedMs: 0,

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import type { CheckReport, Work } from '../core/work.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { checkCommit } from '../workspace/checks.ts';
@@ -22,7 +23,8 @@ export async function prepareWorkspace(services: Services, job: JobRecord, signa
 export async function ensureWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<JobRecord> {
   const { store } = services;
   const site = new JobSite(services, job);
-  site.assertReachable();
+  if (job.project.none) mkdirSync(job.project.path, { recursive: true });
+  else site.assertReachable();
   if (job.hasClone && cloneExists(site.workspace)) return job;
   if (job.hasClone) await store.jobs.update(job.id, withoutClone);
 
@@ -30,7 +32,7 @@ export async function ensureWorkspace(services: Services, job: JobRecord, signal
   if (earlier) {
     await site.locked(() => site.fetchBranch().then(() => reopenWorkspace(site.workspace, earlier)));
   } else {
-    const start = await site.locked(() => createWorkspace(site.workspace));
+    const start = await site.locked(() => createWorkspace(site.workspace, job.subject !== undefined));
     await store.db.atomically(async () => {
       await store.jobs.update(job.id, () => ({ start }));
       await store.events.append(job.id, { type: 'workspace.ready', start });
@@ -58,10 +60,15 @@ export async function storeWork(services: Services, job: JobRecord): Promise<Wor
   return work;
 }
 
-export async function checkWork(services: Services, job: JobRecord, signal: AbortSignal): Promise<CheckReport | null> {
+export async function checkWork(
+  services: Services,
+  job: JobRecord,
+  signal: AbortSignal,
+  { evenUnchanged = false } = {},
+): Promise<CheckReport | null> {
   const { store } = services;
   const work = await storeWork(services, job);
-  if (work.files.length === 0 && !job.brief?.shipsInto) return null;
+  if (work.files.length === 0 && !job.brief?.shipsInto && !evenUnchanged) return null;
 
   const site = new JobSite(services, job);
   const start = startOf(job);

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DeputyPaths } from '../core/paths.ts';
+import { withoutSessionMarkers } from '../core/session-markers.ts';
 
 type Environment = Record<string, string | undefined>;
 
@@ -23,7 +24,7 @@ export function savedEnvironment(paths: DeputyPaths): Saved {
 
 /** All that an agent inherits: the allowlisted names, as saved, or from `env` where a name was never saved. */
 export function agentEnvironment(paths: DeputyPaths, allowlist: string[], env: Environment): Record<string, string> {
-  const values = { ...env, ...savedEnvironment(paths) };
+  const values = withoutSessionMarkers({ ...env, ...savedEnvironment(paths) });
   return Object.fromEntries(
     allowlist.flatMap((name) => {
       const value = values[name];

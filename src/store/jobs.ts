@@ -2,10 +2,19 @@ import type { AgentSession } from '../core/agent.ts';
 import type { ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
 import { ACTIVE_STATUSES, type ChatAddress, type JobStatus, type JobView } from '../core/job.ts';
+import type { PanelResult, Subject } from '../core/panel.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
 type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'activity';
+
+/** Another method that is to run on a finished job's work. `name` is what its steps are named after. */
+export interface Errand {
+  name: string;
+  method: string;
+  request: Sealed;
+  options: Record<string, unknown>;
+}
 
 /** A job as stored. `status` is never `waiting` here: that follows from its open asks. */
 export interface JobRecord extends Omit<JobView, Derived> {
@@ -61,6 +70,16 @@ export interface JobRecord extends Omit<JobView, Derived> {
   /** The merge that Undo would revert. It outlives `landing` when a follow-up reopens the job. */
   lastMerge: string | null;
   hasClone: boolean;
+  /** The method's options. */
+  options?: Record<string, unknown>;
+  subject?: Subject;
+  /** What steps have settled for good, by their names. */
+  memos?: Record<string, unknown>;
+  /** The files that were saved last. */
+  documents?: string[];
+  /** What the present run's panel came to. */
+  panel?: PanelResult;
+  errand?: Errand;
 }
 
 export interface JobFilter {

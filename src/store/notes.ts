@@ -29,6 +29,8 @@ interface NoteKinds {
   shown: number;
   /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */
   chatted: number;
+  /** By requester and conversation: what their editor shows, as JSON. */
+  editor: Sealed;
 }
 
 /** This person in this conversation. */

@@ -2,15 +2,18 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
 import { checkOut } from './clone.ts';
-import { snapshotFolder, snapshotUnborn } from './folder.ts';
+import { snapshotChanges, snapshotFolder, snapshotUnborn } from './folder.ts';
 import { refreshMirror } from './mirror.ts';
 import { branchRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** Makes the job's branch in the owner's repository, and its clone. The owner's files and index are not touched. */
-export async function createWorkspace(workspace: Workspace): Promise<StartingPoint> {
+export async function createWorkspace(workspace: Workspace, withUncommitted = false): Promise<StartingPoint> {
   mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
   if (workspace.project.url) await refreshMirror(workspace);
-  const start = await findStart(workspace);
+  let start = await findStart(workspace);
+  if (withUncommitted && start.uncommitted > 0) {
+    start = { ...start, commit: await snapshotChanges(workspace, start.commit), beneath: start.commit, uncommitted: 0 };
+  }
   const owner = ownerGit(workspace, start);
   // Made now, the branch keeps the starting point from the owner's `git gc`.
   await owner.run(['update-ref', branchRef(workspace), start.commit]);

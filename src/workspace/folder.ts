@@ -29,6 +29,14 @@ export async function snapshotUnborn(workspace: Workspace): Promise<string> {
   return git.commit(await treeOfFiles(workspace, git, env), [], 'The project as it was');
 }
 
+/** A commit on top of `head` with the checkout's files as they are. Its own index and branch stay as they are. */
+export async function snapshotChanges(workspace: Workspace, head: string): Promise<string> {
+  const git = ownerGit(workspace, { kind: 'commit' });
+  const env = scratchIndex(workspace);
+  await git.run(['read-tree', head], { env });
+  return git.commit(await treeOfFiles(workspace, git, env), [head], 'The uncommitted changes as they were');
+}
+
 export function scratchIndex(workspace: Workspace): Record<string, string> {
   const file = join(workspace.private, 'scratch-index');
   rmSync(file, { force: true });

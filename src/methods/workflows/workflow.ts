@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { Brief } from '../../core/brief.ts';
 import type { Config } from '../../core/config.ts';
 import type { Project } from '../../core/work.ts';
@@ -27,6 +28,17 @@ export interface Admitted {
 
 /** The steps of a method. `instructions` is the text of the method's file. */
 export interface Workflow {
+  /** What it takes besides the request. */
+  options?: z.ZodObject;
+  /** In place of the usual limit on a task. */
+  maxRequestBytes?: number;
+  /** It also runs where no project is meant, in an empty folder. */
+  project?: 'optional';
+  /**
+   * It judges work that exists, so its clone has the owner's uncommitted changes too. With `target` the task names a
+   * file, a folder, a job or those changes; with `result` it says what a job, or the project, should have achieved.
+   */
+  looksAt?: 'target' | 'result';
   /** Throws a `DeputyError` that names the fix to refuse the request. No job is made then. */
   admit?(request: MethodRequest): Admitted | void | Promise<Admitted | undefined> | Promise<void>;
   run(job: JobContext, instructions: string): Promise<void>;

@@ -25,6 +25,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   input: Input;
   /** The name under which models get it as a tool. */
   tool?: string;
+  /** It starts a job, and returns `Started`. Each surface says how the result will arrive. */
+  starts?: boolean;
   /** It only watches, so it does not keep an idle runner alive. */
   passive?: boolean;
   handle(input: z.output<Input>, call: Call): Promise<Output>;
@@ -47,7 +49,13 @@ export const limitedText = z
     'it is over the limit of 256 KB. Put the long part in a file in the project, and name the file.',
   );
 
-export const words = limitedText.refine((text) => text.trim() !== '', 'it is empty. Say what should be done.');
+const isSaid = (text: string): boolean => text.trim() !== '';
+const EMPTY = 'it is empty. Say what should be done.';
+
+export const words = limitedText.refine(isSaid, EMPTY);
+
+/** Its limit depends on the method, so admission holds it to that. */
+export const requestText = z.string().refine(isSaid, EMPTY);
 
 /** The job, if the caller may see and steer it. To anyone else it does not exist. */
 export async function jobFor(name: string, { runner, caller }: Call): Promise<JobRecord> {

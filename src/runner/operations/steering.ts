@@ -3,24 +3,23 @@ import type { JobView } from '../../core/job.ts';
 import type { Project } from '../../core/work.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { viewOf } from '../job-view.ts';
-import { type Call, jobFor, jobName, limitedText, operation, words } from './operation.ts';
+import { type Call, jobFor, jobName, limitedText, operation, requestText, words } from './operation.ts';
 
 /** With `choices`, nothing has started: Deputy could not tell which project is meant. */
 export type Started = { job: JobView } | { choices: Project[] };
 
-async function started(result: JobRecord | Project[], { runner }: Call): Promise<Started> {
+export async function started(result: JobRecord | Project[], { runner }: Call): Promise<Started> {
   return Array.isArray(result) ? { choices: result } : { job: await viewOf(runner.store, result) };
 }
 
 export const steering = {
   start: operation({
     tool: 'claude_delegate',
-    description:
-      'Hand a coding task to a coding agent, which works in a private clone of the project. Returns at once with the ' +
-      "job's number. Deputy itself sends the user approvals and the checked result, so do not wait or poll.",
+    description: 'Hand a coding task to a coding agent, which works in a private clone of the project.',
     access: 'member',
+    starts: true,
     input: z.object({
-      task: words.describe("What to build or fix, in the user's own words."),
+      task: requestText.describe("What to build or fix, in the user's own words."),
       context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
       project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
       method: z
@@ -30,6 +29,7 @@ export const steering = {
           'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
         ),
       agent: z.string().optional().describe('The coding agent. By default, claude.'),
+      options: z.record(z.string(), z.unknown()).optional().describe("The method's own options, if it has any."),
     }),
     handle: async (request, call) => started(await call.runner.lifecycle.start(request, call.caller), call),
   }),

@@ -6,6 +6,7 @@ import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
 import { methods } from './methods.ts';
+import { panel } from './panel.ts';
 import { proof } from './proof.ts';
 import { reading } from './reading.ts';
 import { results } from './results.ts';
@@ -17,6 +18,7 @@ export const OPERATIONS = {
   ...steering,
   ...agents,
   ...methods,
+  ...panel,
   ...reading,
   ...asking,
   ...results,
