@@ -11,6 +11,8 @@ import { writeFiles } from './rig/repository.ts';
 const RISKY = bash('touch mode.txt && chmod 777 mode.txt');
 const NEVER = { text: 'Late.', delayMs: 600_000 };
 
+const TOKEN = `ghp_${'k3Zq9T'.repeat(6)}`;
+
 let deputy;
 const clients = [];
 beforeAll(async () => {
@@ -49,8 +51,8 @@ test('serves the workflows, delegation and job control, and nothing that is for 
     expect.objectContaining({ name: 'debate', tool: 'octopus_debate' }),
   );
   expect(await call('octopus_debate', { question: 'x', rounds: 0 })).toMatchObject({ isError: true });
-  const refused = await call('deputy_show', { job: 'ghp_0123456789abcdefghijklmnopqrstuvwxyzAB' });
-  expect(refused).toMatchObject({ isError: true, text: expect.stringMatching(/^There is no job (?!.*ghp_0123)/) });
+  const refused = await call('deputy_show', { job: TOKEN });
+  expect(refused).toMatchObject({ isError: true, text: expect.stringMatching(/^There is no job (?!.*ghp_)/) });
 });
 
 test("an editor's context is that client's alone; a slow job is handed back, and outlives its client", async () => {

@@ -9,6 +9,8 @@ const SETTINGS = { seats: { agents: ['claude'] } };
 const says = (value) => ({ text: JSON.stringify(value) });
 const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } });
 
+const TOKEN = `ghp_${'k3Zq9T'.repeat(6)}`;
+
 let deputy;
 beforeAll(async () => {
   deputy = await startDeputy(SETTINGS);
@@ -18,7 +20,7 @@ afterAll(() => deputy.close());
 
 test('a 300 KB debate needs no project, holds its seats to reading, and loses only the seats that fail', async () => {
   deputy.scene('You are the pragmatist', write('notes.md', 'mine'), { text: 'Tabs, for width.' });
-  deputy.scene('You are the sceptic', { status: 400, text: 'Bad key ghp_0123456789abcdefghijklmnopqrstuvwxyzAB' });
+  deputy.scene('You are the sceptic', { status: 400, text: `Bad key ${TOKEN}` });
   deputy.scene('You are the strategist', { text: '???' });
   const input = `Tabs or spaces?\n\n${'Background. '.repeat(26_000)}THE-END`;
   const { stdout, exitCode } = await deputy.cli(['run', '-m', 'debate', '-o', 'mode=blinded', '--json', '-'], {
@@ -32,7 +34,7 @@ test('a 300 KB debate needs no project, holds its seats to reading, and loses on
   expect(await deputy.events(job.id)).toContainEqual(expect.objectContaining({ tool: 'Write', allowed: false }));
   const document = readFileSync(job.outcome.panel.documents[0], 'utf8');
   expect(document).toMatch(/1 of 3 answered.*sceptic.*Bad key.*strategist.*not what was asked.*Tabs, for width/s);
-  expect(document + stdout).not.toContain('ghp_0123');
+  expect(document + stdout).not.toContain(TOKEN);
   expect((await deputy.cli(['document', job.id])).stdout).toBe(document.trimEnd());
   expect(statusCard(job, 'en').title).toBe(`#${job.id} debate: done`);
 });
@@ -114,6 +116,7 @@ test('embrace pauses on a card, stops when told, and goes on from there once res
   const other = await deputy.ended((await deputy.call('review', { project: 'blog' })).job.id);
   expect(other.outcome.panel.facts[0]).toContain('nothing to look at');
 
+  await deputy.cli(['runner', 'stop']);
   await deputy.call('answer', { id: question.id, text: '2' });
   expect((await deputy.ended(id)).status).toBe('stopped');
   expect(existsSync(join(deputy.paths.home, 'results', id, 'discover.md'))).toBe(true);

@@ -51,10 +51,7 @@ export class Desk {
    */
   async take<T>(waiting: Ask, signal: AbortSignal, use: (ask: Ask) => Promise<T>): Promise<T | undefined> {
     const { db, asks } = this.#store;
-    const deadline = waiting.kind === 'approval' ? Date.parse(waiting.approval.expiresAt) : undefined;
-    const settled = async (): Promise<true | undefined> =>
-      (await asks.get(waiting.id))?.state === 'pending' ? undefined : true;
-    await db.until(settled, { topic: waiting.stream, deadline, signal });
+    await this.settled(waiting, signal);
     return db.atomically(async () => {
       const ask = await asks.get(waiting.id);
       if (!ask || ask.state === 'used') return undefined;
@@ -64,14 +61,26 @@ export class Desk {
     });
   }
 
+  /** The question's ask: the one that is open, answered or not, or else a new one. */
+  async put(job: string, requester: string, raw: Question): Promise<Ask> {
+    const base = { id: newAskId(), stream: job, digest: digest(raw), requester, state: 'pending' } as const;
+    const question = { ...(await this.#redact(raw)), id: base.id, job };
+    return (await this.reopen(job, base.digest)) ?? this.post({ ...base, kind: 'question', question });
+  }
+
+  /** Returns once the ask is no longer pending, or has expired. */
+  async settled(waiting: Ask, signal?: AbortSignal): Promise<void> {
+    const { db, asks } = this.#store;
+    const deadline = waiting.kind === 'approval' ? Date.parse(waiting.approval.expiresAt) : undefined;
+    const isSettled = async (): Promise<true | undefined> =>
+      (await asks.get(waiting.id))?.state === 'pending' ? undefined : true;
+    await db.until(isSettled, { topic: waiting.stream, deadline, signal });
+  }
+
   /** Puts an agent's question to the job's requester, and waits for as long as it takes. */
   async question(job: string, requester: string, raw: Question, signal: AbortSignal): Promise<string> {
-    const base = { stream: job, digest: digest(raw), requester, state: 'pending' } as const;
     for (;;) {
-      const id = newAskId();
-      const question = { ...(await this.#redact(raw)), id, job };
-      const ask =
-        (await this.reopen(job, base.digest)) ?? (await this.post({ ...base, id, kind: 'question', question }));
+      const ask = await this.put(job, requester, raw);
       const answer = await this.take(ask, signal, async ({ words }) => words && this.#store.vault.open(words));
       if (answer !== undefined) return answer;
     }

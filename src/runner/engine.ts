@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { OpenWorkflow } from 'openworkflow';
 import type { Backend } from 'openworkflow/internal';
 import { BackendSqlite } from 'openworkflow/sqlite';
@@ -15,6 +16,9 @@ export interface Steps {
   run<T>(name: string, work: () => Promise<T>): Promise<T>;
   /** Gives up the worker's slot until then. It throws to do so, and the caller must let that pass. */
   sleepUntil(name: string, time: string): Promise<void>;
+  /** The same, until `wake` is called, this machine's runner restarts or the time is up. */
+  idle(name: string, limitMs: number): Promise<void>;
+  wake(): Promise<void>;
 }
 
 export interface Engine {
@@ -36,6 +40,8 @@ type Work = (key: RunKey, steps: Steps) => Promise<void>;
 const FOREVER = { maximumAttempts: 0, maximumInterval: '30s' } as const;
 /** The worker frees a slot once it has recorded the run's end. */
 const SLOT_FREED_MS = 25;
+const WAKE_TRIES = 20;
+const WAKE_RETRY_MS = 250;
 
 /** For jobs that stay on this machine. Only the holder of the runner's lock opens its file. */
 export function openLocalEngine(file: string, concurrency: number, work: Work): Engine {
@@ -87,6 +93,9 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
             await step.run({ name, retryPolicy: FOREVER }, async () => JSON.stringify({ value: await body() })),
           ).value,
         sleepUntil: (name, time) => step.sleep(name, `${Math.max(1, Date.parse(time) - Date.now())}ms`),
+        idle: async (name, limitMs) =>
+          void (await step.waitForSignal({ name, signal: run.id, timeout: `${limitMs}ms` })),
+        wake: () => wake(run.id),
       }).finally(() => tickIn(SLOT_FREED_MS));
     },
   );
@@ -107,6 +116,14 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
   // The worker's own poll can be a second away.
   const tickIn = (ms: number): void => void setTimeout(() => started && worker.tick().catch(console.error), ms);
 
+  /** The engine drops a signal that nothing waits for, and the run may still be on its way to waiting. */
+  async function wake(signal: string): Promise<void> {
+    for (let tries = 0; tries < WAKE_TRIES; tries++) {
+      if ((await client.sendSignal({ signal })).workflowRunIds.length > 0) return tickIn(0);
+      await sleep(WAKE_RETRY_MS, undefined, { ref: false });
+    }
+  }
+
   async function unfinished(workflowRunId: string) {
     const run = await backend.getWorkflowRun({ workflowRunId });
     return run?.finishedAt === null ? run : undefined;
@@ -126,6 +143,8 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
       if (run?.workerId && (lease ?? run.attempts) === run.attempts) {
         await backend.sleepWorkflowRun({ workflowRunId: run.id, workerId: run.workerId, availableAt: new Date() });
       }
+      // Whatever was to wake it ended with that runner.
+      if (run) await client.sendSignal({ signal: run.id });
       return run !== undefined;
     },
     start() {

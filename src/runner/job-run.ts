@@ -3,6 +3,7 @@ import { buildChecked } from '../methods/build.ts';
 import type { JobContext } from '../methods/context.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { runAgentStep } from './agent-step.ts';
+import { askUser } from './ask-step.ts';
 import { durableSteps, Retired, type Step } from './durable-step.ts';
 import type { RunKey, Steps } from './engine.ts';
 import { runErrand } from './errand.ts';
@@ -28,7 +29,7 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
 }
 
 async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
-  const { store, settings, methods, desk, redact } = services;
+  const { store, settings, methods, redact } = services;
   // What decides the path of a replay is read inside a step, so that it is the same each time.
   const { method, methodDone, repairs, errand } = await step('prepare', async (job, signal) => {
     const found = methods.find(job.method);
@@ -49,14 +50,7 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     keep: (name) => inClone(name, async (now) => (await storeWork(services, now)).files.map(({ path }) => path)),
     check: (name) => inClone(name, (now, signal) => checkWork(services, now, signal)),
     seats: (name, seats) => inClone(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
-    ask: (name, question) =>
-      step(name, async ({ id, requester, turns }, signal) => {
-        const earlier = turns[name];
-        if (earlier?.state === 'finished') return earlier.text;
-        const answer = await redact(await desk.question(id, requester, question, signal));
-        await finishTurn(services, id, name, answer);
-        return answer;
-      }),
+    ask: (name, question) => askUser(services, { step, steps }, name, question),
     report: (name, text) => step(name, async ({ id }) => finishTurn(services, id, name, await redact(text))),
     async agent(name, agentStep) {
       for (let attempt = 0; ; attempt++) {
