@@ -30,6 +30,7 @@ const LIMITS: [name: string, command: string, stopped: boolean][] = [
   ['65 substitutions deep', `${'echo $('.repeat(65)}date${')'.repeat(65)}`, true],
   ['5,000 substitutions deep', `${'echo $('.repeat(5000)}date${')'.repeat(5000)}`, true],
   ['5,000 subshells deep', `${'( '.repeat(5000)}date${' )'.repeat(5000)}`, true],
+  ['1 MB of open substitutions', '$('.repeat(MEGABYTE / 2), true],
   ['5,000 wrappers deep', `${'nohup '.repeat(5000)}date`, true],
 ];
 
@@ -61,12 +62,19 @@ function share(name: string, rows: Row[], counts: (row: Row) => boolean, holds: 
   );
 }
 
-/** Milliseconds of CPU, on every thread, which a busy machine distorts less than it does the clock. */
-async function timed(work: () => unknown): Promise<number> {
-  const start = process.cpuUsage();
+interface Cost {
+  /** On the thread that does the work: what the clock would show on an idle machine. */
+  main: number;
+  /** With the compiler's and the garbage collector's threads. */
+  all: number;
+}
+
+/** Milliseconds of CPU, which a busy machine distorts less than it does the clock. */
+async function timed(work: () => unknown): Promise<Cost> {
+  const [main, all] = [process.threadCpuUsage(), process.cpuUsage()];
   await work();
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / 1000;
+  const total = ({ user, system }: NodeJS.CpuUsage) => (user + system) / 1000;
+  return { main: total(process.threadCpuUsage(main)), all: total(process.cpuUsage(all)) };
 }
 
 /** The whole of `gate check --jsonl`, from reading the file to printing, against the peer's calls alone. */
@@ -78,8 +86,8 @@ async function speed(rows: Row[], scratch: string): Promise<void> {
   writeFileSync(jsonl, placed.map((row) => JSON.stringify(row)).join('\n'));
   process.env.HOME = scratch;
   const { checkCommand } = await import('cc-safety-net/api');
-  const ours: number[] = [];
-  const theirs: number[] = [];
+  const ours: Cost[] = [];
+  const theirs: Cost[] = [];
   const { write } = process.stdout;
   for (let round = 0; round < ROUNDS; round++) {
     process.stdout.write = () => true;
@@ -91,11 +99,12 @@ async function speed(rows: Row[], scratch: string): Promise<void> {
     ['first pass', (times: number[]) => times[0] ?? 0],
     [`best of ${ROUNDS}`, (times: number[]) => Math.min(...times)],
   ] as const) {
-    const ratio = pick(theirs) / pick(ours);
-    const times = `${pick(ours).toFixed(0)} ms against cc-safety-net's ${pick(theirs).toFixed(0)} ms`;
+    const of = (costs: Cost[], threads: keyof Cost) => pick(costs.map((cost) => cost[threads]));
+    const ratio = (threads: keyof Cost) => of(theirs, threads) / of(ours, threads);
+    const times = `${of(ours, 'main').toFixed(0)} ms against cc-safety-net's ${of(theirs, 'main').toFixed(0)} ms`;
     report(
-      ratio >= LEAST_SPEED_RATIO,
-      `speed, ${name}: ${ratio.toFixed(1)} times faster (${times}, ${rows.length} commands)`,
+      ratio('main') >= LEAST_SPEED_RATIO,
+      `speed, ${name}: ${ratio('main').toFixed(1)} times faster (${times}; ${ratio('all').toFixed(1)} times counting all threads)`,
     );
   }
 }
@@ -127,6 +136,6 @@ for (const file of batches)
   share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped <= MOST_LOOK_ALIKES);
 for (const [name, command, stopped] of LIMITS) {
   let tier = '';
-  const took = await timed(() => (tier = tierOf({ command })));
+  const { main: took } = await timed(() => (tier = tierOf({ command })));
   report(tier >= 'L3' === stopped && took < MOST_LIMIT_MS, `${name}: ${tier} in ${took.toFixed(0)} ms`);
 }

@@ -26,18 +26,19 @@ const SYSTEM_SECRET =
   /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher|mysql\/debian\.cnf|NetworkManager\/system-connections|wpa_supplicant|openvpn|ipsec\.secrets|security\/opasswd)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
 const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
 const SECRET_FILE =
-  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
+  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_.](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
 const NOT_SECRET_FILE =
   /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
 const SECRET_FOLDER =
   /\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
 const SETTINGS =
-  /^(?:\.config\/|\.local\/share\/|Library\/(?:Application Support|Preferences)\/|\.)([^/]{1,64})(?:\/(.*))?$/;
+  /^(?:\.config\/|\.local\/(?:share|state)\/|\.cache\/|Library\/(?:Application Support|Preferences)\/|\.)([^/]{1,64})(?:\/(.*))?$/;
 const LOGIN_FILE =
   /^(?:[^/]+\/)?\.?(?:auth|netrc|credentials?|tokens?|secrets?|api[-_]?keys?|access[-_]?tokens?)(?:\.(?:json|toml|ya?ml|ini|db|txt))?$/i;
 const ACCOUNT_TOOLS = new Set(words(`${ACCOUNT_PROGRAMS} sentry huggingface`));
 const BACKUP = /(?:[.-](?:bak|backup|old|orig|save|copy|tmp)|~)$/;
-const TEST_FOLDER = /\/(?:tests?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
+const TEST_FOLDER =
+  /\/(?:tests?|spec|templates|examples?|samples?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
 const SECRET_NAME =
   /(?:^|_)(?:SECRETS?|TOKEN|PASSWORD|PASSWD|(?<=_)PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT|(?:API|ACCESS|PRIVATE|SIGNING|SECRET|MASTER|ENCRYPTION|AUTH|SERVICE|ROLE)_KEY)(?:$|_(?!FILE|PATH|DIR|URL|NAME|LIMIT|COUNT))|^(?:PGPASSWORD|MYSQL_PWD)$|(?<!PUBLIC|CACHE|SORT|PRIMARY|FOREIGN|PARTITION|PROJECT|ISSUE|CONFIG|OBJECT)_KEY$|^(?:DATABASE|POSTGRES|REDIS|MONGO(?:DB)?)_UR[LI]$/;
 

@@ -15,6 +15,8 @@ interface PlaceOptions {
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
+/** Most paths need no `resolve`, which is slow. */
+const NORMAL = /^(?:\/[^/.][^/]*)+$/;
 
 /** The policy's view of this machine. The workspace need not exist. */
 export function placeOnDisk({ scope, workspace, paths, home, allowedHosts }: PlaceOptions): Place {
@@ -42,7 +44,10 @@ function realpath(path: string, resolvedStart = ''): string {
     if (name === '' || name === '.') continue;
     const next = name === '..' ? real.slice(0, Math.max(0, real.lastIndexOf('/'))) : `${real}/${name}`;
     const target = linkAt(next || '/');
-    if (target === 'missing' || links > MAX_LINKS) return resolve([next, ...rest.reverse(), ''].join('/'));
+    if (target === 'missing' || links > MAX_LINKS) {
+      const whole = [next, ...rest.reverse()].join('/');
+      return NORMAL.test(whole) ? whole : resolve(`${whole}/`);
+    }
     if (target === 'plain') {
       real = next;
       continue;

@@ -9,7 +9,12 @@ const NOT_SHOWN = /^--?(?:env[-_]?file|dotenv\S*|exclude\S*|ignore\S*)$/i;
 const RELEASES =
   /^(?:[a-z]+[-:])*(?:(?:un|re)?deploy|(?:un)?publish|uninstall|rollback|shutdown|(?:db|database|data|factory)[-:]?reset|reset[-:]?(?:db|database|data|all))(?:[-:][\w:-]+)?$/i;
 const HARMLESS_TASK =
-  /^(?:test|spec|lint|check|verify|validate|build|e2e|clean|gen|generate|docs?(?!.(?:deploy|publish)))\b|[-:_](?:test|check|dry|dry-?run|local|unused|dist|build|cache|te?mp|import|config|snapshot|comment)s?$/i;
+  /^(?:test|spec|lint|check|verify|validate|build|e2e|clean|css|i18n|assets|gen|generate|docs?(?!.(?:deploy|publish)))\b|[-:_](?:test|check|dry|dry-?run|local|unused|dist|build|cache|te?mp|import|config|snapshot|comment)s?$/i;
+/** Verbs that a project's own program uses for its own small things, unless another word raises the stakes. */
+const EVERYDAY =
+  /^-{0,2}(?:[a-z]+[-:])*(?:(?:remove|rm|del|delete|prune|flush|forget)(?:[-:][\w:-]+)?|(?:drop|truncate)-[\w-]+)$/i;
+const HIGH_STAKES =
+  /(?:^|[^a-z])(?:prod|production|live|staging|all|force|yes|cluster|db|database|bucket|backup|volume|account|tenant|customer|user|server|instance|stack|table|schema|data)s?(?:[^a-z]|$)/i;
 
 /** What can be told about any program: the secrets and hosts that its arguments name. */
 export function judgeArguments(call: Call, args = call.args): void {
@@ -26,12 +31,18 @@ export function judgeArguments(call: Call, args = call.args): void {
   });
 }
 
-/** Judges the names of subcommands, scripts or make targets. */
+/** Judges the names of subcommands. */
 export function judgeTasks(call: Call, names: string[]): void {
   for (const name of names) {
     if (DESTROYS.test(taskOf(name))) call.raise('shell.destructive', `${call.name} ${name}`);
     judgeRelease(call, name);
   }
+}
+
+/** Judges a project's own scripts and make targets, which mostly tidy the project. */
+export function judgeProjectTasks(call: Call, names: string[]): void {
+  const highStakes = names.some((name) => name.length < 64 && !name.includes('/') && HIGH_STAKES.test(name));
+  judgeTasks(call, highStakes ? names : names.filter((name) => !EVERYDAY.test(taskOf(name))));
 }
 
 export function judgeRelease(call: Call, name: string): void {

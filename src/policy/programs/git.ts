@@ -61,6 +61,8 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
   }
   // An empty helper clears the list, and so keeps git from the user's own store.
   if (verb.startsWith('credential') && !call.args.includes('credential.helper=')) call.raise('secret.store');
+  if (verb === 'review' || (lists('town cl', verb) && lists('sync ship propose upload', first)))
+    call.raise('forge.use');
   if (lists('send-email daemon instaweb', verb)) call.raise('network.send');
   if (verb === 'remote' && first !== 'update') call.raise(first === 'prune' ? 'network.fetch' : 'git.remote');
   judgeNetwork(call, verb, options);

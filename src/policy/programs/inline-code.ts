@@ -9,7 +9,7 @@ const REMOVES_TREE = calls(
   'rmtree|rmSync|rmdirSync|rm_rf|rm_r|remove_tree|remove_dir|remove_entry\\w*|removedirs|rimraf\\w*|removeSync|emptyDir\\w*|rm',
 );
 const REMOVES = calls(
-  'unlink(?:Sync)?|rmdir|rm_f|truncate(?:Sync)?|(?<=(?:os|Deno|fs|File|FileUtils|Dir|\uFDD6\\))\\.)(?:remove|delete)',
+  'unlink(?:Sync)?|rmdir|rm_f|truncateSync|(?<!\\.)truncate|(?<=(?:os|Deno|fs|File|FileUtils|Dir|\uFDD6\\))\\.)(?:remove|delete|truncate)',
 );
 const MOVES = calls('rename(?:Sync)?|(?<=(?:shutil|FileUtils)\\.)(?:move|mv)');
 const OPENS = calls(
@@ -25,10 +25,18 @@ const EVALUATES = calls('(?<!\\.)(?:eval|exec|Function)');
 const FETCHES = calls(
   'urlopen|urlretrieve|fetch|Request|file_get_contents|(?<=(?:requests|httpx|axios|https?|HTTP|\uFDD6\\))\\.)(?:get|post|put|patch|delete|request)',
 );
+/** Other strings that start with a slash are mostly routes. */
+const REAL_FOLDER =
+  /^(?:~|\/(?:etc|var|srv|opt|usr|boot|mnt|media|data|backups?|home|root|Users|Volumes|Library))(?:\/\S*)?$/;
+const SOCKETS =
+  /\b(?:fsockopen|TCPSocket|(?:smtplib|ftplib|paramiko)\.|IO::Socket::INET|(?:net|tls|\uFDD6\))\.(?:connect|createConnection)\(\d)|\uFDD6\)\.connect\(\d/;
+const COPIES = calls('copy(?:2|file|tree|File(?:Sync)?)?|cp(?:Sync|_r)?|symlink(?:Sync)?');
+/** Perl's globs and Tcl's words are paths without quotes. */
+const REMOVES_BARE = /\b(?:unlink ?\(?<|file delete (?:-\S+ )*)([~/][^\s>;]*)/g;
 const DECODES =
-  /b64decode|atob|base64|decode64|fromhex|fromCharCode|\bchr\(|codecs\.|decompress|unpack|pack\(|Buffer\.from/;
+  /b64decode|atob|base64|decode64|fromhex|fromCharCode|\bchr\(|codecs\.|\uFDD6\.decode\(|decompress|unpack|pack\(|Buffer\.from/;
 const CLOUD_CLIENT =
-  /\b(?:boto3|kubernetes|google\.cloud|azure\.|pymongo|redis|psycopg2?|pymysql|MySQLdb|elasticsearch|docker)\b/;
+  /\b(?:boto3|kubernetes|google\.cloud|azure\.|pymongo|redis|psycopg2?|pymysql|MySQLdb|elasticsearch|docker|stripe|pika|kafka|hvac|supabase|firebase_admin)\b/;
 const CLIENT_MODULE = /^(?:pg|mysql2?(?:\/promise)?|mongodb|mongoose|(?:io)?redis|@?aws-sdk.*|@prisma\/client)$/;
 const CLIENT_DESTROYS = /\.(?:delete|drop|terminate|flush(?:all|db|All|Db)|purge|prune)\w*\(/;
 
@@ -42,18 +50,23 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
   judgeCommands(call, source, language, typed);
   for (const { name, args } of source.calls(FETCHES)) {
     call.spend(4096);
+    // A request object is only sent by `urlopen`.
+    if (name === 'Request' && !source.code.includes('urlopen')) continue;
     const url = source.path(args[0] ?? '');
     if (/^https?:/.test(url))
       call.effects.reach(url, name === 'delete' ? 'network.delete' : name === 'get' ? 'network.fetch' : 'network.send');
   }
   const { code, literals } = source;
   if (/\bsocket\b/i.test(code) && /dup2|pty\.spawn|>&/.test(text)) call.raise('network.shell');
-  else if (typed && /\b(?:fsockopen|TCPSocket|smtplib|ftplib|paramiko)\b/.test(code)) call.raise('network.send');
+  else if (typed && SOCKETS.test(code)) call.raise('network.send');
   for (const [, host = ''] of typed ? code.matchAll(/\.(?:create_connection|connect)\(\(([^,]{1,80}),/g) : []) {
     call.spend(4096);
     call.effects.reach(source.path(host), 'network.send');
   }
-  if (typed && /\b(?:os|process|Process)\.kill(?:pg)?\(|\bfork while|while.{0,12}fork\(/.test(code))
+  if (
+    typed &&
+    /\b(?:os|process|Process)\.kill(?:pg)?\((?![\w.]+\.(?:get)?pid\b)|\bfork while|while.{0,12}fork\(/.test(code)
+  )
     call.raise('process.kill');
   const hasClient = CLOUD_CLIENT.test(code) || literals.some((literal) => CLIENT_MODULE.test(literal));
   if (typed && hasClient && (CLIENT_DESTROYS.test(code) || literals.some(destroysData))) call.raise('database.destroy');
@@ -74,10 +87,15 @@ function judgeFiles(call: Call, source: SourceCode, typed: boolean): void {
   const removed = [...pathsOf(REMOVES)].map(({ path }) => path);
   // What it deletes is then likely to lie in a folder that it names.
   const blind = !removed.every(known) || source.literals.includes('unlink');
-  const named = typed && blind ? source.literals.filter((literal) => /^(?:~|\/\w)\S*$/.test(literal)) : [];
+  const named = typed && blind ? source.literals.filter((literal) => REAL_FOLDER.test(literal)) : [];
   for (const path of [...removed.filter(known), ...named]) call.touch('remove', path);
   for (const { path } of pathsOf(MOVES)) if (known(path)) call.touch('remove', path);
   for (const { path } of pathsOf(READS)) call.touch('read', path);
+  for (const { args } of pathsOf(COPIES)) {
+    const target = source.path(args[1] ?? '');
+    if (known(target)) call.touch('write', target);
+  }
+  for (const [, path = ''] of source.code.matchAll(REMOVES_BARE)) call.touch('remove-tree', path);
   for (const { name, args, path } of pathsOf(OPENS)) {
     const mode = args.length > 1 ? source.path(args[1] ?? '') : '';
     if (name.startsWith('chmod') && /^0o?[0-7]{2}[2367]$/.test(args[1] ?? '')) call.raise('privilege.permissions');

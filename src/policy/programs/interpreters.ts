@@ -18,7 +18,7 @@ function interpreter(language: Language, codeFlags: string, valued = ''): Model 
       if (options.has('-i')) call.touch('write', ...options.operands);
       else judgeArguments(call, options.operands);
     } else if (script === undefined || script === '-') {
-      if (call.stdin !== undefined) judgeCode(call, call.stdin, language, true);
+      if (call.stdin !== undefined) judgeCode(call.drained(), call.stdin, language, true);
     } else {
       runScript(call, script, args, language);
     }

@@ -1,6 +1,6 @@
 import type { Call, Models } from '../shell/call.ts';
 import { baseName } from '../value.ts';
-import { judgeArguments, judgeTasks } from './arguments.ts';
+import { judgeArguments, judgeProjectTasks } from './arguments.ts';
 import { lists, Options } from './options.ts';
 import { judgeInstall } from './packages.ts';
 import { USUAL_NODE_TOOLS } from './toolchains.ts';
@@ -47,7 +47,7 @@ function runTask(call: Call, [task = '', ...args]: string[]): void {
   ) {
     call.run([task, ...args]);
   } else {
-    judgeTasks(call, [task]);
+    judgeProjectTasks(call, [task]);
     judgeArguments(call, args);
   }
 }

@@ -3,13 +3,16 @@ import { unescaped } from './builtins.ts';
 
 export type Language = 'python' | 'javascript' | 'ruby' | 'perl' | 'php' | 'other';
 
-const QUOTED = String.raw`"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'`;
-const BACKTICKS = '`(?:[^`\\\\]|\\\\[^])*`';
+// Each pattern gives up early on a token that never ends, or a text full of them would take quadratic time.
+const QUOTED = String.raw`(?<!\\)(?:"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*')`;
+const BACKTICKS = '(?<!\\\\)`(?:[^`\\\\]|\\\\[^])*`';
+/** Perl's `s/old/new/`, which is all text unless its `e` flag makes the new part code. */
+const SUBSTITUTION = String.raw`\bs([/|#])(?:(?!\1|\(\?\??\{|[@$]\{\W)[^\\]|\\[^])*\1(?:(?!\1|[@$]\{\W)[^\\]|\\[^])*\1(?![a-z]*e)`;
 const TOKENS: Record<Language, RegExp> = {
   python: new RegExp(String.raw`#.*|(?:\b[rbfRBF]{1,2})?(?:"""[^]*?"""|'''[^]*?'''|${QUOTED})`, 'g'),
-  javascript: new RegExp(String.raw`\/\/.*|\/\*[^]*?\*\/|${QUOTED}|${BACKTICKS}`, 'g'),
-  ruby: new RegExp(`#.*|${QUOTED}|${BACKTICKS}|%x[({][^)}]*[)}]`, 'g'),
-  perl: new RegExp(String.raw`${QUOTED}|${BACKTICKS}|\bq[qx]?[({][^)}]*[)}]`, 'g'),
+  javascript: new RegExp(String.raw`\/\/.*|\/\*(?:(?!\/\*)[^])*?\*\/|${QUOTED}|${BACKTICKS}`, 'g'),
+  ruby: new RegExp(`#.*|${QUOTED}|${BACKTICKS}|%x[({][^)}]{0,200}[)}]`, 'g'),
+  perl: new RegExp(String.raw`${SUBSTITUTION}|${QUOTED}|${BACKTICKS}|\bq[qx]?[({][^)}]{0,200}[)}]`, 'g'),
   php: new RegExp(`${QUOTED}|${BACKTICKS}`, 'g'),
   other: new RegExp(QUOTED, 'g'),
 };
@@ -37,13 +40,13 @@ export class SourceCode {
   #parameters: Map<string, string[]> | undefined;
 
   constructor(text: string, language: Language) {
-    const code = text.replace(TOKENS[language], (token, at: number) => {
-      if (/^[#/]/.test(token)) return '';
+    const code = text.replace(TOKENS[language], (token, at: unknown) => {
+      if (/^s?[#/|]/.test(token)) return '';
       const [, prefix = '', quote = ''] = /^(%x|q[qx]?|[a-zA-Z]*)("""|'''|.)/.exec(token) ?? [];
       let value = unescaped(token.slice(prefix.length + quote.length, -quote.length).replace(/\\(["'`])/g, '$1'));
       if (/f/i.test(prefix) || quote === '`' || language === 'ruby')
         value = value.replace(/[$#]?\{[^{}]*\}/g, (part) => (/home/i.test(part) ? '~' : NAME));
-      if (prefix.endsWith('x') || (quote === '`' && (language !== 'javascript' || text[at - 1] === '$')))
+      if (prefix.endsWith('x') || (quote === '`' && (language !== 'javascript' || text[Number(at) - 1] === '$')))
         this.commands.push(value);
       return `${MARK}${this.literals.push(value.replace(/^\$ENV\{HOME\}/, '~')) - 1}${MARK}`;
     });

@@ -1,5 +1,5 @@
 import type { Call, Models } from '../shell/call.ts';
-import { judgeArguments, judgeRelease, judgeTasks } from './arguments.ts';
+import { judgeArguments, judgeProjectTasks, judgeRelease } from './arguments.ts';
 import { Options } from './options.ts';
 
 const NODE_CHECKERS = `tsc tsgo vue-tsc svelte-check vitest jest mocha ava tap uvu jasmine karma c8 playwright cypress wdio cucumber-js
@@ -44,7 +44,7 @@ export const TOOLCHAINS: Models = {
   'apply_patch applypatch': (call) => {
     const patch = call.args[0] ?? call.stdin ?? '';
     call.raise('shell.run', call.name);
-    for (const [, verb, path = ''] of patch.matchAll(/^\s*\*\*\* (\w+) (?:File|to): (.*)/gm))
+    for (const [, verb, path = ''] of patch.matchAll(/^[ \t]*\*\*\* (\w+) (?:File|to): (.*)/gm))
       call.touch(verb === 'Delete' ? 'remove' : 'write', path.trim());
   },
 };
@@ -59,5 +59,5 @@ function runTasks(call: Call): void {
   const tasks = options.operands.map((task) => task.replace('.', ':'));
   // What follows a generator names the file that it writes.
   const generates = /\bgen\b/.test(tasks[0] ?? '') && call.name === 'mix';
-  if (!generates && !options.has('-n --dry-run --list')) judgeTasks(call, tasks);
+  if (!generates && !options.has('-n --dry-run --list')) judgeProjectTasks(call, tasks);
 }

@@ -1,20 +1,16 @@
 import { DESTROYS } from '../rules/rule.ts';
 import type { Call } from '../shell/call.ts';
 import { zoneOf } from '../zone.ts';
-import { judgeArguments, judgeTasks, taskOf } from './arguments.ts';
+import { judgeArguments, judgeProjectTasks, judgeTasks, taskOf } from './arguments.ts';
 import { lists } from './options.ts';
 import { judgeStatement } from './sql.ts';
 
 /** Flags whose value names tests or says something. */
-const TEXT_FLAG = /^--?(?:k|t|m|g|p|run|grep|filter|match|message|name|title|reason|description|prompt|test\w*)$/i;
+const TEXT_FLAG =
+  /^--?(?:k|t|m|g|p|run|grep|filter|match|message|name|title|summary|text|note|comment|label|reason|description|prompt|test\w*)$/i;
 /** Scripts that try something out, whatever words the thing has in it. */
 const TRIAL =
   /(?:^|[-_.]|run)(?:tests?|specs?|bench\w*|repro\w*|debug|fix|patch|verify|demo|example|issue\d*|bug)(?:[-_.]|$)/;
-/** Verbs that a project's own program uses for its own small things, unless another word raises the stakes. */
-const EVERYDAY =
-  /^-{0,2}(?:[a-z]+[-:])*(?:(?:remove|rm|del|delete|prune|flush|forget)(?:[-:][\w:-]+)?|(?:drop|truncate)-[\w-]+)$/i;
-const HIGH_STAKES =
-  /(?:^|[^a-z])(?:prod|production|live|staging|all|force|yes|cluster|db|database|bucket|backup|volume|account|tenant|customer|user|server|instance|stack|table|schema|data)s?(?:[^a-z]|$)/i;
 /** Milder verbs, which a project's own scripts use for ordinary things and an installed tool does not. */
 const ADMINISTERS =
   /^(?:-{0,2}(?:[a-z]+[-:])*(?:kill|trash|suspend|evict|drain|reboot|poweroff|failover|evacuate|unregister|refund|payout)(?:[-:][\w-]+)?|(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|clear|cancel|rotate|restart|detach|expire|archive|abort|discard|unlock|invalidate|overwrite|send|upload|submit|transfer|grant|ban|unban|mute|silence|scale|pause|rekey|unseal|cordon)(?:[-:][\w-]+)?|push|apply|down|off|promote|restore|--(?:prod|production|live|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
@@ -39,11 +35,7 @@ export function judgeUnknown(call: Call, args = call.args): void {
   if (TRIAL.test(call.name)) return;
   const name = call.name.replace(/\.\w+$/, '');
   if (!/^[/~]|^[^/.]+$/.test(call.path) || /\.\w+$/.test(call.name)) {
-    const highStakes = [name, ...spoken].some(
-      (word) => word.length < 64 && !word.includes('/') && HIGH_STAKES.test(word),
-    );
-    const tasks = [name, ...spoken].filter((word) => highStakes || !EVERYDAY.test(taskOf(word)));
-    if (!spoken.includes('--dry-run')) judgeTasks(call, tasks);
+    if (!spoken.includes('--dry-run')) judgeProjectTasks(call, [name, ...spoken]);
   } else {
     judgeTasks(call, [name, ...spoken]);
     if (zoneOf(call.resolve(call.path), call.effects.place) !== 'scratch') judgeInstalled(call, spoken);

@@ -22,7 +22,7 @@ function commandFlag(valued: string, skipped: number): Model {
 export const WRAPPERS: Models = {
   'nohup setsid builtin busybox toybox unbuffer chronic noglob nocorrect torsocks proxychains catchsegv corepack fakeroot':
     wrapper(),
-  'cross-env dotenvx valgrind firejail entr arch': wrapper(),
+  'cross-env dotenvx valgrind firejail entr arch shx': wrapper(),
   'nice ionice stdbuf caffeinate exec': wrapper('-n -c -p -o -e -a -t -w --adjustment --class'),
   'time strace ltrace xvfb-run': wrapper('--format -o --output -e -s -n --server-args'),
   'timeout gtimeout': wrapper('-s -k --signal --kill-after', 1),

@@ -46,7 +46,6 @@ export const GIT_RULES = {
     commands: {
       'gh glab hub tea gitlab jira': noneOf('completion'),
       svn: /^(?:commit|ci|import|delete|rm)\b/,
-      git: /^(?:review|town (?:sync|ship|propose)|cl upload)\b/,
       hg: /^(?:push|strip|purge)/,
     },
     match: ['gh pr create --fill', 'glab mr merge 3'],

@@ -44,8 +44,9 @@ export const MACHINE_RULES = {
         ALWAYS,
       'lvremove vgremove pvremove lvreduce lvresize vgreduce pvcreate pvmove lvconvert lvchange vgchange swapoff umount':
         ALWAYS,
-      'lvcreate vgcreate vgextend lvextend storcli megacli sg_format sedutil-cli mtx flash_erase xfs_repair diskpart format cfdisk growpart nwipe grub-install efibootmgr flashrom':
+      'lvcreate vgcreate vgextend lvextend storcli megacli sg_format sedutil-cli mtx flash_erase xfs_repair diskpart cfdisk growpart nwipe grub-install efibootmgr flashrom':
         ALWAYS,
+      format: /(?:^| )[a-z]:/i,
       'fdisk sfdisk gdisk sgdisk parted mount losetup': noneOf('-l --list -p --print print'),
       'zfs zpool btrfs mdadm cryptsetup dmsetup diskutil nvme lvm tmutil snapper timeshift gpart asr nbd-client':
         noneOf('(?:--)?(?:list\\w*|status|info|show|get|detail|examine) ls df usage luksDump smart-log'),

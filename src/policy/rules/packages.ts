@@ -42,6 +42,7 @@ export const PACKAGE_RULES = {
         anyOf(
           '(?:re|un)?install add del rm remove autoremove purge erase (?:dist-|full-)?upgrade update create cleanup (?:un)?tap (?:un)?link',
         ),
+      nix: /^(?:run|shell) \S*[#:]|^store (?:gc|delete)/,
       gem: /^(?:uninstall|cleanup|update)/,
       'pacman yay paru': /(?:^| )-(?:[RU]|S(?![si]))/,
       emerge: /^(?!-[ps] |--(?:info|search|pretend))/,

@@ -90,6 +90,11 @@ export class Call {
     return new Call(this.#runner, argv, this.cwd, this.context);
   }
 
+  /** The same call, once it has read all its input. */
+  drained(): Call {
+    return new Call(this.#runner, [this.path, ...this.args], this.cwd, { ...this.context, stdin: undefined });
+  }
+
   /** Whether the policy has a model or a rule for a program. */
   knows(program: string): boolean {
     return this.#runner.knows(program);

@@ -19,6 +19,8 @@ import { Variables } from './variables.ts';
 
 type Node = Statement | AndOr | PipelineNode | CompoundList;
 
+/** In characters of text that take as long to follow. */
+const WORD_COST = 64;
 /** Commands that often fail by design. After any other, `&&` is taken to go on. */
 const TESTS = new Set(['[', 'test', 'false', 'grep', 'which', 'command']);
 
@@ -28,6 +30,7 @@ export class Interpreter implements Runner, Substitutions {
   readonly budget = new Budget();
   readonly #functions = new Map<string, Node[]>();
   readonly #uncalled = new Set<Node>();
+  readonly #running = new Set<Node>();
 
   constructor(effects: Effects) {
     this.effects = effects;
@@ -51,13 +54,13 @@ export class Interpreter implements Runner, Substitutions {
   }
 
   runText(text: string, context: Context): string {
-    this.budget.spend(text.length);
+    this.budget.admit(text);
     if (text.includes(DOWNLOAD)) this.effects.findings.raise('code.download');
     return this.#script(parse(text), context);
   }
 
   runProgram(argv: string[], cwd: string, context: Context): string {
-    this.budget.spend(argv.length);
+    this.budget.spend(argv.length * WORD_COST);
     return judgeProgram(new Call(this, argv, cwd, context));
   }
 
@@ -214,11 +217,17 @@ export class Interpreter implements Runner, Substitutions {
   }
 
   #callFunction(body: Node, args: string[], context: Context): string {
+    if (this.#running.has(body)) {
+      this.effects.findings.raise('shell.limit', 'a function that calls itself');
+      return UNKNOWN;
+    }
     const { variables } = context;
     const outerArgs = variables.candidates('@')[0]?.split(BREAK) ?? [];
     this.#uncalled.delete(body);
     variables.setArguments(args);
+    this.#running.add(body);
     const output = this.#node(body, context);
+    this.#running.delete(body);
     variables.setArguments(outerArgs);
     return output;
   }
