@@ -4,48 +4,39 @@ import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { messageOf } from '../../src/core/errors.ts';
+import { checkUpload, readMessage } from './feishu-limits.ts';
 import { freePort, Inbox, listen, readBody, type SentFile, sendJson } from './loopback.ts';
 
-export const FEISHU_USER = 'ou_owner';
-
-const PLUGIN = fileURLToPath(new URL('../channels/node_modules/@openclaw/feishu', import.meta.url));
 const APP = { appId: 'cli_dummy', appSecret: 'dummy', verificationToken: 'dummy-token', encryptKey: 'dummy-key' };
-const CHAT = { chat_id: 'oc_owner', chat_type: 'p2p', chat_mode: 'p2p' };
-const CARD_BYTES = 30 * 1024;
+const USERS = { owner: 'ou_owner', colleague: 'ou_colleague' };
+const BOT = { open_id: 'ou_bot', app_name: 'Assistant' };
+const ROOM = { chat_id: 'oc_room', chat_type: 'group', chat_mode: 'group' };
+/** A group in which OpenClaw keeps a session for each thread. */
+const FORUM = { ...ROOM, chat_id: 'oc_forum' };
+const threadOn = (root: string) => ({ root_id: root, parent_id: root, thread_id: `omt_${root}` });
+const THREADS = { thread: threadOn('om_room'), topic: threadOn('om_forum') };
 
-export interface FeishuMessage {
-  id: string;
-  /** A card's title, then its Markdown as sent. */
-  text: string;
-  colour?: string;
-  buttons: { label: string; value: unknown }[];
-  file?: SentFile;
+/** A place is a user's id for their direct chat, the `room` or its `thread`, or the `forum` or its `topic`. */
+function chatOf(place: string) {
+  if (place.startsWith('ou_')) return { chat_id: place.replace('ou_', 'oc_'), chat_type: 'p2p', chat_mode: 'p2p' };
+  return place === 'forum' || place === 'topic' ? FORUM : ROOM;
 }
 
-interface Element {
-  tag: string;
-  content?: string;
-  text?: { content: string };
-  behaviors?: { value: unknown }[];
-}
+const placeOf = (id = '') =>
+  [...Object.values(USERS), 'room', 'forum'].find((place) => [place, chatOf(place).chat_id].includes(id));
 
-/** A card, a post, a text or a file. */
-interface Content {
-  header?: { title: { content: string }; template: string };
-  body?: { elements: Element[] };
-  zh_cn?: { content: { text: string }[][] };
-  text?: string;
-  file_key?: string;
-}
+type FeishuMessage = ReturnType<typeof readMessage> & { id: string; place: string };
+type Fields = { content?: string; receive_id?: string; reply_in_thread?: boolean; file_name?: string };
+type Speaker = { from?: string; place?: string; replyTo?: FeishuMessage };
 
-export type Feishu = Awaited<ReturnType<typeof startFeishu>>;
-
-/** Feishu's API on loopback, and one user's direct chat with the bot, whose events go to the plugin's webhook. */
+/** Feishu's API on loopback: direct chats, and two groups with a thread each. Events go to the plugin's webhook. */
 export async function startFeishu() {
   const inbox = new Inbox<FeishuMessage>();
   const uploads = new Map<string, SentFile>();
+  /** By id, everyone's messages. */
+  const history = new Map(['room', 'forum'].map((place) => [`om_${place}`, { place, content: '{"text":"Checkout"}' }]));
   const webhookPort = await freePort();
   // The plugin speaks only HTTPS.
   const folder = mkdtempSync(join(tmpdir(), 'deputy-feishu-'));
@@ -53,48 +44,51 @@ export async function startFeishu() {
   const subject = ['-subj', '/CN=127.0.0.1', '-addext', 'subjectAltName=IP:127.0.0.1'];
   await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
 
-  function receive(raw: string): object {
-    const { header, body, zh_cn, text, file_key }: Content = JSON.parse(raw);
-    const elements = body?.elements ?? [];
-    const post = zh_cn?.content.flat().map((part) => part.text) ?? [];
-    const message = {
-      id: `om_${randomUUID()}`,
-      text: [header?.title.content, text, ...post, ...elements.map(({ content }) => content)]
-        .filter(Boolean)
-        .join('\n'),
-      colour: header?.template,
-      buttons: elements.flatMap((one) =>
-        one.text ? { label: one.text.content, value: one.behaviors?.[0]?.value } : [],
-      ),
-      file: uploads.get(file_key ?? ''),
-    };
-    inbox.messages.push(message);
-    return { message_id: message.id, ...CHAT };
+  function keep(place: string, content: string): string {
+    const id = `om_${randomUUID()}`;
+    history.set(id, { place, content });
+    return id;
   }
 
-  function answer(route: string, content: string, file?: SentFile): object {
-    if (/^POST .*\/messages(\/[^/]+\/reply)?$/.test(route)) return receive(content);
+  function receive(place: string | undefined, content = '{}'): object {
+    if (!place) throw new Error('no such chat or message');
+    const message = { ...readMessage(content, uploads), id: keep(place, content), place };
+    inbox.messages.push(message);
+    return { message_id: message.id, ...chatOf(place) };
+  }
+
+  function answer(route: string, fields: Fields, file?: SentFile): object {
+    const id = /\/(?:messages|chats)\/([^/]+)/.exec(route)?.[1] ?? '';
+    const known = history.get(id);
+    if (/^POST .*\/messages$/.test(route)) return receive(placeOf(fields.receive_id), fields.content);
+    if (/^POST .*\/reply$/.test(route)) {
+      const thread = Object.entries(THREADS).find(([, { root_id }]) => root_id === id)?.[0] ?? 'a new thread';
+      const entersThread = fields.reply_in_thread && known && !(known.place in THREADS);
+      return receive(entersThread ? thread : known?.place, fields.content);
+    }
     if (file) {
+      checkUpload(file);
       const file_key = `file_${randomUUID()}`;
-      uploads.set(file_key, file);
+      uploads.set(file_key, { ...file, name: fields.file_name ?? file.name });
       return { file_key };
     }
-    const items = [
-      { message_id: route.replace(/.*\//, ''), msg_type: 'interactive', body: { content: '{}' }, ...CHAT },
-    ];
-    return { ...CHAT, items, user: { name: 'Owner' }, pingBotInfo: { botID: 'ou_bot', botName: 'Assistant' } };
+    if (route.includes('/chats/')) return chatOf(placeOf(id) ?? 'room');
+    const msg_type = known?.content.startsWith('{"text"') ? 'text' : 'interactive';
+    const items = known ? [{ message_id: id, msg_type, body: known, ...chatOf(known.place) }] : [];
+    return { items, user: { name: 'Someone' }, pingBotInfo: { botID: BOT.open_id, botName: BOT.app_name } };
   }
 
   const { port, close } = await listen(
     createServer({ key: readFileSync(key), cert: readFileSync(cert) }, async (request, response) => {
       const route = `${request.method} ${request.url?.replace(/\?.*/, '')}`;
-      const { fields, files } = await readBody<{ content?: string }>(request);
-      if (Buffer.byteLength(fields.content ?? '') > CARD_BYTES) {
-        inbox.refused.push(`${route}: the content is over 30 KB`);
-        return sendJson(response, { code: 230025, msg: 'The message content is too long.' }, 400);
+      try {
+        const { fields, files } = await readBody<Fields>(request);
+        const app = { tenant_access_token: 't-dummy', expire: 7200, bot: BOT };
+        sendJson(response, { code: 0, msg: 'ok', ...app, data: answer(route, fields, files[0]) });
+      } catch (error) {
+        inbox.refused.push(`${route}: ${messageOf(error)}`);
+        sendJson(response, { code: 230001, msg: 'Your request contains an invalid request parameter.' }, 400);
       }
-      const app = { tenant_access_token: 't-dummy', expire: 7200, bot: { open_id: 'ou_bot', app_name: 'Assistant' } };
-      sendJson(response, { code: 0, msg: 'ok', ...app, data: answer(route, fields.content ?? '{}', files[0]) });
     }),
   );
 
@@ -118,6 +112,7 @@ export async function startFeishu() {
   }
 
   return {
+    users: USERS,
     messages: inbox.messages,
     refused: inbox.refused,
     next: inbox.next.bind(inbox),
@@ -126,33 +121,36 @@ export async function startFeishu() {
       await close();
       rmSync(folder, { recursive: true });
     },
-    say: (text: string) =>
-      emit('im.message.receive_v1', {
-        sender: { sender_id: { open_id: FEISHU_USER }, sender_type: 'user' },
+    /** Outside a direct chat it mentions the bot first, as OpenClaw requires by default. */
+    say(text: string, { from = USERS.owner, place = from, replyTo }: Speaker = {}) {
+      const mentions = place === from ? [] : [{ key: '@_user_1', id: BOT, name: BOT.app_name }];
+      const content = JSON.stringify({ text: [...mentions.map((one) => one.key), text].join(' ') });
+      return emit('im.message.receive_v1', {
+        sender: { sender_id: { open_id: from }, sender_type: 'user' },
         message: {
-          ...CHAT,
-          message_id: `om_${randomUUID()}`,
-          message_type: 'text',
+          ...{ ...chatOf(place), message_id: keep(place, content), message_type: 'text', content, mentions },
+          ...(replyTo && { root_id: replyTo.id, parent_id: replyTo.id }),
+          ...THREADS[place],
           create_time: String(Date.now()),
-          content: JSON.stringify({ text }),
         },
-      }),
-    press(message: FeishuMessage, label: string) {
-      const value = message.buttons.find((button) => button.label === label)?.value;
-      if (!value) throw new Error(`No button "${label}" among ${JSON.stringify(message.buttons)}`);
+      });
+    },
+    press({ id, place, buttons }: FeishuMessage, label: string, from = USERS.owner) {
+      const value = buttons.find((button) => button.label === label)?.value;
+      if (!value) throw new Error(`No button "${label}" among ${JSON.stringify(buttons)}`);
       return emit('card.action.trigger', {
-        operator: { open_id: FEISHU_USER },
+        operator: { open_id: from },
         token: randomUUID(),
         action: { tag: 'button', value },
-        context: { open_message_id: message.id, open_chat_id: CHAT.chat_id },
+        context: { open_message_id: id, open_chat_id: chatOf(place).chat_id },
       });
     },
     /** Its part of the gateway's environment. */
     env: { NODE_EXTRA_CA_CERTS: cert },
     /** Its part of openclaw.json. */
     config: {
-      commands: { ownerAllowFrom: [`feishu:${FEISHU_USER}`] },
-      plugins: { allow: ['feishu'], load: { paths: [PLUGIN] } },
+      commands: { ownerAllowFrom: [`feishu:${USERS.owner}`] },
+      plugins: { allow: ['feishu'] },
       channels: {
         feishu: {
           ...APP,
@@ -162,7 +160,9 @@ export async function startFeishu() {
           webhookHost: '127.0.0.1',
           webhookPort,
           dmPolicy: 'allowlist',
-          allowFrom: [FEISHU_USER],
+          allowFrom: Object.values(USERS),
+          groupPolicy: 'allowlist',
+          groups: { [ROOM.chat_id]: {}, [FORUM.chat_id]: { groupSessionScope: 'group_topic' } },
           streaming: { mode: 'off' },
         },
       },

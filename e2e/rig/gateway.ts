@@ -44,6 +44,8 @@ const DEPUTY_CONFIG = {
 export interface GatewayOptions {
   /** `tarball` goes through `openclaw plugins install`, as a user does. `built` loads the last build, and is quicker. */
   plugin: 'tarball' | 'built' | 'none';
+  /** Other plugins, as `openclaw plugins install` takes them. */
+  install?: string[];
   /** Parts of openclaw.json, such as each stand-in's `config`. Objects merge and arrays join. */
   config: object[];
   /** Added to the scrubbed environment. A HOME given here must be a scratch one. */
@@ -86,11 +88,9 @@ export async function startGateway(options: GatewayOptions) {
     gateway: { mode: 'local', bind: 'loopback', port, auth: { mode: 'token', token: 'dummy-gateway-token' } },
     logging: { file: join(root, 'openclaw.log') },
   });
-  if (options.plugin === 'tarball') {
-    await cli(
-      ['plugins', 'install', await packTarball(root), '--force', '--accept-capabilities'],
-      await npmEnvironment(),
-    );
+  const tarball = options.plugin === 'tarball' ? [await packTarball(root)] : [];
+  for (const source of [...tarball, ...(options.install ?? [])]) {
+    await cli(['plugins', 'install', source, '--force', '--accept-capabilities'], await npmEnvironment());
   }
   if (options.plugin === 'built') {
     configure({ plugins: { load: { paths: [join(copyBuild(join(root, 'deputy')), 'dist/linked-plugin')] } } });

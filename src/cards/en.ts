@@ -133,6 +133,7 @@ export const en = {
   needsYou: (n: number) => (n === 0 ? 'Nothing needs you' : `${count(n, 'thing')} for you`),
   spentToday: (spent: string, budget: string) => `Today: ${spent} of ${budget}.`,
   attachedWhole: 'This is too long to show whole. All of it is in the attached file: read that before you answer.',
+  tooLargeToAttach: 'The file is too large for a chat. The same command in the terminal prints all of it.',
   notWhole: 'This is too long to show whole here. Read all of it in the terminal before you answer.',
   /** Errors are worded in English, so the title says in the user's language what kind of failure it is. */
   couldNot: {

@@ -122,6 +122,7 @@ export const zh: Words = {
   needsYou: (n) => (n === 0 ? '没有需要你处理的事' : `有 ${n} 件事等你处理`),
   spentToday: (spent, budget) => `今天：${spent} / ${budget}。`,
   attachedWhole: '内容太长，无法完整显示。全文见附件，请先阅读再答复。',
+  tooLargeToAttach: '文件太大，无法在聊天中发送。在终端运行同一命令即可查看全文。',
   notWhole: '内容太长，这里无法完整显示。请先在终端查看全文再答复。',
   couldNot: {
     config: 'Deputy 的配置需要修改',

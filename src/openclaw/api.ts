@@ -67,6 +67,10 @@ export interface DispatchEvent {
     Provider?: string;
     SenderId?: string;
     SessionKey?: string;
+    ChatType?: string;
+    MessageSid?: string;
+    /** On Feishu, the first message of its thread or chain of replies. */
+    RootMessageId?: string;
     WasMentioned?: boolean;
     ReplyToId?: string;
     ReplyToBody?: string;

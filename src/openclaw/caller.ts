@@ -62,8 +62,9 @@ export function toolCaller(context: ToolContext): Caller {
 
 /** For `before_tool_call`, which is told no address: the chat is the session's room, or else the sender. */
 export function toolCallCaller({ requester = {}, sessionKey }: ToolCallContext): Caller {
-  const to = addressOf(requester, roomOf(sessionKey)?.id);
-  return callerOf('model', { ...requester, isOwner: requester.senderIsOwner, sessionKey, to });
+  const room = roomOf(sessionKey);
+  const chat = { to: addressOf(requester, room?.id), threadId: room?.threadId };
+  return callerOf('model', { ...requester, ...chat, isOwner: requester.senderIsOwner, sessionKey });
 }
 
 /** Good only for reading: this hook is not told who the owner is, and takes the gateway's own chat for theirs. */
@@ -90,7 +91,10 @@ function chatOf(channel: string, { to, accountId, threadId }: Origin): ChatAddre
 }
 
 /** A group or channel, with its topic or thread: "agent:main:telegram:group:-100500:topic:7". */
-function roomOf(sessionKey = ''): { key: string; id: string } | undefined {
+function roomOf(sessionKey = ''): { key: string; id: string; threadId?: string } | undefined {
+  // A press on Feishu is not given its topic's session, so there the conversation is the whole group.
+  const [, group, threadId] = /^agent:[^:]+:feishu:group:([^:]+)(?::topic:(om_[^:]+))?/.exec(sessionKey) ?? [];
+  if (group) return { key: `feishu:group:${group}`, id: group, threadId };
   const [, key, id] = /^agent:[^:]+:([^:]+:(?:group|channel):(.+))$/.exec(sessionKey) ?? [];
   return key && id ? { key, id } : undefined;
 }

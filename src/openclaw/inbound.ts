@@ -3,6 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
 import type { DispatchEvent, PluginApi } from './api.ts';
 import { commandCaller, messageCaller, receivedCaller } from './caller.ts';
+import { withFeishuThread } from './feishu-thread.ts';
 import { type Heard, listen } from './listener.ts';
 import type { Responder } from './responder.ts';
 
@@ -37,7 +38,7 @@ export function registerInbound(
 
   // Of the hooks that can claim a message, only this one is told the chat's address and thread. It also gets buttons.
   api.on('reply_dispatch', async (event, { dispatcher, recordProcessed, markIdle }) => {
-    const text = event.sendPolicy === 'allow' ? await take(event) : null;
+    const text = event.sendPolicy === 'allow' ? await take(withFeishuThread(event)) : null;
     if (text === null) return undefined;
     const queuedFinal = text !== '' && dispatcher.sendFinalReply({ text });
     recordProcessed('completed', { reason: 'deputy' });

@@ -1,7 +1,7 @@
 import type { Block, Card } from '../cards/card.ts';
 import { visible } from '../cards/visible.ts';
 import { head, tail } from '../core/text.ts';
-import { code, prose, withoutPadding } from './markup.ts';
+import { code, feishuProse, prose, withoutPadding } from './markup.ts';
 
 /** The channels that are known to draw Markdown and buttons. */
 export const RICH_CHANNELS = ['telegram', 'discord', 'feishu'];
@@ -45,6 +45,7 @@ function firstLimit({ kind, text }: Block): number {
 }
 
 function draw({ kind, text }: Block, limit: number, channel: string): string {
+  if (kind === 'text' && channel === 'feishu') return feishuProse(prose(head(text, limit), true));
   if (kind === 'text') return prose(head(text, limit), RICH_CHANNELS.includes(channel));
   return code(kind === 'output' ? tail(text, limit) : head(text, limit), channel);
 }

@@ -50,8 +50,19 @@ export function prose(text: string, isMarkdown: boolean): string {
 export function code(text: string, channel: string): string {
   const safe = inert(text);
   if (channel !== 'feishu' || !/[&<>]/.test(safe)) return `\`\`\`\n${safe}\n\`\`\``;
-  // The Feishu plugin turns these three into entities, which Markdown reads back only outside code.
-  return safe.replace(/[^\s&<>](?:[^\n&<>]*[^\s&<>])?/g, span);
+  return spansAroundEntities(safe);
+}
+
+/** Drawn prose, mended for Feishu. */
+export function feishuProse(drawn: string): string {
+  return drawn.replace(/`([^`]+)`/g, (whole, inner: string) =>
+    /[&<>]/.test(inner) ? spansAroundEntities(inner) : whole,
+  );
+}
+
+/** The Feishu plugin turns `&`, `<` and `>` into entities, which Markdown reads back only outside code. */
+function spansAroundEntities(text: string): string {
+  return text.replace(/[^\s&<>](?:[^\n&<>]*[^\s&<>])?/g, span);
 }
 
 /** Spells out the blank space with which the end of a command could be pushed out of sight. */

@@ -1,4 +1,5 @@
-import type { Button, Card } from '../cards/card.ts';
+import { type Button, type Card, lines } from '../cards/card.ts';
+import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
 import { oneLine } from '../core/text.ts';
@@ -9,6 +10,8 @@ import { label, prose } from './markup.ts';
 /** Telegram, Discord and Feishu each take about 4,000 characters in one card. The rest is for the note of a cut. */
 const CARD_LENGTH = 3700;
 const TITLE_LENGTH = 120;
+/** OpenClaw sends no more than 5 MiB by default, which every channel takes. */
+const FILE_BYTES = 5_000_000;
 
 const TONES = {
   success: { tone: 'success', accentColor: 0x2ecc71 },
@@ -36,6 +39,10 @@ export interface Payload {
 
 /** The card, followed by its files. `media` is `api.runtime.channel.media`. */
 export async function payloadsFor(card: Card, channel: string, media: MediaStore): Promise<Payload[]> {
+  if (Buffer.byteLength(card.attachment?.text ?? '') > FILE_BYTES) {
+    const blocks = [...card.blocks, ...lines(wordsOf(card).tooLargeToAttach)];
+    return payloadsFor({ ...card, blocks, attachment: undefined }, channel, media);
+  }
   const { title, parts, whole } = drawn(card, channel, 'attachedWhole');
   const files = [whole && { name: 'whole-card.txt', text: whole }, card.attachment].flatMap((file) => file || []);
   const attachments = files.map(async ({ name, text }) => {
@@ -58,8 +65,11 @@ function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole
   const plainTitle = prose(oneLine(card.title, TITLE_LENGTH), isRich);
   const title = isRich ? `**${plainTitle}**` : plainTitle;
   const { parts, whole } = layOut(card, channel, CARD_LENGTH - title.length - typeable(card).join('\n').length);
-  const words = wordsIn(/\p{Script=Han}/u.test(card.title) ? 'zh' : 'en');
-  return { title, parts: whole ? [...parts, words[cutNote]] : parts, whole };
+  return { title, parts: whole ? [...parts, wordsOf(card)[cutNote]] : parts, whole };
+}
+
+function wordsOf({ title }: Card): Words {
+  return wordsIn(/\p{Script=Han}/u.test(title) ? 'zh' : 'en');
 }
 
 function messageOf(card: Card, channel: string, title: string, parts: string[]): Payload {
