@@ -1,3 +1,4 @@
+import { withoutSessionMarkers } from '../src/core/session-markers.ts';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
@@ -157,8 +158,9 @@ test("the real Claude Code uses the shipped snippet, and its session's markers r
   expect(JSON.stringify(deputy.model.requests.at(-1).body.messages)).toMatch(
     /Hand it to Deputy.*mark\.txt.*INNER-AGENT-DONE/,
   );
-  console.log(readFileSync(join(bin, 'env'), 'utf8').replace(/=.*/g, ''));
-  expect(readFileSync(join(bin, 'env'), 'utf8')).toContain('CLAUDECODE=1');
+  const set = readFileSync(join(bin, 'env'), 'utf8').match(/^CLAUDE\w+/gm).filter((name) => !(name in deputy.env));
+  expect(set).toEqual(expect.arrayContaining(markers));
+  expect(withoutSessionMarkers(Object.fromEntries(set.map((name) => [name, '1'])))).toEqual({});
   const [{ checks }] = await deputy.call('jobs');
   expect(checks.output).toContain('seen:');
   expect(markers.filter((name) => checks.output.includes(name))).toEqual([]);
