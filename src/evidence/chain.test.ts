@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { digest, GENESIS, linkFor } from './chain.ts';
+import { canonical, digest, GENESIS, linkFor, portable } from './chain.ts';
 
 const hash = (text: string) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
 
@@ -18,4 +18,12 @@ test('a link follows the GuardSpine format', () => {
     contentHash,
     chainHash: hash(`0|i|t|${contentHash}|genesis`),
   });
+});
+
+test('keys go in code point order, and an inexact integer is refused in a bundle but kept as text in the log', () => {
+  expect(canonical({ '😀': 1, '～': 2, b: [3e-7, -0], 10: null, 9: 'é' })).toBe(
+    '{"10":null,"9":"é","b":[3e-7,0],"～":2,"😀":1}',
+  );
+  expect(() => canonical([2 ** 53])).toThrow('safe integer');
+  expect(canonical(portable([2 ** 53]))).toBe('["9007199254740992"]');
 });

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import canonicalize from 'canonicalize';
 import type { LoggedEvent } from '../core/events.ts';
 
 /** What the first link of a chain has for its `previousHash`. */
@@ -15,7 +14,7 @@ export interface Entry {
   content: unknown;
 }
 
-/** The hash of a value's RFC 8785 form. It is the same after the value has been stored as JSON and read back. */
+/** The hash of a value's canonical form. It is the same after the value has been stored as JSON and read back. */
 export function digest(value: unknown): string {
   return sha256(canonical(JSON.parse(JSON.stringify(value) ?? 'null', wellFormed)));
 }
@@ -46,17 +45,36 @@ export function portable<T>(value: T): T {
   ) as T;
 }
 
-/** It throws on what RFC 8785 has no form for. */
+/**
+ * A JSON value's one spelling. It is RFC 8785's but for two rules of the bundle format, which no library of that RFC
+ * has: keys go in code point order, and an integer too large to be exact is an error.
+ */
 export function canonical(value: unknown): string {
-  return canonicalize(value) ?? 'null';
+  if (isInexact(value)) throw new Error(`${value} is not a safe integer`);
+  if (typeof value === 'string' && !value.isWellFormed()) throw new Error('a text has half a surrogate pair');
+  if (value === null || typeof value !== 'object') return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
+  const fields = Object.entries(value).sort(([a], [b]) => byCodePoint(a, b));
+  return `{${fields.map(([key, field]) => `${canonical(key)}:${canonical(field)}`).join(',')}}`;
 }
 
 export function sha256(data: string | Uint8Array): string {
   return `sha256:${hash('sha256', data)}`;
 }
 
-/** RFC 8785 has no form for half a surrogate pair, which cutting a string can leave. */
+function byCodePoint(a: string, b: string): number {
+  let index = 0;
+  while (index < a.length && a[index] === b[index]) index++;
+  return (a.codePointAt(index) ?? -1) - (b.codePointAt(index) ?? -1);
+}
+
+function isInexact(value: unknown): boolean {
+  return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+}
+
+/** Mends what has no canonical form, such as the half of a surrogate pair that cutting a string can leave. */
 function wellFormed(_key: string, value: unknown): unknown {
+  if (isInexact(value)) return String(value);
   if (typeof value === 'string') return value.toWellFormed();
   if (value === null || typeof value !== 'object' || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key.toWellFormed(), field]));
