@@ -38,11 +38,11 @@ const TAMPERINGS = {
 };
 
 test('a bundle verifies after it has been written and read, whatever its text', () => {
-  fc.assert(fc.property(texts, (said) => verifyBundle(bundleSaying(said), publicKey).status === 'verified'));
+  void fc.assert(fc.property(texts, (said) => verifyBundle(bundleSaying(said), publicKey).status === 'verified'));
 });
 
 test.each(Object.keys(TAMPERINGS))('an entry that was %s fails, re-chained or not', (name) => {
-  fc.assert(
+  void fc.assert(
     fc.property(texts, fc.nat(), (said, pick) => {
       const bundle = bundleSaying(said);
       const at = pick % said.length;
@@ -63,7 +63,7 @@ test('no value outside the signature can be replaced by any other', () => {
       ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
       : [];
   const paths = pathsIn(bundleSaying(['a', 'b'])).filter(([top]) => top !== 'signatures');
-  fc.assert(
+  void fc.assert(
     fc.property(fc.constantFrom(...paths), fc.jsonValue({ maxDepth: 2 }), (path, value) => {
       const bundle = bundleSaying(['a', 'b']);
       const parent = path.slice(0, -1).reduce((inner, key) => inner[key], bundle);
