@@ -1,4 +1,4 @@
-import * as fc from 'fast-check';
+import { hash } from 'node:crypto';
 import { FAULTS } from './faults.ts';
 import { POINTS } from './job.ts';
 
@@ -10,11 +10,11 @@ const ORDER = ['between', ...POINTS];
 /** Every fault at every point where it can strike, in a seeded order, over and over until there are `count`. */
 export function planJobs(count, seed) {
   const pairs = Object.entries(FAULTS).flatMap(([fault, { points }]) => points.map((point) => ({ fault, point })));
-  const rounds = fc.sample(fc.shuffledSubarray(pairs, { minLength: pairs.length }), {
-    seed,
-    numRuns: Math.ceil(count / pairs.length),
-  });
-  const dice = fc.sample(fc.noBias(fc.nat(1e6)), { seed, numRuns: count });
+  const roll = (...what) => hash('sha256', JSON.stringify([seed, what]), 'buffer').readUInt32BE();
+  const rounds = Array.from({ length: Math.ceil(count / pairs.length) }, (_, round) =>
+    pairs.toSorted((a, b) => roll(round, a) - roll(round, b)),
+  );
+  const dice = Array.from({ length: count }, (_, at) => roll(at));
   const jobs = [];
   for (const [at, pair] of rounds.flat().slice(0, count).entries()) {
     const { lanes } = FAULTS[pair.fault];
