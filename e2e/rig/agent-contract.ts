@@ -49,7 +49,7 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     const asked = [];
     const events = [];
     const before = model.requests.length;
-    const run = agent.run({
+    const run = (changes.agent ?? agent).run({
       instructions: 'Method text 4711.',
       signal: new AbortController().signal,
       containment: contained ? containmentFor(sandbox) : undefined,

@@ -37,7 +37,7 @@ const LENT = {
     { path: file_path, old_text: old_string, new_text: new_string },
   ],
   AskUserQuestion: ({ questions: [{ question, options }] }) => [
-    'ask_user',
+    'ask_developer',
     { question, options: options.map(({ label }) => label) },
   ],
 };

@@ -55,10 +55,10 @@ export function helpCard(language: Language): Card {
     tone: 'info',
     title: help.title,
     blocks: lines(
-      `/deputy [--project NAME] [--method NAME] [--option NAME=VALUE] TASK: ${help.task}`,
+      `/deputy [--project NAME] [--method NAME] [--agent NAME] [--option NAME=VALUE] TASK: ${help.task}`,
       `/deputy, /deputy jobs: ${help.alone}`,
       `/deputy show | diff | logs | document | checkpoints JOB: ${help.read}`,
-      `/deputy reply JOB TEXT | stop JOB | resume JOB | method JOB NAME | restore JOB N: ${help.steer}`,
+      `/deputy reply JOB TEXT | stop JOB | resume JOB | method JOB NAME | handover JOB AGENT | restore JOB N: ${help.steer}`,
       `/deputy merge | pr | update | discard | undo JOB: ${help.land}`,
       `/deputy approve ID | deny ID [REASON] | answer ID TEXT: ${help.decide}`,
     ),

@@ -37,7 +37,10 @@ export const en = {
   },
   units: { s: 's', min: 'min', h: 'h' },
   costUnknown: 'cost unknown',
+  costAtLeast: (known: string) => `at least ${known}, the rest unknown`,
 
+  startedUnpriced: (agent: string) =>
+    `Own branch. ${agent} reports no cost, so only the time limit caps it. I'll tell you when it's done.`,
   started: (cap: string) => `Own branch, cap ${cap}. I'll tell you when it's done.`,
   method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
   override: (others: string) => `To change it, reply with one word: ${others}.`,
@@ -148,6 +151,8 @@ export const en = {
 
   added: (job: string) => `Added to #${job}.`,
   stillWaits: 'The agent hears it once you have answered what it is waiting for.',
+  handTo: (agent: string) => `Hand to ${agent}`,
+  handedOver: (job: string, agent: string) => `#${job} goes on with ${agent}, in the same workspace.`,
   resumed: (job: string) => `#${job} is going on.`,
   allowed: (forJob: boolean): string => (forJob ? 'Allowed, and the like for the rest of the job.' : 'Allowed once.'),
   denied: (withWords: boolean): string => (withWords ? 'Denied. Your words go to the agent.' : 'Denied.'),

@@ -20,7 +20,8 @@ export function jobLabel({ id, project, method }: JobView): string {
 }
 
 export function timeAndCost(job: JobView, words: Words): string {
-  return `${duration(job.durationMs, words)} · ${job.costUsd === null ? words.costUnknown : dollars(job.costUsd)}`;
+  const unknown = job.knownCostUsd ? words.costAtLeast(dollars(job.knownCostUsd)) : words.costUnknown;
+  return `${duration(job.durationMs, words)} · ${job.costUsd === null ? unknown : dollars(job.costUsd)}`;
 }
 
 export function startLine({ kind, target, commit, uncommitted, notes }: StartingPoint, words: Words): string {

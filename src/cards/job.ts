@@ -34,7 +34,7 @@ export function startCard(job: JobView): Card {
     tone: 'info',
     title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
     blocks: lines(
-      words.started(dollars(job.budgetUsd)),
+      job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent),
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
       ...briefLines(job, words),
@@ -69,8 +69,15 @@ export function statusCard(job: JobView, language: Language): Card {
       activity && words.lastActivity(duration(Date.now() - Date.parse(activity.at), words), activity.text),
       timeAndCost(job, words),
     ),
-    buttons: [{ label: words.button.stop, command: `stop ${job.id}`, style: 'danger' }],
+    buttons: [
+      ...handOverButtons(job.id, job.standIns, words),
+      { label: words.button.stop, command: `stop ${job.id}`, style: 'danger' },
+    ],
   };
+}
+
+export function handOverButtons(job: string, standIns: string[] | undefined, words: Words): Button[] {
+  return (standIns ?? []).map((agent) => ({ label: words.handTo(agent), command: `handover ${job} ${agent}` }));
 }
 
 export function diffCard(job: JobView, patch: string, language: Language): Card {

@@ -6,7 +6,7 @@ import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
 import { type Button, type Card, lines, showButton } from './card.ts';
 import { checksLine, progressLine, timeAndCost } from './facts.ts';
-import { outputBlock, statusCard } from './job.ts';
+import { handOverButtons, outputBlock, statusCard } from './job.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
 type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;
@@ -62,7 +62,10 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
         buttons: [button('logs', `logs ${id}`), stop],
       };
     case 'job.parked':
-      return { ...info(words.parked(clockTime(event.until, language))), buttons: [stop] };
+      return {
+        ...info(words.parked(clockTime(event.until, language))),
+        buttons: [...handOverButtons(id, event.standIns, words), stop],
+      };
     case 'job.merged':
       return {
         tone: 'success',

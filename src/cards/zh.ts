@@ -35,7 +35,9 @@ export const zh: Words = {
   },
   units: { s: '秒', min: '分钟', h: '小时' },
   costUnknown: '费用未知',
+  costAtLeast: (known) => `至少 ${known}，其余未知`,
 
+  startedUnpriced: (agent) => `独立分支。${agent} 不报告费用，因此只受时间限制。完成后通知你。`,
   started: (cap) => `独立分支，上限 ${cap}。完成后通知你。`,
   method: (name, why) => `方法：${name}${why && `（${why}）`}。`,
   override: (others) => `想换方法，回复一个词即可：${others}。`,
@@ -136,6 +138,8 @@ export const zh: Words = {
 
   added: (job) => `已补充到 #${job}。`,
   stillWaits: '它还在等你答复，答复之后代理才会看到这条补充。',
+  handTo: (agent) => `交给 ${agent}`,
+  handedOver: (job, agent) => `#${job} 由 ${agent} 在同一工作区继续。`,
   resumed: (job) => `#${job} 继续进行。`,
   allowed: (forJob) => (forJob ? '已允许，本任务内同类操作不再询问。' : '已允许这一次。'),
   denied: (withWords) => (withWords ? '已拒绝，你的话会转给代理。' : '已拒绝。'),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { wordsIn } from '../cards/words.ts';
 import { type JsonOption, print, type Terminal, table } from './terminal.ts';
 
 export function addAgentCommands(program: Command, terminal: Terminal): void {
@@ -10,7 +11,22 @@ export function addAgentCommands(program: Command, terminal: Terminal): void {
       print(
         options,
         agents,
-        table(agents.map(({ name, state, version, detail }) => [name, state, version ?? '', detail])),
+        table(
+          agents.map(({ name, state, version, detail, warning }) => [
+            name,
+            state,
+            version ?? '',
+            warning ? `${detail} ${warning}` : detail,
+          ]),
+        ),
       );
+    });
+
+  program
+    .command('handover <job> <agent>')
+    .description('give a parked, stopped or failed job to another agent, with its workspace and a brief')
+    .action(async (name: string, agent: string, options: JsonOption) => {
+      const job = await terminal.call('handover', { job: name, agent });
+      print(options, job, `${wordsIn(job.language).handedOver(job.id, job.agent)} Watch: deputy logs -f ${job.id}`);
     });
 }

@@ -18,6 +18,8 @@ export function describeEvent(event: DeputyEvent, job: JobView): string | Card |
       return `${event.step}: ${event.agents.join(', ')}`;
     case 'seat.ended':
       return event.problem && `${event.step}: ${event.agent}: ${oneLine(event.problem, 160)}`;
+    case 'job.handed-over':
+      return words.handedOver(job.id, event.agent);
     case 'agent.said':
       return event.text.replace(/^/gm, '│ ');
     case 'action.judged':

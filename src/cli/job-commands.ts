@@ -32,7 +32,7 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
     .description('start a job and watch it; the task "-" is read from standard input')
     .option('-p, --project <dir>', 'its folder or name; by default the project that you are in')
     .option('-m, --method <name>', 'simple, medium, heavy, full or plan; by default picked from the task')
-    .option('-a, --agent <name>', 'the coding agent', 'claude')
+    .option('-a, --agent <name>', 'claude, codex, gemini or another that `deputy agents` lists; by default claude')
     .option(
       '-o, --option <name=value>',
       "one of the method's options, such as rounds=3",

@@ -36,7 +36,8 @@ export type DeputyEvent =
   | { type: 'job.followup'; text: string; by: string }
   | ({ type: 'job.progress' } & Progress)
   | { type: 'job.stalled'; minutes: number }
-  | { type: 'job.parked'; until: string }
+  | { type: 'job.parked'; until: string; standIns?: string[] }
+  | { type: 'job.handed-over'; agent: string; by: string }
   | { type: 'job.ended'; job: JobView }
   | { type: 'job.merged'; commit: string; target: string | null; by: string }
   | { type: 'job.merge-refused'; cause: MergeRefusal; detail: string; checks?: CheckReport }

@@ -82,8 +82,10 @@ export interface JobView {
   durationMs: number;
   /** Null until Deputy has checked the present result. */
   checks: CheckReport | null;
-  /** Null while the agent has reported none. */
+  /** Null while the agent has reported none, and for good once an agent that reports none has worked on the job. */
   costUsd: number | null;
+  /** Present in that second case: what the other agents have cost, which is all that the budget can count. */
+  knownCostUsd?: number;
   budgetUsd: number;
   project: Project;
   method: string;
@@ -107,6 +109,8 @@ export interface JobView {
   activity: { text: string; at: string } | null;
   /** When a job parked by a rate or quota limit goes on. */
   parkedUntil: string | null;
+  /** The agents that were ready to take it over when it was parked. */
+  standIns?: string[];
   createdAt: string;
 }
 

@@ -49,6 +49,10 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
       return [startedCard(await call(command.verb, command), language)];
     case 'method':
       return [startCard(await call('method', command))];
+    case 'handover': {
+      const { id, agent } = await call('handover', command);
+      return [remarkCard(words.handedOver(id, agent), id)];
+    }
     case 'approve':
       return [remarkCard(words.allowed(command.forJob), (await call('approve', command)).job)];
     case 'deny':

@@ -19,7 +19,14 @@ type JobVerb = (typeof JOB_VERBS)[number];
 /** What a person in a chat can have Deputy do, by a button, a typed command or a plain message. */
 export type Command =
   | { verb: 'overview' | 'jobs' | 'help' }
-  | { verb: 'start'; task: string; project?: string; method?: string; options?: Record<string, unknown> }
+  | {
+      verb: 'start';
+      task: string;
+      project?: string;
+      method?: string;
+      agent?: string;
+      options?: Record<string, unknown>;
+    }
   | { verb: 'choose'; project: string }
   | { verb: 'approve'; id: string; forJob: boolean }
   | { verb: 'deny'; id: string; reason?: string }
@@ -28,6 +35,7 @@ export type Command =
   | { verb: 'merge'; job: string; force: boolean }
   | { verb: 'reply'; job: string; text: string }
   | { verb: 'method'; job: string; method: string }
+  | { verb: 'handover'; job: string; agent: string }
   | { verb: 'restore'; job: string; checkpoint: number }
   /** Shows the cards of what waits: all of them, or those that a plain answer could not settle, and why. */
   | { verb: 'approvals'; ids?: string[]; because?: 'several' | 'press-needed' }
@@ -42,7 +50,7 @@ const ALONE = new Map<string, Command>([
   ...['approvals', 'approve', 'deny', 'answer'].map((word): [string, Command] => [word, { verb: 'approvals' }]),
 ]);
 
-const NEEDS_MORE = [...JOB_VERBS, 'merge', 'reply', 'method', 'restore', 'choose', 'run', 'help', '--help'];
+const NEEDS_MORE = [...JOB_VERBS, 'merge', 'reply', 'method', 'handover', 'restore', 'choose', 'run', 'help', '--help'];
 
 /**
  * Reads what follows `/deputy`. Words that do not have the shape of a command are a task, whatever they begin with.
@@ -73,6 +81,10 @@ export function parseCommand(args: string, isAskId: (word: string) => boolean): 
 export function jobCommand(word: string, job: string, rest = ''): Command | undefined {
   if (word === 'reply') return rest ? { verb: word, job, text: rest } : { verb: 'help' };
   if (word === 'method' && !/\s/.test(rest)) return rest ? { verb: word, job, method: rest } : { verb: 'help' };
+  if (word === 'handover') {
+    const agent = /^(?:to )?(\S+)$/.exec(rest)?.[1];
+    return agent ? { verb: word, job, agent } : { verb: 'help' };
+  }
   if (word === 'restore' && /^\d*$/.test(rest)) {
     return rest ? { verb: word, job, checkpoint: Number(rest) } : { verb: 'checkpoints', job };
   }
@@ -85,12 +97,12 @@ export function jobCommand(word: string, job: string, rest = ''): Command | unde
 }
 
 function taskOf(text: string): Command {
-  const options: { project?: string; method?: string } = {};
+  const options: { project?: string; method?: string; agent?: string } = {};
   const pairs: string[] = [];
   let task = text;
   for (;;) {
     const [flag, afterFlag] = splitWord(task);
-    const name = (['project', 'method', 'option'] as const).find((option) => isFlag(flag, option));
+    const name = (['project', 'method', 'agent', 'option'] as const).find((option) => isFlag(flag, option));
     if (!name) return { verb: 'start', task, ...options, ...(pairs.length > 0 && { options: typedOptions(pairs) }) };
     const [value, rest] = splitWord(afterFlag);
     if (name === 'option') pairs.push(value);

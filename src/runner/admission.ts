@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { allAgents } from '../agents/registry.ts';
 import { refusalFor } from '../core/access.ts';
 import { DeputyError } from '../core/errors.ts';
 import { type Caller, conversationOf, peerName } from '../core/job.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
+import { addressee } from '../routing/addressee.ts';
 import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
@@ -35,8 +37,10 @@ export async function admit(services: Services, request: JobRequest, caller: Cal
   const { store, settings, methods, redact } = services;
   assertAdmitted(services, caller);
   const { config } = settings.current();
-  const { task, context, agent = 'claude' } = request;
-  services.agent(agent);
+  const { task, context } = request;
+  const agent =
+    request.agent?.trim().toLowerCase() || (addressee(task, [...allAgents(config.agents).keys()]) ?? 'claude');
+  const { unpriced } = services.agent(agent);
   if (!request.method) assertWithinLimit(task);
   const routed = request.method ? undefined : route(task, routingFor(config));
   const method = methods.find(request.method ?? routed?.tier ?? '');
@@ -66,6 +70,7 @@ export async function admit(services: Services, request: JobRequest, caller: Cal
     ...settled,
     methodReason: routed?.reason ?? '',
     agent,
+    unpriced,
     requester: peerName(caller),
     conversation: conversationOf(caller),
     chat: caller.chat,

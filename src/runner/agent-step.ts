@@ -6,6 +6,7 @@ import type { JobRecord } from '../store/jobs.ts';
 import { briefingFor } from './briefing.ts';
 import { JobEnd } from './job-end.ts';
 import type { Services } from './services.ts';
+import { standInsFor } from './stand-ins.ts';
 import { budgetLeft, MAIN_SESSION, runTurn } from './turn.ts';
 import { storeWork } from './work-steps.ts';
 
@@ -56,7 +57,7 @@ export async function runAgentStep(
         throw new JobEnd({ status: 'stopped', cap: budget.cap });
       case 'limit':
         await storeWork(services, await store.jobs.get(id));
-        return park(services, id, end.resetAt);
+        return park(services, job, end.resetAt);
       case 'aborted':
         signal.throwIfAborted();
         throw new JobEnd({ status: 'timeout' });
@@ -82,18 +83,26 @@ async function instructionsFor({ store }: Services, job: JobRecord, step: AgentS
   return [readPrompt('job'), step.instructions, recap, ...waiting].filter(Boolean).join('\n\n');
 }
 
-async function park({ store }: Services, id: string, resetAt: string | undefined): Promise<AgentStepResult> {
+async function park(services: Services, job: JobRecord, resetAt: string | undefined): Promise<AgentStepResult> {
+  const { store } = services;
+  const { id } = job;
   const steps = UNKNOWN_RESET_SECONDS.length;
-  const latest = await store.events.latest(id, ['agent.ended', 'agent.said', 'action.judged'], steps + 1);
+  const latest = await store.events.latest(
+    id,
+    ['agent.ended', 'agent.said', 'action.judged', 'job.handed-over'],
+    steps + 1,
+  );
   const lastWork = latest.findIndex(({ event }) => event.type !== 'agent.ended' || event.outcome !== 'limit');
   const inARow = lastWork < 0 ? latest.length : lastWork;
+  const standIns = (inARow > 1 && job.standIns) || (await standInsFor(services, job));
   const isKnown = resetAt !== undefined && Date.parse(resetAt) > Date.now();
   const seconds = UNKNOWN_RESET_SECONDS[Math.min(inARow, steps) - 1] ?? 0;
   const until = isKnown ? resetAt : new Date(Date.now() + seconds * 1000).toISOString();
   await store.db.atomically(async () => {
-    await store.jobs.update(id, () => ({ parkedUntil: until }));
+    await store.jobs.update(id, () => ({ parkedUntil: until, standIns }));
     // A limit that is still in force when we look again is no news, until it is plain that it will last.
-    if (isKnown || inARow === 1 || inARow === steps) await store.events.append(id, { type: 'job.parked', until });
+    if (isKnown || inARow === 1 || inARow === steps)
+      await store.events.append(id, { type: 'job.parked', until, standIns });
   });
   return { parkedUntil: until };
 }

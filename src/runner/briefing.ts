@@ -13,10 +13,14 @@ export async function briefingFor({ events, vault }: Store, job: JobRecord): Pro
   const sent = (await events.latest(job.id, ['job.followup'], FOLLOW_UPS)).slice(job.inbox.length).reverse();
   const followUps = sent.map(({ event }) => (event.type === 'job.followup' ? event.text : '')).join('\n\n');
   const reports = Object.values(job.turns).flatMap((turn) => (turn.state === 'finished' ? turn.text : []));
+  // A turn that a limit cut off has no report, only what it had said so far.
+  const [said] = await events.latest(job.id, ['agent.said']);
+  const lastWords = said?.event.type === 'agent.said' ? said.event.text : '';
+  const report = reports.at(-1) ?? '';
   return readPrompt('new-session', {
     request: head(vault.open(job.request), PART_LENGTH),
     followUps: tail(followUps, PART_LENGTH),
-    report: tail(reports.at(-1) ?? '', PART_LENGTH),
+    report: tail(report.includes(lastWords) ? report : `${report}\n\n${lastWords}`.trim(), PART_LENGTH),
   });
 }
 

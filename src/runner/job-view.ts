@@ -31,7 +31,8 @@ export async function viewOf(store: Store, job: JobRecord): Promise<JobView> {
     gsdPhaseReached: job.gsdPhaseReached,
     durationMs: durationOf(job),
     checks: job.checks,
-    costUsd: costOf(job),
+    costUsd: job.unpriced ? null : costOf(job),
+    knownCostUsd: job.unpriced ? (costOf(job) ?? 0) : undefined,
     budgetUsd: job.budgetUsd,
     project: job.project,
     method: job.method,
@@ -50,6 +51,7 @@ export async function viewOf(store: Store, job: JobRecord): Promise<JobView> {
     progress: job.progress,
     activity: latest ? { text: oneLine(activityText(latest.event), 160), at: latest.at } : null,
     parkedUntil: job.parkedUntil,
+    standIns: job.parkedUntil ? job.standIns : undefined,
     createdAt: job.createdAt,
   };
 }

@@ -6,6 +6,7 @@ import { WORKFLOWS } from '../methods/workflows/table.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
+import { withoutSession } from './briefing.ts';
 import { costOf, durationOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
 import { assertRoomForJob } from './load-limits.ts';
@@ -78,23 +79,33 @@ export class Lifecycle {
     }));
   }
 
-  /** Goes on with a job that ended early or is parked. Only a person can take it past a budget. */
-  async resume(id: string, caller: Caller): Promise<JobRecord> {
-    const { perJobUsd } = this.#services.settings.current().config.budget;
-    return this.#steer(id, caller, { type: 'job.resumed', by: peerName(caller) }, (job) => {
-      if (isActive(job.status) && !job.parkedUntil) throw new DeputyError('conflict', `#${id} is already under way.`);
-      if (job.status === 'success' || job.status === 'no-change') {
-        throw new DeputyError('conflict', `#${id} is finished. Reply to it with what should happen next.`);
-      }
-      const cap = job.outcome?.cap;
-      if (cap && caller.via !== 'person') {
-        throw new DeputyError('refused', `#${id} is at its budget. Only a person can let it go on, from its card.`);
-      }
-      return {
-        ...this.#nextRun(job),
-        ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
-      };
-    });
+  /** Goes on with a job that ended early or is parked. */
+  resume(id: string, caller: Caller): Promise<JobRecord> {
+    return this.#steer(id, caller, { type: 'job.resumed', by: peerName(caller) }, (job) => this.#goOn(job, caller));
+  }
+
+  /** The same, with another agent. It gets the clone as it is, and a brief in place of the session. */
+  async handOver(id: string, agent: string, caller: Caller): Promise<JobRecord> {
+    const { store, settings, methods } = this.#services;
+    assertAdmitted(this.#services, caller);
+    const before = await store.jobs.get(id);
+    if (before.agent === agent) throw new DeputyError('conflict', `#${id} is already with ${agent}.`);
+    // What can refuse comes first, so that the job keeps its session.
+    const next = this.#services.agent(agent);
+    this.#goOn(before, caller);
+    await settleMethod(
+      this.#services,
+      methods.find(before.method),
+      { task: before.task, project: before.project, agent },
+      caller,
+    );
+    const { state, detail } = await next.status(settings.current().env);
+    if (state !== 'ready') throw new DeputyError('unavailable', `#${id} stays with ${before.agent}. ${detail}`);
+    return this.#steer(id, caller, { type: 'job.handed-over', agent, by: peerName(caller) }, (job) => ({
+      ...this.#goOn(job, caller),
+      ...withoutSession(job),
+      agent,
+    }));
   }
 
   /** Starts the job over with another method, in the same clone and session. */
@@ -162,6 +173,24 @@ export class Lifecycle {
       });
     });
     return isNewRun ? this.#runs.enqueue(job) : job;
+  }
+
+  /** Only a person can take a job past a budget. */
+  #goOn(job: JobRecord, caller: Caller): Partial<JobRecord> {
+    const { id, status } = job;
+    if (isActive(status) && !job.parkedUntil) throw new DeputyError('conflict', `#${id} is already under way.`);
+    if (status === 'success' || status === 'no-change') {
+      throw new DeputyError('conflict', `#${id} is finished. Reply to it with what should happen next.`);
+    }
+    const cap = job.outcome?.cap;
+    if (cap && caller.via !== 'person') {
+      throw new DeputyError('refused', `#${id} is at its budget. Only a person can let it go on, from its card.`);
+    }
+    const { perJobUsd } = this.#services.settings.current().config.budget;
+    return {
+      ...this.#nextRun(job),
+      ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
+    };
   }
 
   #nextRun(job: JobRecord): Partial<JobRecord> {

@@ -43,6 +43,7 @@ export async function runTurn(
   const { store, desk, settings, redact } = services;
   const { config, env } = settings.lastGood();
   const { name, prompt, writesOnly } = order;
+  const agent = services.agent(order.agent);
   const site = new JobSite(services, job);
   const record = new TurnRecord(services, job, order.session);
   const timeUp = new AbortController();
@@ -61,6 +62,7 @@ export async function runTurn(
     (begun ??= store.jobs.update(job.id, ({ turns, inbox }) => ({
       turns: { ...turns, [name]: { state: 'begun' } },
       inbox: inbox.slice(order.followUps),
+      ...(agent.unpriced && { unpriced: true }),
       ...(order.session === MAIN_SESSION && { unsaved: name, lost: null }),
     })));
 
@@ -78,7 +80,7 @@ export async function runTurn(
 
   let end: TurnEnd = { outcome: 'failed', message: 'The agent ended without a result. Resume the job to try again.' };
   try {
-    const events = services.agent(order.agent).run({
+    const events = agent.run({
       cwd: site.workspace.clone,
       prompt,
       verbatim: !(await clock.paused(() => site.permitMentions(prompt, stop))),

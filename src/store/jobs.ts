@@ -6,7 +6,7 @@ import type { PanelResult, Subject } from '../core/panel.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
-type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'activity';
+type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'knownCostUsd' | 'activity';
 
 /** Another method that is to run on a finished job's work. `name` is what its steps are named after. */
 export interface Errand {
@@ -50,6 +50,8 @@ export interface JobRecord extends Omit<JobView, Derived> {
   lost: 'session' | 'workspace' | null;
   /** What each session has cost, by its name. */
   costs: Record<string, number>;
+  /** One of its agents reports no cost, so `costs` is only a part. */
+  unpriced?: boolean;
   /** Follow-ups that the agent has not heard yet, oldest first. */
   inbox: Sealed[];
   /** The kinds of action that a person allowed for the rest of the job. */

@@ -3,6 +3,7 @@ import {
   type ClientContext,
   type ContentBlock,
   client,
+  type InitializeResponse,
   ndJsonStream,
   PROTOCOL_VERSION,
   RequestError,
@@ -59,7 +60,10 @@ export class Connection {
   async #open(sessionId: string | undefined): Promise<string> {
     const { cwd, mcpServers } = this.#launch;
     const clientInfo = { name: 'deputy', version: '1' };
-    const about = await this.#agent.request('initialize', { protocolVersion: PROTOCOL_VERSION, clientInfo });
+    const about = await this.#agent.request<InitializeResponse>('initialize', {
+      protocolVersion: PROTOCOL_VERSION,
+      clientInfo,
+    });
     this.version = about.agentInfo?.version;
     if (sessionId && about.agentCapabilities?.loadSession) {
       const loading = this.#agent.request('session/load', { sessionId, cwd, mcpServers });

@@ -16,6 +16,7 @@ const START_PATIENCE_MS = 30_000;
 export function claudeAgent(settings: ClaudeSettings): Agent {
   return {
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    testedVersion: '2.1.358',
     status: (env) => claudeLogin(settings, env),
     run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
 

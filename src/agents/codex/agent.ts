@@ -86,6 +86,7 @@ async function runTurn(settings: CodexSettings, turn: Turn, emit: (event: AgentE
     if (request.method !== 'item/fileChange/requestApproval') throw new Error("Use Deputy's tools.");
     const { itemId, threadId } = request.params;
     const permit = await turn.permit(conversation.patchAction(itemId, cwd), signal);
+    signal.throwIfAborted();
     if (!permit.allow) await tell(threadId, permit.reason);
     return { decision: permit.allow ? 'accept' : 'decline' };
   };

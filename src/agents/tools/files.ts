@@ -1,4 +1,4 @@
-import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Turn } from '../../core/agent.ts';
@@ -63,6 +63,8 @@ async function permitted(turn: Turn, kind: 'read' | 'write', name: string, input
     turn.cwd,
     input.path.replace(/^~(?=\/)/, () => turn.env.HOME ?? '~'),
   );
+  // These tools run in the runner, so "/proc/self" would be its own, with an environment that is not scrubbed.
+  if ((await realpath(file).catch(() => file)).startsWith('/proc/')) throw new Error('Use run_command for /proc.');
   await pass(turn, { kind, tool: name, input, paths: [file] });
   return file;
 }

@@ -9,8 +9,9 @@ import { type Tool, tool } from './tool.ts';
 /** For a command to be killed, or a question to be withdrawn. */
 const PATIENCE_MS = 5000;
 
-const askUser = tool({
-  name: 'ask_user',
+/** Not `ask_user`: Gemini drops any tool of that name. */
+const askDeveloper = tool({
+  name: 'ask_developer',
   description: 'Ask the developer one question, and wait for the answer.',
   input: z.object({ question: z.string().min(1), options: z.array(z.string()).optional() }),
   run: ({ question, options = [] }, turn) =>
@@ -23,7 +24,7 @@ interface ToolResult {
 }
 
 /** Enough for an agent whose own way of editing files asks the gate. */
-export const BASIC_TOOLS = [runCommand, askUser];
+export const BASIC_TOOLS = [runCommand, askDeveloper];
 export const ALL_TOOLS = [...BASIC_TOOLS, ...FILE_TOOLS];
 
 /** The tools that Deputy lends an agent for one turn. */

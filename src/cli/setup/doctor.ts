@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { styleText } from 'node:util';
 import { execa } from 'execa';
-import { allAgents } from '../../agents/registry.ts';
+import { agentStatuses } from '../../agents/registry.ts';
 import { visible } from '../../cards/visible.ts';
 import type { Client } from '../../client/client.ts';
 import { type Config, defaultConfig } from '../../core/config.ts';
@@ -128,10 +128,11 @@ export async function doctor(client: Client, options: JsonOption): Promise<void>
   add('node', ok(process.version));
   const config = loadConfig(client, add);
   const env = agentEnvironment(client.paths, config.envAllowlist, process.env);
-  for (const [name, agent] of allAgents(config.agents)) {
-    const { state, version, detail } = await agent.status(env);
+  for (const { name, state, version, detail, warning } of await agentStatuses(config.agents, env)) {
     const unready = name === 'claude' ? fail : warn;
-    add(name, (state === 'ready' ? ok : unready)(version ? `Version ${version}. ${detail}` : detail));
+    const ready = warning ? warn : ok;
+    const said = [version && `Version ${version}.`, detail, warning].filter(Boolean).join(' ');
+    add(name, (state === 'ready' ? ready : unready)(said));
   }
   for (const [name, check] of Object.entries(CHECKS)) {
     if (name === 'projects' && config.projectRoots.length === 0) continue;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { operation } from './operation.ts';
+import { viewOf } from '../job-view.ts';
+import { jobFor, jobName, operation } from './operation.ts';
 
 export const agents = {
   agents: operation({
@@ -7,5 +8,19 @@ export const agents = {
     access: 'member',
     input: z.object({}),
     handle: (_, { runner }) => runner.agentStatuses(),
+  }),
+
+  handover: operation({
+    tool: 'deputy_handover',
+    description: 'Give a job that is parked by a quota, stopped or failed to another agent, if the user asks for that.',
+    access: 'member',
+    input: z.object({
+      job: jobName,
+      agent: z.string().trim().toLowerCase().describe('claude, codex, gemini or another.'),
+    }),
+    async handle({ job, agent }, call) {
+      const { id } = await jobFor(job, call);
+      return viewOf(call.runner.store, await call.runner.lifecycle.handOver(id, agent, call.caller));
+    },
   }),
 };
