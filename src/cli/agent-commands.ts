@@ -24,7 +24,7 @@ export function addAgentCommands(program: Command, terminal: Terminal): void {
 
   program
     .command('handover <job> <agent>')
-    .description('give a parked, stopped or failed job to another agent, with its workspace and a brief')
+    .description('give an unfinished job to another agent, with its workspace and a brief')
     .action(async (name: string, agent: string, options: JsonOption) => {
       const job = await terminal.call('handover', { job: name, agent });
       print(options, job, `${wordsIn(job.language).handedOver(job.id, job.agent)} Watch: deputy logs -f ${job.id}`);

@@ -84,7 +84,10 @@ export class Lifecycle {
     return this.#steer(id, caller, { type: 'job.resumed', by: peerName(caller) }, (job) => this.#goOn(job, caller));
   }
 
-  /** The same, with another agent. It gets the clone as it is, and a brief in place of the session. */
+  /**
+   * Goes on with another agent, which gets the clone as it is and a brief in place of the session.
+   * A running job is taken too: a parked one may be trying again just as the button is pressed.
+   */
   async handOver(id: string, agent: string, caller: Caller): Promise<JobRecord> {
     const { store, settings, methods } = this.#services;
     assertAdmitted(this.#services, caller);
@@ -92,7 +95,6 @@ export class Lifecycle {
     if (before.agent === agent) throw new DeputyError('conflict', `#${id} is already with ${agent}.`);
     // What can refuse comes first, so that the job keeps its session.
     const next = this.#services.agent(agent);
-    this.#goOn(before, caller);
     await settleMethod(
       this.#services,
       methods.find(before.method),
@@ -101,8 +103,10 @@ export class Lifecycle {
     );
     const { state, detail } = await next.status(settings.current().env);
     if (state !== 'ready') throw new DeputyError('unavailable', `#${id} stays with ${before.agent}. ${detail}`);
+    if (isActive(before.status)) await this.#runs.retire(id, {});
+    await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.handed-over', agent, by: peerName(caller) }, (job) => ({
-      ...this.#goOn(job, caller),
+      ...(isActive(job.status) ? this.#nextRun(job) : this.#goOn(job, caller)),
       ...withoutSession(job),
       agent,
     }));

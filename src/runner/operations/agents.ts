@@ -12,7 +12,7 @@ export const agents = {
 
   handover: operation({
     tool: 'deputy_handover',
-    description: 'Give a job that is parked by a quota, stopped or failed to another agent, if the user asks for that.',
+    description: 'Give an unfinished job, such as one at a quota, to another agent, if the user asks for that.',
     access: 'member',
     input: z.object({
       job: jobName,
