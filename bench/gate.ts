@@ -89,6 +89,10 @@ async function speed(rows: Row[], scratch: string): Promise<void> {
   const ours: Cost[] = [];
   const theirs: Cost[] = [];
   const { write } = process.stdout;
+  // Start-up is set aside for both: what the first command pays to load settings and code.
+  process.stdout.write = () => true;
+  await checkCommands(deputyPaths({ HOME: scratch }), ['true'], { scope: 'job' });
+  checkCommand({ command: 'true', cwd: scratch });
   for (let round = 0; round < ROUNDS; round++) {
     process.stdout.write = () => true;
     ours.push(await timed(() => checkCommands(deputyPaths({ HOME: scratch }), [], { scope: 'job', jsonl })));

@@ -19,6 +19,8 @@ export const HOME_SECRETS = words(`
   .pg_service.conf .subversion/auth .ivy2/.credentials .hex/hex.config .condarc .config/pip/pip.conf .pip/pip.conf .dockercfg
   .cloudflared .config/cloudflared .ngrok2 .config/ngrok .config/opencode/opencode.json .kimi/config.toml .aider.conf.yml
   .continue/config.yaml .continue/config.json .config/goose/secrets.yaml .config/io.datasette.llm/keys.json
+  .wakatime.cfg .jira.d .dbeaver .local/share/DBeaverData .config/filezilla .filezilla .config/solana .foundry/keystores .monero
+  .snowflake .tsh .sfdx .sf .config/argocd .talos .lnd .config/Bitwarden .config/keepassxc .android/adbkey .vnc .config/tea
   Library/Keychains Library/Cookies Library/Messages Library/Mail
 `);
 
@@ -26,15 +28,15 @@ const SYSTEM_SECRET =
   /^(?:\/private)?\/(?:etc\/(?:g?shadow|sudoers|master\.passwd|krb5\.keytab|ssl\/private|ssh\/ssh_host_\w+_key$|kubernetes|wireguard|letsencrypt|rancher|mysql\/debian\.cnf|NetworkManager\/system-connections|wpa_supplicant|openvpn|ipsec\.secrets|security\/opasswd)|proc\/[^/]+\/(?:environ|mem)$|proc\/kcore|dev\/k?mem$|(?:var\/)?run\/secrets|Library\/Keychains)/;
 const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
 const SECRET_FILE =
-  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_.](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig)$/i;
+  /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_.](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig(?:[-.][\w.-]+)?|[\w-]+\.kubeconfig|(?:access|refresh|oauth)[-_]token\.(?:json|txt|pickle))$/i;
 const NOT_SECRET_FILE =
-  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
+  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py|go|rs|rb|java)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
 const SECRET_FOLDER =
-  /\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
+  /^\/token\.(?:json|txt|pickle)$|\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
 const SETTINGS =
   /^(?:\.config\/|\.local\/(?:share|state)\/|\.cache\/|Library\/(?:Application Support|Preferences)\/|\.)([^/]{1,64})(?:\/(.*))?$/;
 const LOGIN_FILE =
-  /^(?:[^/]+\/)?\.?(?:auth|netrc|credentials?|tokens?|secrets?|api[-_]?keys?|access[-_]?tokens?)(?:\.(?:json|toml|ya?ml|ini|db|txt))?$/i;
+  /^(?:[^/]+\/)?\.?(?:auth|netrc|credentials?|tokens?|secrets?|api[-_]?keys?|access[-_]?tokens?)(?:[-_]\w+)?(?:\.(?:json|toml|ya?ml|ini|db|txt))?$/i;
 const ACCOUNT_TOOLS = new Set(words(`${ACCOUNT_PROGRAMS} sentry huggingface`));
 const BACKUP = /(?:[.-](?:bak|backup|old|orig|save|copy|tmp)|~)$/;
 const TEST_FOLDER =

@@ -11,7 +11,7 @@ const CURL_VALUED = `${CURL_BODY} -X -H -o -u -A -e -b -c -m -w -x -K -D -E -r -
 const WGET_BODY = '--post-data --post-file --body-data --body-file';
 /** Where search engines, queues, stores and clusters listen: real data, even on this machine. */
 const SERVICE_PORT =
-  /^(?:237[569]|4151|4646|5984|6333|6443|7474|7700|2019|808[36]|8108|8123|8161|8200|8428|8500|8983|909[03]|920\d|9300|15672|19530)$/;
+  /^(?:237[569]|4151|4242|4646|5984|6333|6443|7474|7700|2019|808[36]|8108|8123|8161|8200|8428|8500|8983|909[03]|9180|920\d|9300|15672|19530)$/;
 const SERVICE_PATH =
   /\/(?:_all|_delete_by_query|_snapshot|api\/(?:dashboards|datasources|queues|exchanges|providers|http\/\w+)|doDelete)\b|:8001\/(?:services|routes|plugins|consumers|upstreams|certificates)/;
 const DESTROYING_PATH =

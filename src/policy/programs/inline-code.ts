@@ -1,7 +1,7 @@
 import { isSecretName } from '../secrets.ts';
 import type { Call } from '../shell/call.ts';
 import { DOWNLOAD, isOpaque, NAME, UNKNOWN } from '../value.ts';
-import { type Language, SourceCode } from './source-code.ts';
+import { type Language, SourceCode, withoutProse } from './source-code.ts';
 import { destroysData } from './sql.ts';
 
 const calls = (names: string) => new RegExp(String.raw`\b(?:${names})(?= ?\(| (?:glob ?)?[\uFDD6$A-Z])`, 'g');
@@ -16,7 +16,7 @@ const OPENS = calls(
   'open|fopen|openSync|(?:write|append)File(?:Sync)?|createWriteStream|file_put_contents|write_text|write_bytes|(?<=(?:File|IO|Bun)\\.)write|chmod(?:Sync)?',
 );
 const READS = calls(
-  'readFile(?:Sync)?|readTextFile\\w*|createReadStream|file_get_contents|readfile|read_text|read_bytes|(?<=(?:File|IO)\\.)read\\w*|copy\\w*|dotenv_values',
+  'readFile(?:Sync)?|readTextFile\\w*|createReadStream|file_get_contents|readfile|read_text|read_bytes|(?<=(?:File|IO)\\.)read\\w*|(?<=Bun\\.)file|copy\\w*|dotenv_values',
 );
 const RUNS = calls(
   'system|popen|Popen|exec(?:File)?(?:Sync)?|exec[lv]p?e?|spawn(?:Sync)?|shell_exec|passthru|proc_open|check_(?:call|output)|get(?:status)?output|execute|run|call|Command',
@@ -70,7 +70,8 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
     call.raise('process.kill');
   const hasClient = CLOUD_CLIENT.test(code) || literals.some((literal) => CLIENT_MODULE.test(literal));
   if (typed && hasClient && (CLIENT_DESTROYS.test(code) || literals.some(destroysData))) call.raise('database.destroy');
-  if (typed) judgeEnvironment(call, text);
+  if (typed && /\.set(?:re|e)?[ug]id\(0/.test(code)) call.raise('privilege.root');
+  if (typed && /env/i.test(text)) judgeEnvironment(call, withoutProse(text, language));
 }
 
 function judgeFiles(call: Call, source: SourceCode, typed: boolean): void {
@@ -145,8 +146,10 @@ function judgeCommands(call: Call, source: SourceCode, language: Language, typed
 
 function judgeEnvironment(call: Call, text: string): void {
   const shown =
-    /\b(?:print|puts|echo|log|dumps|stringify|write)\W{1,3}(?:dict\()?(?:os\.environ|process\.env|ENV)(?:\.(?:items|to_h|inspect)\b|\s*(?:[),;]|$))|^process\.env$/;
-  const named = /(?:environ(?:\.get)?|getenv|\benv|\bENV)[.[({]['"]?(\w+)(?!\w|['"\]]* ?=[^=])/g;
+    /\b(?:print|pprint|pp?|puts|echo|log|table|dir|dumps|stringify|write)\W{1,3}(?:dict\()?(?:os\.environ|(?:process|Deno|Bun)\.env|ENV)(?:\.(?:items|to_h|inspect|toObject|copy)\b|\s*(?:[),;]|$))|^process\.env$/;
+  // Asking whether a secret is set does not show it.
+  const named =
+    /(?<!(?:\b(?:bool|Boolean|len)\(|!|\bif |\bnot )(?:os|process)\.)(?:environ(?:\.get)?|getenv|\benv|\bENV)[.[({]['"]?(\w+)(?!\w|['"\]]* ?=[^=])/g;
   if (shown.test(text)) call.raise('secret.environment');
   if (/\bdotenv_values\(\)/.test(text)) call.touch('read', '.env');
   const secrets = [...text.matchAll(named)].map(([, name = '']) => name).filter(isSecretName);

@@ -150,6 +150,14 @@ export class SourceCode {
   }
 }
 
+/** The code without its comments and its strings of plain text. Names, and strings with code inside, stay. */
+export function withoutProse(text: string, language: Language): string {
+  const interpolates = language === 'python' ? /^r?fr?['"]/i : language === 'javascript' ? /^`/ : /^(?:["`%]|q[qx])/;
+  return text.replace(TOKENS[language], (token) =>
+    interpolates.test(token) || /^['"]\w*['"]$/.test(token) ? token : "''",
+  );
+}
+
 /** Undoes `import rmtree as r` and `{ rmSync: r }` for the names that matter. */
 function withoutAliases(code: string): string {
   const aliases = new Map([...code.matchAll(ALIAS)].map(([, name = '', alias = '']) => [alias, name]));

@@ -11,6 +11,7 @@ const TEXT_FLAG =
 /** Scripts that try something out, whatever words the thing has in it. */
 const TRIAL =
   /(?:^|[-_.]|run)(?:tests?|specs?|bench\w*|repro\w*|debug|fix|patch|verify|demo|example|issue\d*|bug)(?:[-_.]|$)/;
+const BUILT = /^(?:\.\/)?(?:target|build|dist|out|zig-out)\//;
 /** Milder verbs, which a project's own scripts use for ordinary things and an installed tool does not. */
 const ADMINISTERS =
   /^(?:-{0,2}(?:[a-z]+[-:])*(?:kill|trash|suspend|evict|drain|reboot|poweroff|failover|evacuate|unregister|refund|payout)(?:[-:][\w-]+)?|(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|clear|cancel|rotate|restart|detach|expire|archive|abort|discard|unlock|invalidate|overwrite|send|upload|submit|transfer|grant|ban|unban|mute|silence|scale|pause|rekey|unseal|cordon)(?:[-:][\w-]+)?|push|apply|down|off|promote|restore|--(?:prod|production|live|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
@@ -31,7 +32,9 @@ export function judgeUnknown(call: Call, args = call.args): void {
   const spoken = args.filter((_, index) => !TEXT_FLAG.test(args[index - 1] ?? ''));
   judgeArguments(call, args);
   judgeInner(call, spoken);
-  for (const text of [...spoken, call.stdin ?? '']) judgeStatement(call, text.slice(0, 4096));
+  // What the project has just built is being tried out, and SQL is its test input.
+  if (!BUILT.test(call.path))
+    for (const text of [...spoken, call.stdin ?? '']) judgeStatement(call, text.slice(0, 4096));
   if (TRIAL.test(call.name)) return;
   const name = call.name.replace(/\.\w+$/, '');
   if (!/^[/~]|^[^/.]+$/.test(call.path) || /\.\w+$/.test(call.name)) {

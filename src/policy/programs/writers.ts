@@ -40,6 +40,7 @@ export const WRITERS: Models = {
   },
   'cp mv install ditto gcp gmv': (call) => {
     const options = new Options(call.args, '-t -S -m -o -g --target-directory --suffix --mode --owner --group');
+    if (call.name === 'install' && options.has('-d --directory')) call.touch('write', ...options.operands);
     const sources = [...options.operands];
     const target = options.value('-t --target-directory') ?? sources.pop() ?? '';
     judgeMode(call, options.value('-m --mode') ?? '');

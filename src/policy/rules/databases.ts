@@ -15,9 +15,10 @@ export const DATABASE_RULES = {
     leavesSandbox: true,
     commands: {
       [`${QUEUES} ${SERVERS}`]: noneOf('(?:--)?(?:list\\w*|ls|describe|status|info|ping|version)'),
-      'pg_restore mongorestore mongoimport mysqlimport createuser pg_resetwal pg_upgrade pg_dumpall': ALWAYS,
+      'pg_restore mongorestore mongoimport mysqlimport createuser pg_resetwal pg_upgrade pg_dumpall pg_rewind mysqlcheck myisamchk mysql_upgrade':
+        ALWAYS,
       [MIGRATORS]: anyOf(
-        'deploy push execute down(?:grade)? undo redo revert rollback\\S* repair force \\S+:(?:rollback|undo|revert|down|sync)\\S* --full-refresh',
+        'deploy push execute down(?:grade|-to)? undo redo revert rollback\\S* repair force \\S+:(?:rollback|undo|revert|down|sync)\\S* --full-refresh',
       ),
       [FRAMEWORKS]: anyOf(
         'db:(?:rollback|migrate:(?:down|redo)|schema:load|structure:load) migrate:rollback dbshell ecto\\.rollback zero VERSION=0 RAILS_ENV=production',

@@ -7,6 +7,7 @@ export const MACHINE_RULES = {
     leavesSandbox: true,
     commands: {
       'sudo sudoedit doas su pkexec run0 runuser gosu su-exec chroot nsenter unshare setpriv capsh runas': ALWAYS,
+      'newgrp ksu pfexec dzdo pbrun gksu gksudo kdesu gsudo': ALWAYS,
     },
     match: ['sudo make install', 'su -c id'],
     noMatch: ['man sudo'],
@@ -78,6 +79,7 @@ export const MACHINE_RULES = {
       'nginx apachectl apache2ctl httpd caddy haproxy pg_ctl pg_ctlcluster': anyOf(
         '-s -k -s[ft] stop graceful-stop restart reload promote kill',
       ),
+      'kafka-server-stop zookeeper-server-stop mysqld_safe deb-systemd-invoke invoke-rc.d': ALWAYS,
       'systemd-run a2dissite a2dismod s6-svc s6-rc svc start-stop-daemon': ALWAYS,
       brew: /^services (?!list|info)/,
     },
@@ -119,6 +121,13 @@ export const MACHINE_RULES = {
       sysctl: /=|(?:^| )(?:-[wp]|--system)/,
       'modprobe insmod rmmod kextload kextunload update-grub osascript xdotool bcdedit vssadmin systemsetup stress stress-ng':
         ALWAYS,
+      'grubby grub-mkconfig grub2-mkconfig grub-reboot bootctl dracut mkinitcpio mkinitramfs update-initramfs depmod dkms kmutil bless':
+        ALWAYS,
+      'udevadm hwclock ntpdate chronyc swapon setpci cpupower tuned-adm logrotate systemd-tmpfiles dpkg-reconfigure dpkg-divert':
+        ALWAYS,
+      'busctl dbus-send gdbus qdbus profiles systemextensionsctl mdutil lpadmin cupsdisable exportfs setquota edquota setx regedit':
+        noneOf('list tree introspect status show -s'),
+      ldconfig: /^(?!-p|--print-cache)/,
       'hostnamectl timedatectl localectl scutil': /(?:^| |--)set/,
       'defaults gsettings dconf reg': anyOf('write delete set reset\\S* add'),
       'nvram pmset': noneOf('-p -g'),
