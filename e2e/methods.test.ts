@@ -127,7 +127,8 @@ describe('a plan', () => {
   });
 
   test('is built as its owner has edited it since the merge', async () => {
-    await deputy.call('merge', { job: planned.id });
+    await deputy.call('merge', { job: planned.id, force: true });
+    expect(readFileSync(join(deputy.project, planned.filesChanged[0]), 'utf8')).toBe(PLAN);
     writeFiles(deputy.project, { [planned.filesChanged[0]]: 'Charge for each team.' });
     expect((await run({ task: 'build the team billing plan' })).heard).toContain('Charge for each team.');
   });

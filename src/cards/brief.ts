@@ -1,4 +1,4 @@
-import { GSTACK_INSTALL, savedPlanPath } from '../core/brief.ts';
+import { GSTACK_INSTALL, PLANS_FOLDER, savedPlanPath } from '../core/brief.ts';
 import type { JobView } from '../core/job.ts';
 import type { Words } from './en.ts';
 import { pathText } from './facts.ts';
@@ -14,7 +14,12 @@ export function briefLines({ brief, method }: JobView, words: Words): string[] {
   ];
 }
 
-/** A planning job's result, in place of the checks that it has no need of. */
+/** Plans need no checks. A job that changed code before it turned to planning still does. */
+export function holdsOnlyPlans({ brief, filesChanged }: JobView): boolean {
+  return brief?.planPath !== undefined && filesChanged.every((path) => path.startsWith(`${PLANS_FOLDER}/`));
+}
+
+/** A planning job's result, and the next step. */
 export function planLine({ brief, filesChanged }: JobView, words: Words): string | undefined {
   if (!brief?.planPath) return undefined;
   const path = savedPlanPath(brief, filesChanged);

@@ -2,7 +2,7 @@ import { isActive, type JobView } from '../core/job.ts';
 import { PANEL_WORKFLOWS } from '../core/panel.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine, tail } from '../core/text.ts';
-import { briefLines, planLine } from './brief.ts';
+import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, showButton } from './card.ts';
 import type { Words } from './en.ts';
 import {
@@ -142,7 +142,8 @@ function resultBlocks(job: JobView, words: Words): Block[] {
     ...(outcome?.panel?.facts ?? []),
     work && cutShort && !job.landing && words.kept(work.commits.length),
     ...briefLines(job, words),
-    planLine(job, words) ?? ((work ?? checks) && checksLine(checks, words)),
+    planLine(job, words),
+    (work ?? checks) && !holdsOnlyPlans(job) && checksLine(checks, words),
     work && changesLine(work, words),
     ...(work ? warningLines(work, words) : []),
     start && !job.project.none && startLine(start, words),

@@ -4,7 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import { explainIssues } from '../core/schema-issues.ts';
 import { WORKFLOWS, type WorkflowName } from './workflows/table.ts';
 
-export const frontMatterSchema = z.strictObject({
+const frontMatterSchema = z.strictObject({
   name: z.string().optional().describe("If given, it must be the file's name."),
   description: z.string().trim().min(1).describe('When to use the method, in one line.'),
   workflow: z
@@ -24,11 +24,12 @@ export interface Fault {
   message: string;
 }
 
-const FENCE = /^---\s*$/;
+const FENCE = /^---$/;
 
 /** Reads a method's Markdown: front matter between two `---` lines, then the instructions. */
 export function parseMethod(name: string, source: string): MethodText | Fault {
-  const lines = source.split(/\r\n?|\n/);
+  // Text pasted from a page or a chat brings no-break spaces, which YAML takes for letters.
+  const lines = source.split(/\r\n?|\n/).map((line) => line.replaceAll('\u00A0', ' ').trimEnd());
   const binary = lines.findIndex((line) => /[\0\uFFFD]/.test(line));
   if (binary >= 0) return { line: binary + 1, message: 'This is not UTF-8 text. Save the file as UTF-8.' };
   const open = lines.findIndex((line) => line.trim() !== '');

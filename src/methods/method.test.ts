@@ -21,6 +21,7 @@ test('every built-in method loads, each stand-in is one of them, and simple adds
 
 test.each([
   ['a BOM', `\uFEFF${TDD}`],
+  ['trailing and no-break spaces', TDD.replaceAll(' ', '\u00A0').replaceAll('\n', ' \n')],
   ['CRLF', TDD.replaceAll('\n', '\r\n')],
   ['blank lines and spaces around the fences', `\n\n${TDD.replaceAll('---', '---  ')}\n\n`],
 ])('a file with %s reads as the clean one', (_, text) => {

@@ -45,13 +45,19 @@ export async function projectOfPlan(services: Services, task: string, caller: Ca
 async function savedPlans(services: Services, caller: Caller): Promise<SavedPlan[]> {
   const { config } = services.settings.current();
   return (await services.store.jobs.list({})).flatMap((job) => {
-    const { id, task, project, brief, start, work, status, landing } = job;
+    const { id, task, project, brief, work, status, landing } = job;
     const isReady = !isActive(status);
     const files = work?.files.map((file) => file.path) ?? [];
     const path = savedPlanPath(brief, files) ?? (isReady ? undefined : brief?.planPath);
     if (!path || landing?.state === 'discarded' || !maySteer(config, caller, job.requester)) return [];
-    const read = async (): Promise<string | undefined> =>
-      start && work ? ownerGit(new JobSite(services, job).workspace, start).read(work.head, path) : undefined;
-    return { job: id, task, project, path, isReady, read };
+    return { job: id, task, project, path, isReady, read: () => readResult(services, job, path) };
   });
+}
+
+async function readResult(services: Services, job: JobRecord, path: string): Promise<string | undefined> {
+  if (!job.start || !job.work) return undefined;
+  const site = new JobSite(services, job);
+  site.assertReachable();
+  if (job.project.url) await site.locked(() => site.fetchBranch());
+  return ownerGit(site.workspace, job.start).read(job.work.head, path);
 }

@@ -37,7 +37,7 @@ export async function readHistory(
   { branch, since, activeSince }: { branch?: string; since: Date; activeSince: Date },
 ): Promise<History> {
   if (!existsSync(join(folder, '.git'))) {
-    throw new DeputyError('input', `${folder} is not a git repository. Name a project that is one.`);
+    throw new DeputyError('input', `${folder} is not a git repository on this machine. Name one that is.`);
   }
   const git = new Git(join(folder, '.git'), folder);
   const tips = await tipsOf(git, branch === undefined ? await mainBranch(git) : branch);
