@@ -17,8 +17,8 @@ from_debian() {
   $as_root apt-get update -qq >&2 && $as_root apt-get install -y -qq "$@" >&2
 }
 
-packages="ripgrep gh"
-programs="rg gh"
+packages="ripgrep gh tmux"
+programs="rg gh tmux"
 if [ "$(uname)" = Linux ]; then
   packages="$packages bubblewrap socat"
   programs="$programs bwrap socat"

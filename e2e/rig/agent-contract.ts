@@ -59,6 +59,7 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
       env,
       prompt,
       marker,
+      privateFolder: paths.state,
       async permit(action, signal) {
         asked.push(action);
         return changes.permit?.(action, signal) ?? { allow: true, unsandboxed: false };

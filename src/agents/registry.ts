@@ -5,6 +5,7 @@ import { acpAgent } from './acp/agent.ts';
 import { geminiProfile } from './acp/gemini.ts';
 import { configuredProfile } from './acp/profile.ts';
 import { claudeAgent } from './claude/agent.ts';
+import { claudeTuiAgent } from './claude-tui/agent.ts';
 import { codexAgent } from './codex/agent.ts';
 
 type Settings = Config['agents'];
@@ -14,6 +15,7 @@ type NamedStatus = AgentStatus & { name: string; warning?: string };
 export function allAgents({ claude, codex, gemini, acp }: Settings): Map<string, Agent> {
   return new Map([
     ['claude', claudeAgent(claude)],
+    ['claude-tui', claudeTuiAgent(claude)],
     ['codex', codexAgent(codex)],
     ['gemini', acpAgent(geminiProfile(gemini))],
     ...Object.entries(acp).map(([name, settings]) => [name, acpAgent(configuredProfile(name, settings))] as const),

@@ -44,6 +44,9 @@ export const en = {
   started: (cap: string) => `Own branch, cap ${cap}. I'll tell you when it's done.`,
   method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
   override: (others: string) => `To change it, reply with one word: ${others}.`,
+  queuedBehind: (ahead: number) => `Queued behind ${count(ahead, 'command')} in this project's GSD session.`,
+  queueHeld: (waiting: number) =>
+    `On hold: ${count(waiting, 'command')}. Resume runs them next; a new command drops them.`,
   noSandbox: 'No sandbox here: its commands are gated, but not contained.',
   runsSkills: (names: string) => `gstack: ${names}`,
   standIn: (skill: string, method: string, install: string) =>

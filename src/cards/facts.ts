@@ -60,6 +60,7 @@ export function checksLine(checks: CheckReport | null, words: Words): string {
 }
 
 export function progressLine({ done, total, phase }: Progress, words: Words): string {
+  if (total === 0 && phase) return oneLine(phase, 120);
   const steps = words.progress(done, total, total > 0 ? Math.floor((100 * done) / total) : 0);
   return phase ? `${steps} · ${oneLine(phase, 120)}` : steps;
 }

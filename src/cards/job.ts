@@ -25,6 +25,8 @@ const HUNK_LENGTH = 900;
 
 export function startCard(job: JobView): Card {
   const words = wordsIn(job.language);
+  const started =
+    job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent);
   if (job.doing || PANEL_WORKFLOWS.some((name) => name === job.method)) {
     const title = job.project.none ? jobLabel(job) : `${jobLabel(job)} · ${job.doing ?? job.method}`;
     const blocks = lines(words.panelStarted(dollars(job.budgetUsd)), !job.sandboxed && words.noSandbox);
@@ -34,7 +36,7 @@ export function startCard(job: JobView): Card {
     tone: 'info',
     title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
     blocks: lines(
-      job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent),
+      job.queue?.waiting ? words.queuedBehind(job.queue.waiting) : started,
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
       ...briefLines(job, words),
@@ -137,6 +139,9 @@ function resultBlocks(job: JobView, words: Words): Block[] {
   const work = job.work?.files.length ? job.work : null;
   const cutShort = job.status === 'stopped' || job.status === 'failed' || job.status === 'timeout';
   const facts = lines(
+    job.queue && oneLine(job.task, 120),
+    job.queue && job.progress && job.gsdPhaseReached && progressLine(job.progress, words),
+    cutShort && Boolean(job.queue?.waiting) && words.queueHeld(job.queue?.waiting ?? 0),
     outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
     ...(outcome?.panel?.facts ?? []),

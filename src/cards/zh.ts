@@ -41,6 +41,8 @@ export const zh: Words = {
   started: (cap) => `独立分支，上限 ${cap}。完成后通知你。`,
   method: (name, why) => `方法：${name}${why && `（${why}）`}。`,
   override: (others) => `想换方法，回复一个词即可：${others}。`,
+  queuedBehind: (ahead: number) => `已在此项目的 GSD 会话中排队，前面还有 ${ahead} 条命令。`,
+  queueHeld: (waiting: number) => `另有 ${waiting} 条命令暂缓。继续任务后会依次执行；发送新命令则会丢弃它们。`,
   noSandbox: '这台机器没有沙箱：命令会经过审批，但不受隔离。',
   runsSkills: (names) => `gstack：${names}`,
   standIn: (skill, method, install) =>

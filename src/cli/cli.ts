@@ -6,6 +6,7 @@ import { runsBeneathModel } from '../process/ancestry.ts';
 import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
+import { addAttachCommand } from './attach.ts';
 import { addAuditCommands } from './evidence/audit-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
@@ -57,6 +58,7 @@ function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
 
   addSetupCommands(program.commandsGroup('Set up:'), terminal);
   addJobCommands(program.commandsGroup('Jobs:'), terminal);
+  addAttachCommand(program, terminal);
   addAgentCommands(program, terminal);
   addMethodCommands(program, terminal);
   addResultCommands(program.commandsGroup('Results:'), terminal);

@@ -34,6 +34,10 @@ export function describeEvent(event: DeputyEvent, job: JobView): string | Card |
       return checksLine(event.report, words);
     case 'job.followup':
       return `${event.by}: ${oneLine(event.text, 160)}`;
+    case 'job.order':
+      return `${event.by}: ${oneLine(event.task, 160)}`;
+    case 'terminal.changed':
+      return `terminal: ${event.state}${event.attached ? ', attached' : ''}`;
     case 'question.answered':
       return `${event.by}: ${oneLine(event.answer, 160)}`;
     default:

@@ -1,5 +1,5 @@
 import { statusCard } from '../cards/job.ts';
-import { followJob } from '../client/follow.ts';
+import { followRequest } from '../client/follow.ts';
 import { messageOf } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
@@ -39,7 +39,9 @@ export async function watch(terminal: Terminal, job: JobView): Promise<JobView> 
       .catch((error) => tell(messageOf(error), 'red'));
   }
 
-  for await (const { event } of followJob(terminal.client, job.id, terminal.caller, { wait: true })) {
+  let result: JobView | undefined;
+  for await (const { event } of followRequest(terminal.client, job, terminal.caller)) {
+    if (event.type === 'job.ended' && job.queue) result = event.job;
     if (event.type === 'approval.decided' || event.type === 'approval.expired' || event.type === 'question.answered') {
       open.get(event.id)?.abort();
     }
@@ -50,5 +52,5 @@ export async function watch(terminal: Terminal, job: JobView): Promise<JobView> 
     if (event.type === 'question.asked') prompt(event.question.id, event);
   }
   for (const settled of open.values()) settled.abort();
-  return terminal.call('show', { job: job.id });
+  return result ?? terminal.call('show', { job: job.id });
 }

@@ -1,6 +1,6 @@
 import { DeputyError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
-import type { Caller } from '../core/job.ts';
+import type { Caller, JobView } from '../core/job.ts';
 import type { Client } from './client.ts';
 
 const POLL_MS = 30_000;
@@ -25,5 +25,29 @@ export async function* followJob(
     from += page.events.length;
     yield* page.events;
     if (page.ended || (!wait && page.events.length === 0)) return;
+  }
+}
+
+/** The events of the request that gave this job. Of a lasting job, those from its own turn in the queue to its end. */
+export async function* followRequest(
+  client: Client,
+  { id, queue }: JobView,
+  caller: Caller,
+  signal?: AbortSignal,
+): AsyncGenerator<LoggedEvent> {
+  const own = queue ? queue.current + queue.waiting : 1;
+  let current = 1;
+  for await (const logged of followJob(client, id, caller, { wait: true, signal })) {
+    const { event } = logged;
+    if (event.type === 'job.order') current = event.number;
+    if (current > own) break;
+    if (current === own) yield logged;
+    if (queue && current === own && event.type === 'job.ended') return;
+  }
+  if (current !== own) {
+    throw new DeputyError(
+      'conflict',
+      `Your command did not run, since the one before it was cut short. See \`deputy show ${id}\`.`,
+    );
   }
 }

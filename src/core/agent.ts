@@ -46,6 +46,10 @@ export interface Turn {
   budgetUsd?: number;
   /** Names this job's processes, so that those left behind can be found. */
   marker: string;
+  /** For the agent's own sockets and settings: a short path that no job's contained commands can see. */
+  privateFolder: string;
+  /** There is no prompt: a person works in the session, and the turn ends when they hand it back. */
+  takeover?: boolean;
   signal: AbortSignal;
   /** Asked before every tool call, for as long as it takes. A throw denies. */
   permit(action: Action, signal: AbortSignal): Promise<Permit>;
@@ -73,7 +77,17 @@ export interface Progress {
   phase?: string;
 }
 
+/** Where the live terminal of a turn stands. */
+export interface LiveTerminal {
+  state: 'spawning' | 'injecting' | 'running' | 'exiting' | 'disposed';
+  /** The socket of its tmux server. */
+  socket: string;
+  /** A person has taken it over. */
+  attached: boolean;
+}
+
 export type AgentEvent =
+  | { type: 'terminal'; terminal: LiveTerminal }
   | { type: 'session'; session: AgentSession }
   | { type: 'text'; text: string }
   /** What a tool call printed. */

@@ -148,6 +148,13 @@ export const configSchema = z.strictObject({
     .default([...PANEL_WORKFLOWS])
     .describe('The workflows with several seats that may be started.'),
   autonomyMode: autonomySchema.default('supervised').describe('When embrace asks you, unless the request says.'),
+  gsd: z
+    .strictObject({
+      default: z.boolean().default(false).describe('Use the method gsd for tasks that name no method or skill.'),
+      agent: z.enum(['claude', 'claude-tui']).default('claude').describe('"claude-tui" runs GSD in the live terminal.'),
+      answerSeconds: z.number().positive().default(60).describe('A command that takes longer sends progress cards.'),
+    })
+    .prefault({}),
   gate: gateSchema.prefault({}),
   webhooks: z.array(webhookSchema).default([]).describe('Where events are also sent.'),
   sandbox: z

@@ -1,5 +1,5 @@
 import type { Tier } from './action.ts';
-import type { Progress } from './agent.ts';
+import type { LiveTerminal, Progress } from './agent.ts';
 import type { AuditEvent } from './audit.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
@@ -30,6 +30,10 @@ export type DeputyEvent =
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
   | { type: 'job.recovered' }
+  /** A lasting job turns to its next request. */
+  | { type: 'job.order'; number: number; task: string; by: string }
+  | { type: 'job.taken-over'; by: string }
+  | { type: 'terminal.changed'; state: LiveTerminal['state']; attached: boolean }
   | { type: 'job.moved'; from: string | null; to: string }
   | { type: 'job.retrying'; problem: string }
   | { type: 'job.method'; method: string; by: string }

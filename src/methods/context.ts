@@ -1,6 +1,7 @@
 import type { Question } from '../core/agent.ts';
 import type { Brief } from '../core/brief.ts';
 import type { CheckReport } from '../core/work.ts';
+import type { Standing } from './gsd/standing.ts';
 import type { PanelSteps } from './panel-steps.ts';
 
 export interface AgentStep {
@@ -47,6 +48,8 @@ export interface JobContext extends PanelSteps {
   check(name: string): Promise<CheckReport | null>;
   /** Stores the work on the job's branch, unchecked. Returns the paths that have changed. */
   keep(name: string): Promise<string[]>;
+  /** What GSD's state files in the clone say now. */
+  standing(name: string): Promise<Standing | null>;
   /** Waits for the user, with no agent running. */
   ask(name: string, question: Question): Promise<string>;
   /** Sets what the result card says, in place of the agent's last words. */

@@ -10,8 +10,10 @@ import { type Caller, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import type { Command } from '../routing/command.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import type { Started } from '../runner/operations/steering.ts';
 import type { InputOf, OperationName } from '../runner/operations/table.ts';
+import { orderCards } from './order-cards.ts';
 
 const LOG_BYTES = 1_000_000;
 const SHOWN_ASKS = 5;
@@ -45,8 +47,12 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
       return why ? [remarkCard(why), ...cards] : cards;
     }
     case 'start':
-    case 'choose':
-      return [startedCard(await call(command.verb, command), language)];
+    case 'choose': {
+      const started = await call(command.verb, command);
+      const isCommand =
+        'job' in started && started.job.queue && (command.verb === 'choose' || gsdCommandIn(command.task));
+      return isCommand ? orderCards(started.job, asker) : [startedCard(started, language)];
+    }
     case 'method':
       return [startCard(await call('method', command))];
     case 'handover': {
@@ -79,7 +85,9 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
     case 'restore':
       return [statusCard(await call('restore', command), language)];
     case 'reply': {
-      const { id, status, parkedUntil } = await call('reply', command);
+      const job = await call('reply', command);
+      if (gsdCommandIn(command.text)) return orderCards(job, asker);
+      const { id, status, parkedUntil } = job;
       const added = remarkCard(words.added(id), id);
       return [
         status === 'waiting' && !parkedUntil

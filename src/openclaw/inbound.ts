@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import type { DispatchEvent, PluginApi } from './api.ts';
 import { commandCaller, messageCaller, receivedCaller } from './caller.ts';
 import { withFeishuThread } from './feishu-thread.ts';
@@ -33,7 +34,9 @@ export function registerInbound(
     const caller = messageCaller(event);
     if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
     if (isAbortWord(text)) return null;
-    return claim({ text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 }, caller);
+    const claimed = await claim({ text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 }, caller);
+    // Whatever kept it from being heard, a GSD command gets its error and never goes to the model.
+    return claimed ?? (gsdCommandIn(text) ? responder.toTyped(text, caller) : null);
   }
 
   // Of the hooks that can claim a message, only this one is told the chat's address and thread. It also gets buttons.

@@ -4,6 +4,7 @@ import { overseesAll, refusalFor } from '../core/access.ts';
 import { type Caller, isActive, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import type { Command } from '../routing/command.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import { intentOf } from '../routing/intent.ts';
 import { route } from '../routing/route.ts';
 import { shortReplyOf } from '../routing/short-replies.ts';
@@ -36,7 +37,11 @@ export async function listen(
   const input = { text, replyTo: replyTo?.id, hasContext };
   const routed = mayStart ? route(text, routingFor(config)) : null;
   const isShort = shortReplyOf(text) !== undefined;
-  const looksOurs = isShort || replyTo !== undefined || (routed !== null && routed.route !== 'chat');
+  const looksOurs =
+    isShort ||
+    gsdCommandIn(text) !== undefined ||
+    replyTo !== undefined ||
+    (routed !== null && routed.route !== 'chat');
   const signal = AbortSignal.timeout(looksOurs ? OWN_WAIT_MS : CHAT_WAIT_MS);
   const running = await client.callIfRunning('heard', input, caller, { signal });
   if (running || !looksOurs) return running?.result ?? null;

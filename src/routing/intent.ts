@@ -2,6 +2,7 @@ import { isActive, type JobView } from '../core/job.ts';
 import type { Route } from '../core/route.ts';
 import { type Command, jobCommand } from './command.ts';
 import { doubleCheckOf } from './double-check.ts';
+import { gsdCommandIn } from './gsd-command.ts';
 import { asksToBuild } from './plan-reference.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
 
@@ -47,6 +48,10 @@ const ENDS_AS_ADDITION = /\b(?:too|as well|instead)(?:,? (?:please|pls))?[\s.!?]
 /** What a message asks of Deputy. Null leaves it to the assistant, which is the answer whenever in doubt. */
 export function intentOf(message: Message, situation: Situation): Command | null {
   const text = message.text.trim();
+  if (gsdCommandIn(text)) {
+    const job = situation.card?.job;
+    return job ? { verb: 'reply', job, text } : { verb: 'start', task: text };
+  }
   if (!text || /^\/[\w:-]+(?:[@\s]|$)/.test(text)) return null;
   const short = shortReplyOf(text);
   if (situation.card) return replyToCard(text, short, situation.card, situation);

@@ -7,10 +7,12 @@ import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
 import { addressee } from '../routing/addressee.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import { languageOf } from '../routing/language.ts';
 import { route } from '../routing/route.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { assertWithinLimit, checkedOptions, findVenue } from './commission.ts';
+import { isLasting } from './lasting/queue.ts';
 import { settleMethod } from './method-choice.ts';
 import { projectSettings, routingFor } from './projects.ts';
 import type { Services } from './services.ts';
@@ -38,12 +40,15 @@ export async function admit(services: Services, request: JobRequest, caller: Cal
   assertAdmitted(services, caller);
   const { config } = settings.current();
   const { task, context } = request;
-  const agent =
-    request.agent?.trim().toLowerCase() || (addressee(task, [...allAgents(config.agents).keys()]) ?? 'claude');
+  const named = gsdCommandIn(task) ? 'gsd' : request.method;
+  if (!named) assertWithinLimit(task);
+  const routed = named ? undefined : route(task, routingFor(config));
+  // A skill that is named, or a plan that must change no code, is no task for GSD.
+  const goesToGsd = config.gsd.default && routed && routed.tier !== 'heavy' && routed.tier !== 'plan';
+  const method = methods.find(named ?? (goesToGsd ? 'gsd' : routed?.tier) ?? '');
+  const usual = isLasting(services, method.name) ? config.gsd.agent : 'claude';
+  const agent = request.agent?.trim().toLowerCase() || (addressee(task, [...allAgents(config.agents).keys()]) ?? usual);
   const { unpriced } = services.agent(agent);
-  if (!request.method) assertWithinLimit(task);
-  const routed = request.method ? undefined : route(task, routingFor(config));
-  const method = methods.find(request.method ?? routed?.tier ?? '');
 
   const workflow = WORKFLOWS[method.workflow];
   assertWithinLimit(task, workflow);
@@ -68,7 +73,7 @@ export async function admit(services: Services, request: JobRequest, caller: Cal
     ...venue,
     options,
     ...settled,
-    methodReason: routed?.reason ?? '',
+    methodReason: goesToGsd ? '' : (routed?.reason ?? ''),
     agent,
     unpriced,
     requester: peerName(caller),

@@ -6,6 +6,7 @@ import { cloneExists } from '../workspace/workspace.ts';
 import type { RunKey } from './engine.ts';
 import { JobSite } from './job-site.ts';
 import { viewOf } from './job-view.ts';
+import { beginNextOrder } from './lasting/queue.ts';
 import type { Services } from './services.ts';
 import { storeWork } from './work-steps.ts';
 
@@ -25,6 +26,7 @@ export async function finishJob(services: Services, key: RunKey): Promise<boolea
     const job = await services.store.jobs.update(key.job, () => ({ methodDone: true, errand: undefined }));
     if (job.inbox.length > 0) return false;
     await recordEnd(services, key, outcomeSeen(job));
+    if (job.run === key.run) await beginNextOrder(services, key.job);
     return true;
   });
   if (ended) await afterEnd(services, key);
@@ -76,6 +78,7 @@ function recordEnd({ store, desk }: Services, key: RunKey, outcome: Outcome): Pr
       status: outcome.status,
       outcome: { ...outcome, report: lastTurn?.state === 'finished' ? lastTurn.text : undefined },
       stopping: false,
+      takeover: undefined,
       parkedUntil: null,
       endedAt: new Date().toISOString(),
     }));

@@ -1,22 +1,28 @@
 import { DeputyError } from '../core/errors.ts';
 import { buildChecked } from '../methods/build.ts';
 import type { JobContext } from '../methods/context.ts';
+import { readStanding } from '../methods/gsd/standing.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
+import { readPrompt } from '../process/prompt.ts';
 import { runAgentStep } from './agent-step.ts';
 import { askUser } from './ask-step.ts';
 import { durableSteps, Retired, type Step } from './durable-step.ts';
 import type { RunKey, Steps } from './engine.ts';
 import { runErrand } from './errand.ts';
 import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
+import { JobSite } from './job-site.ts';
+import { CATCH_UP, catchUpForOrder } from './lasting/catch-up-step.ts';
+import { withProgress } from './lasting/progress.ts';
 import { panelSteps } from './panel-steps.ts';
 import { runSeatsStep } from './seats-step.ts';
 import type { Services } from './services.ts';
+import { runTakeover } from './takeover-step.ts';
 import { finishTurn } from './turn.ts';
 import { checkWork, ensureWorkspace, prepareWorkspace, storeWork } from './work-steps.ts';
 
 /** The workflow of every job: the workspace, the method, then follow-ups for as long as they keep coming. */
 export async function runJob(services: Services, key: RunKey, steps: Steps): Promise<void> {
-  const step = durableSteps(services, key, steps);
+  const step = withProgress(services, durableSteps(services, key, steps));
   try {
     await work(services, key, step, steps);
   } catch (error) {
@@ -31,11 +37,17 @@ export async function runJob(services: Services, key: RunKey, steps: Steps): Pro
 async function work(services: Services, key: RunKey, step: Step, steps: Steps): Promise<void> {
   const { store, settings, methods, redact } = services;
   // What decides the path of a replay is read inside a step, so that it is the same each time.
-  const { method, methodDone, repairs, errand } = await step('prepare', async (job, signal) => {
+  const { method, methodDone, repairs, errand, takeover, conflict } = await step('prepare', async (job, signal) => {
     const found = methods.find(job.method);
     await prepareWorkspace(services, job, signal);
-    const errand = job.errand && { order: job.errand, method: methods.find(job.errand.method) };
-    return { errand, method: found, methodDone: job.methodDone, repairs: settings.lastGood().config.jobs.repairs };
+    return {
+      errand: job.errand && { order: job.errand, method: methods.find(job.errand.method) },
+      method: found,
+      methodDone: job.methodDone,
+      repairs: settings.lastGood().config.jobs.repairs,
+      takeover: job.takeover,
+      conflict: await catchUpForOrder(services, job.id),
+    };
   });
   const job = await store.jobs.get(key.job);
   const workflow = WORKFLOWS[method.workflow];
@@ -49,6 +61,7 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     repairs,
     keep: (name) => inClone(name, async (now) => (await storeWork(services, now)).files.map(({ path }) => path)),
     check: (name) => inClone(name, (now, signal) => checkWork(services, now, signal)),
+    standing: (name) => inClone(name, async (now) => readStanding(new JobSite(services, now).workspace.clone)),
     seats: (name, seats) => inClone(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
     ask: (name, question) => askUser(services, { step, steps }, name, question),
     report: (name, text) => step(name, async ({ id }) => finishTurn(services, id, name, await redact(text))),
@@ -71,7 +84,10 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
       workflow.followUp?.(context, instructions, name) ?? buildChecked(context, name, { prompt: '', instructions })
     );
   };
-  if (errand) await runErrand(context, errand.order, errand.method, store.vault.open(errand.order.request));
+  if (takeover) await inClone('takeover', (now, signal) => runTakeover(services, now, signal));
+  if (conflict) await context.agent(CATCH_UP, { prompt: readPrompt('conflict', { ref: conflict }), instructions: '' });
+  if (takeover === 'then-check') await context.check('takeover/check');
+  else if (errand) await runErrand(context, errand.order, errand.method, store.vault.open(errand.order.request));
   else await (methodDone ? followUp(0) : workflow.run(context, method.instructions));
   for (let round = 1; !(await step(`finish-${round}`, () => finishJob(services, key))); round++) await followUp(round);
 }

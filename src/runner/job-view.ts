@@ -29,6 +29,7 @@ export async function viewOf(store: Store, job: JobRecord): Promise<JobView> {
     filesChanged: job.work?.files.map((file) => file.path) ?? [],
     commits: job.work?.commits ?? [],
     gsdPhaseReached: job.gsdPhaseReached,
+    queue: job.queue && { current: job.queue.current, waiting: job.queue.waiting.length },
     durationMs: durationOf(job),
     checks: job.checks,
     costUsd: job.unpriced ? null : costOf(job),

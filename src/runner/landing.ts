@@ -69,9 +69,13 @@ export class Landing {
         const landed = await site.locked(() => landMerge(site.workspace, start, ready));
         if ('merged' in landed) {
           const merge = { commit: landed.commit, target: start.target };
-          const changes = { landing: { state: 'merged', ...merge }, lastMerge: merge.commit, hasClone: false } as const;
+          const changes = {
+            landing: { state: 'merged', ...merge },
+            lastMerge: merge.commit,
+            hasClone: Boolean(job.queue) && job.hasClone,
+          } as const;
           const announced = await this.#announce(id, changes, { type: 'job.merged', ...merge, by });
-          await removeClone(site.workspace);
+          if (!job.queue) await removeClone(site.workspace);
           return announced;
         }
         prepared = await prepare();
@@ -162,7 +166,7 @@ export class Landing {
     const isOld = (job: JobRecord): boolean => job.hasClone && job.endedAt !== null && Date.parse(job.endedAt) < cutoff;
     const { machine } = store;
     const all = await store.jobs.list({});
-    for (const { id } of all.filter((job) => job.machine === machine && isOld(job))) {
+    for (const { id } of all.filter((job) => job.machine === machine && isOld(job) && !job.queue)) {
       await this.#withEnded(id, async (job, site) => {
         await storeWork(this.#services, job);
         await store.jobs.update(id, () => ({ hasClone: false }));

@@ -3,14 +3,17 @@ import type { DeputyEvent } from '../core/events.ts';
 import { type Caller, isActive, peerName } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
 import { WORKFLOWS } from '../methods/workflows/table.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
 import { withoutSession } from './briefing.ts';
-import { costOf, durationOf, viewOf } from './job-view.ts';
+import { costOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
+import { isLasting, joinLasting, newQueue } from './lasting/queue.ts';
 import { assertRoomForJob } from './load-limits.ts';
 import { settleMethod } from './method-choice.ts';
+import { nextRun } from './next-run.ts';
 import type { Runs } from './runs.ts';
 import type { Services } from './services.ts';
 
@@ -40,15 +43,18 @@ export class Lifecycle {
     if (within) return this.#sendErrand(within.id, draft, caller);
     const job = await db.atomically(async () => {
       await assertRoomForJob(this.#services, admitted.requester);
-      const created = await jobs.create(draft);
+      if (!admitted.project.none) await notes.set('project', noteKey(caller), admitted.project.path);
+      await notes.remove('draft', noteKey(caller));
+      const lasts = isLasting(this.#services, admitted.method);
+      const joined = lasts && (await joinLasting(this.#services, admitted, (one) => this.#landing.assertAtRest(one)));
+      if (joined) return joined;
+      const created = await jobs.create({ ...draft, ...(lasts && { queue: newQueue() }) });
       if (created.chat) await outbox.address(created.id, created.chat);
       const view = await viewOf(this.#services.store, created);
       await events.append(created.id, { type: 'job.created', job: view, context: request.context });
-      if (!created.project.none) await notes.set('project', noteKey(caller), created.project.path);
-      await notes.remove('draft', noteKey(caller));
       return created;
     });
-    return this.#runs.enqueue(job);
+    return job.queue?.waiting.length ? job : this.#runs.enqueue(job);
   }
 
   /** Starts the request that was waiting to hear its project, given by name or by its number in the list. */
@@ -71,10 +77,16 @@ export class Lifecycle {
   }
 
   /** Adds to what the agent will hear next, waking the job if it has ended. */
-  reply(id: string, text: string, caller: Caller): Promise<JobRecord> {
+  async reply(id: string, text: string, caller: Caller): Promise<JobRecord> {
+    if (gsdCommandIn(text)) {
+      const { project } = await this.#services.store.jobs.get(id);
+      const started = await this.start({ task: text, project: project.url ? project.name : project.path }, caller);
+      if (!Array.isArray(started)) return started;
+      throw new DeputyError('input', `Send the command by itself: more than one project is called ${project.name}.`);
+    }
     const sealed = this.#services.store.vault.seal(text);
     return this.#steer(id, caller, { type: 'job.followup', text, by: peerName(caller) }, (job) => ({
-      ...(!isActive(job.status) && this.#nextRun(job)),
+      ...(!isActive(job.status) && nextRun(job)),
       inbox: [...job.inbox, sealed],
     }));
   }
@@ -106,7 +118,7 @@ export class Lifecycle {
     if (isActive(before.status)) await this.#runs.retire(id, {});
     await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.handed-over', agent, by: peerName(caller) }, (job) => ({
-      ...(isActive(job.status) ? this.#nextRun(job) : this.#goOn(job, caller)),
+      ...(isActive(job.status) ? nextRun(job) : this.#goOn(job, caller)),
       ...withoutSession(job),
       agent,
     }));
@@ -118,6 +130,10 @@ export class Lifecycle {
     assertAdmitted(this.#services, caller);
     const before = await this.#services.store.jobs.get(id);
     const { task, project, agent } = before;
+    if (before.queue || isLasting(this.#services, asked.name)) {
+      const fix = `Stop #${id}, and send the task again with --method ${asked.name}.`;
+      throw new DeputyError('conflict', `GSD has a session of its own, which no job moves into or out of. ${fix}`);
+    }
     if (project.none || before.subject || WORKFLOWS[asked.workflow].looksAt) {
       throw new DeputyError(
         'conflict',
@@ -130,7 +146,7 @@ export class Lifecycle {
     if (isActive(before.status)) await this.#runs.retire(id, {});
     await this.#services.desk.lapseAll(id);
     return this.#steer(id, caller, { type: 'job.method', method, by: peerName(caller) }, (job) => ({
-      ...this.#nextRun(job),
+      ...nextRun(job),
       ...settled,
       methodReason: '',
       methodDone: false,
@@ -138,6 +154,21 @@ export class Lifecycle {
       memos: {},
       errand: undefined,
       unsaved: null,
+    }));
+  }
+
+  /** Opens the job's session in a live terminal. Once it is handed back, unfinished work goes on and the rest is checked. */
+  async takeOver(id: string, caller: Caller): Promise<JobRecord> {
+    const { store, settings } = this.#services;
+    if (isActive((await store.jobs.get(id)).status)) await this.#runs.retire(id, {});
+    return this.#steer(id, caller, { type: 'job.taken-over', by: peerName(caller) }, (job) => ({
+      ...nextRun(job),
+      takeover:
+        job.takeover ?? (['success', 'no-change', 'checks-failed'].includes(job.status) ? 'then-check' : 'then-go-on'),
+      ...(job.outcome?.cap && {
+        budgetUsd: (costOf(job) ?? 0) + settings.current().config.budget.perJobUsd,
+        pastDayBudget: job.outcome.cap.scope === 'day',
+      }),
     }));
   }
 
@@ -154,7 +185,7 @@ export class Lifecycle {
       if (isActive(job.status) || job.landing) throw new DeputyError('conflict', `#${id} has moved on. Try again.`);
       const errand = { name: `${method}-${job.run}`, method, request, options };
       // Work that fell short still does, whatever a review finds.
-      return { ...this.#nextRun(job), panel: job.panel, errand };
+      return { ...nextRun(job), panel: job.panel, errand };
     });
   }
 
@@ -192,28 +223,8 @@ export class Lifecycle {
     }
     const { perJobUsd } = this.#services.settings.current().config.budget;
     return {
-      ...this.#nextRun(job),
+      ...nextRun(job),
       ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
-    };
-  }
-
-  #nextRun(job: JobRecord): Partial<JobRecord> {
-    return {
-      status: 'queued',
-      run: job.run + 1,
-      engineRun: null,
-      outcome: null,
-      panel: undefined,
-      progress: null,
-      parkedUntil: null,
-      workedMs: 0,
-      earlierMs: durationOf(job),
-      startedAt: null,
-      endedAt: null,
-      // What has landed is behind us: the next result is only what is new.
-      ...(job.landing &&
-        job.start &&
-        job.work && { landing: null, start: { ...job.start, commit: job.work.head }, work: null, baseFailed: null }),
     };
   }
 }

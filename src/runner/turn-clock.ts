@@ -12,6 +12,8 @@ const TICK_MS = 250;
 /** Counts an agent's working time and its silences. Time spent waiting for a person, or asleep, is neither. */
 export class TurnClock {
   workedMs = 0;
+  /** A person has taken the terminal over. */
+  attended = false;
   #silentMs = 0;
   #waits = 0;
   readonly #timer: NodeJS.Timeout;
@@ -19,7 +21,7 @@ export class TurnClock {
   constructor({ limitMs, stallMs, onLimit, onStall }: ClockLimits) {
     // Counting ticks, not reading the time, is what leaves out a laptop's sleep.
     this.#timer = setInterval(() => {
-      if (this.#waits > 0) return;
+      if (this.#waits > 0 || this.attended) return;
       this.workedMs += TICK_MS;
       this.#silentMs += TICK_MS;
       if (this.workedMs >= limitMs) onLimit();

@@ -37,12 +37,19 @@ export class TurnRecord {
       case 'session':
         await jobs.update(id, ({ sessions }) => ({ sessions: { ...sessions, [this.#session]: event.session } }));
         return;
+      case 'terminal': {
+        const { terminal } = event;
+        await jobs.update(id, () => ({ terminal }));
+        return events.append(id, { type: 'terminal.changed', state: terminal.state, attached: terminal.attached });
+      }
       case 'text':
         return events.append(id, { type: 'agent.said', text: head(await this.transcribe(event.text), LOGGED_TEXT) });
       case 'output':
         await this.transcribe(tail(event.text, TRANSCRIBED_OUTPUT));
         return;
       case 'progress':
+        // A lasting job's progress comes from its state files.
+        if (this.#job.queue) return;
         return this.#progress({ done: event.done, total: event.total, phase: event.phase });
       case 'cost':
         return this.#cost(event.usd);

@@ -1,9 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { dirname } from 'node:path';
 import { describeAction } from '../core/action.ts';
 import type { TurnEnd } from '../core/agent.ts';
+import { DeputyError } from '../core/errors.ts';
 import type { Outcome } from '../core/job.ts';
 import { head, tail } from '../core/text.ts';
 import type { AgentStep } from '../methods/context.ts';
+import { gsdPath } from '../methods/gsd/installation.ts';
+import { gsdCommandIn } from '../routing/gsd-command.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { JobSite } from './job-site.ts';
 import { costOf } from './job-view.ts';
@@ -30,6 +34,7 @@ export interface TurnOrder extends AgentStep {
   budgetUsd: number;
   /** How many of the job's follow-ups the prompt carries. */
   followUps: number;
+  takeover?: boolean;
 }
 
 /** One turn of one agent, gated, timed and recorded. A finished turn is stored, so that no later run pays for it again. */
@@ -80,17 +85,27 @@ export async function runTurn(
 
   let end: TurnEnd = { outcome: 'failed', message: 'The agent ended without a result. Resume the job to try again.' };
   try {
+    const verbatim = !(await clock.paused(() => site.permitMentions(prompt, stop)));
+    // Held to its text, the command would reach the model as prose.
+    if (verbatim && gsdCommandIn(prompt)) {
+      throw new DeputyError(
+        'refused',
+        'The gate refused a file that the command names with "@". Send it without that.',
+      );
+    }
     const events = agent.run({
       cwd: site.workspace.clone,
       prompt,
-      verbatim: !(await clock.paused(() => site.permitMentions(prompt, stop))),
+      verbatim,
       instructions: order.instructions,
       session: job.sessions[order.session],
       interrupted: job.turns[name]?.state === 'begun',
-      env: { ...env, ...UNATTENDED },
+      env: { ...env, ...(!order.takeover && UNATTENDED), ...(job.queue && gsdPath(env)) },
       containment: site.containment,
       budgetUsd: order.budgetUsd,
       marker: job.uuid,
+      takeover: order.takeover,
+      privateFolder: dirname(services.paths.socket),
       signal: AbortSignal.any([stop, timeUp.signal, broken.signal]),
       permit: (action, signal) =>
         onOurSide(signal, async () => {
@@ -101,6 +116,7 @@ export async function runTurn(
     });
     for await (const event of events) {
       clock.heard();
+      if (event.type === 'terminal') clock.attended = event.terminal.attached;
       if (event.type === 'done') end = event;
       if (event.type === 'text' || end.outcome === 'finished') await begin();
       if (event.type !== 'done') await record.add(event);

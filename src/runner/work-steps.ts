@@ -69,6 +69,8 @@ export async function checkWork(
   const { store } = services;
   const work = await storeWork(services, job);
   if (work.files.length === 0 && !job.brief?.shipsInto && !evenUnchanged) return null;
+  // Most commands of a lasting job only read, and should not wait for checks that this very commit has passed.
+  if (job.queue && job.checks?.status === 'passed' && job.checks.commit === work.head) return job.checks;
 
   const site = new JobSite(services, job);
   const start = startOf(job);

@@ -1,4 +1,4 @@
-import type { AgentSession } from '../core/agent.ts';
+import type { AgentSession, LiveTerminal } from '../core/agent.ts';
 import type { ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
 import { ACTIVE_STATUSES, type ChatAddress, type JobStatus, type JobView } from '../core/job.ts';
@@ -6,7 +6,7 @@ import type { PanelResult, Subject } from '../core/panel.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
-type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'knownCostUsd' | 'activity';
+type Derived = 'filesChanged' | 'commits' | 'durationMs' | 'costUsd' | 'knownCostUsd' | 'activity' | 'queue';
 
 /** Another method that is to run on a finished job's work. `name` is what its steps are named after. */
 export interface Errand {
@@ -82,6 +82,36 @@ export interface JobRecord extends Omit<JobView, Derived> {
   /** What the present run's panel came to. */
   panel?: PanelResult;
   errand?: Errand;
+  /** Only a lasting job has one. */
+  queue?: Queue;
+  /** A person is to work in the session before anything else happens. */
+  takeover?: 'then-check' | 'then-go-on';
+  terminal?: LiveTerminal;
+}
+
+/** A request that waits its turn in a lasting job. */
+export type Order = Pick<
+  JobRecord,
+  | 'task'
+  | 'request'
+  | 'method'
+  | 'brief'
+  | 'enclosure'
+  | 'agent'
+  | 'requester'
+  | 'conversation'
+  | 'chat'
+  | 'language'
+  | 'budgetUsd'
+  | 'sandboxed'
+>;
+
+export interface Queue {
+  /** The number of the present order, from 1. */
+  current: number;
+  waiting: Order[];
+  /** Who sent the orders before it, oldest first: the events before `until` are theirs to hear. */
+  earlier: (Pick<Order, 'chat' | 'conversation'> & { until: number })[];
 }
 
 export interface JobFilter {

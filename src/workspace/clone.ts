@@ -3,7 +3,14 @@ import { dirname, join } from 'node:path';
 import { Git, outputOf, runGit } from './git.ts';
 
 /** Installed and generated folders, which are no part of a result even where the project forgot to ignore them. */
-export const NEVER_WORK = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '.DS_Store'];
+export const NEVER_WORK = [
+  'node_modules/',
+  '.venv/',
+  '__pycache__/',
+  '.pytest_cache/',
+  '.DS_Store',
+  '/.claude/worktrees/',
+];
 
 /** Names that the sandbox covers with stand-ins while a command runs. `git add -A` fails on those unless they are ignored. */
 export const SANDBOX_STAND_INS = [

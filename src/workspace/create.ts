@@ -32,7 +32,7 @@ export async function reopenWorkspace(workspace: Workspace, start: StartingPoint
   await checkOut(owner, workspace.clone, workspace.branch, commit);
 }
 
-async function findStart(workspace: Workspace): Promise<Omit<StartingPoint, 'notes'>> {
+export async function findStart(workspace: Workspace): Promise<Omit<StartingPoint, 'notes'>> {
   if (!existsSync(join(workspace.project.path, '.git'))) {
     return { kind: 'folder', commit: await snapshotFolder(workspace), target: null, uncommitted: 0 };
   }

@@ -68,7 +68,7 @@ function hasSetupScript({ project }: Workspace): boolean {
 }
 
 /** Makes the folder if need be. A commit can hold a link in its place, and a copy must not follow that out. */
-function isPlainFolder(folder: string, top: string): boolean {
+export function isPlainFolder(folder: string, top: string): boolean {
   if (folder === top) return true;
   if (!isPlainFolder(dirname(folder), top)) return false;
   if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync(folder);

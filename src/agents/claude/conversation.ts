@@ -12,11 +12,11 @@ export class Conversation {
   #error: SDKAssistantMessage['error'];
   #resetAt: string | undefined;
   #started = false;
-  readonly #promptId: string;
+  readonly #promptId: string | undefined;
   readonly #openCalls = new Set<string>();
   readonly #tasks = new Map<string, { title: string; status: string }>();
 
-  constructor(promptId: string) {
+  constructor(promptId?: string) {
     this.#promptId = promptId;
   }
 
@@ -33,14 +33,8 @@ export class Conversation {
     if (result.subtype === 'error_max_budget_usd') return { outcome: 'budget' };
     if (result.subtype === 'success' && !result.is_error) return { outcome: 'finished', text: result.result };
     if (this.#error === 'rate_limit') return { outcome: 'limit', resetAt: this.#resetAt };
-    const said = oneLine(result.subtype === 'success' ? result.result : result.errors.join(' '), 500);
-    const message =
-      this.#error === 'authentication_failed'
-        ? `Claude Code has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
-        : `Claude Code failed: ${said} Resume the job to try again.`;
-    // With no status, the connection or the stream broke.
-    const status = (result.subtype === 'success' && result.api_error_status) || 500;
-    return { outcome: 'failed', message, passing: status >= 500 && PASSING.includes(this.#error) };
+    if (result.subtype !== 'success') return failureOf(this.#error, result.errors.join(' '));
+    return failureOf(this.#error, result.result, result.api_error_status);
   }
 
   *#said({ message, error, parent_tool_use_id, session_id }: SDKAssistantMessage): Generator<AgentEvent> {
@@ -88,6 +82,16 @@ export class Conversation {
     task.status = input.status;
     return progressOf([...this.#tasks.values()].filter(({ status }) => status !== 'deleted'));
   }
+}
+
+export function failureOf(error: SDKAssistantMessage['error'], text: string, status?: number | null): TurnEnd {
+  const said = oneLine(text, 500);
+  const message =
+    error === 'authentication_failed'
+      ? `Claude Code has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
+      : `Claude Code failed: ${said} Resume the job to try again.`;
+  // With no status, the connection or the stream broke.
+  return { outcome: 'failed', message, passing: (status || 500) >= 500 && PASSING.includes(error) };
 }
 
 function textOf(block: { type: string; text?: string }): string {

@@ -1,4 +1,10 @@
-import type { CanUseTool, HookCallback, Options, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
+import type {
+  CanUseTool,
+  HookCallback,
+  HookJSONOutput,
+  Options,
+  PermissionResult,
+} from '@anthropic-ai/claude-agent-sdk';
 import type { Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
 import { sandboxAdvice, withForwardedPorts } from '../../process/sandbox.ts';
@@ -6,22 +12,19 @@ import { claudeAction } from './action.ts';
 import { answerQuestions, reviewPlan } from './questions.ts';
 
 /** Just under the longest that a timer can be set for. An approval expires by its own clock long before. */
-const HOOK_TIMEOUT_SECONDS = 24 * 86_400;
+export const HOOK_TIMEOUT_SECONDS = 24 * 86_400;
 
-/**
- * The two callbacks that hold every tool call for the gate. The hook sees each call and decides. `canUseTool` is asked
- * next, and lets through only what the hook passed: so a hook that has been silenced denies everything.
- */
-export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, 'hooks' | 'canUseTool'> {
-  const passed = new Map<string, Record<string, unknown>>();
+type Decide = (
+  tool: string,
+  input: Record<string, unknown>,
+  cwd: string,
+  own: AbortSignal,
+) => Promise<PermissionResult>;
+
+/** Settles one tool call: a question goes to the user, and anything else to the gate. */
+export function decider(turn: Turn, lastWords: () => string): Decide {
   const { containment } = turn;
-
-  async function decide(
-    tool: string,
-    input: Record<string, unknown>,
-    cwd: string,
-    own: AbortSignal,
-  ): Promise<PermissionResult> {
+  return async (tool, input, cwd, own) => {
     const signal = AbortSignal.any([own, turn.signal]);
     try {
       if (tool === 'AskUserQuestion') return await answerQuestions(turn, input, signal);
@@ -40,17 +43,33 @@ export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, '
       if (turn.signal.aborted) return new Promise(() => {});
       return { behavior: 'deny', message: `Deputy could not judge this call, so it did not run: ${messageOf(error)}` };
     }
-  }
+  };
+}
+
+export function preToolUseOutput(result: PermissionResult): HookJSONOutput {
+  const detail =
+    result.behavior === 'allow' ? { updatedInput: result.updatedInput } : { permissionDecisionReason: result.message };
+  return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: result.behavior, ...detail } };
+}
+
+export function failureOutput(error: string): HookJSONOutput {
+  const additionalContext = sandboxAdvice(error);
+  return additionalContext ? { hookSpecificOutput: { hookEventName: 'PostToolUseFailure', additionalContext } } : {};
+}
+
+/**
+ * The two callbacks that hold every tool call for the gate. The hook sees each call and decides. `canUseTool` is asked
+ * next, and lets through only what the hook passed: so a hook that has been silenced denies everything.
+ */
+export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, 'hooks' | 'canUseTool'> {
+  const passed = new Map<string, Record<string, unknown>>();
+  const decide = decider(turn, lastWords);
 
   const beforeCall: HookCallback = async (call, _, { signal }) => {
     if (call.hook_event_name !== 'PreToolUse') return {};
     const result = await decide(call.tool_name, call.tool_input as Record<string, unknown>, call.cwd, signal);
     if (result.behavior === 'allow') passed.set(call.tool_use_id, result.updatedInput ?? {});
-    const detail =
-      result.behavior === 'allow'
-        ? { updatedInput: result.updatedInput }
-        : { permissionDecisionReason: result.message };
-    return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: result.behavior, ...detail } };
+    return preToolUseOutput(result);
   };
 
   const canUseTool: CanUseTool = async (tool, input, { toolUseID, signal }) => {
@@ -63,16 +82,14 @@ export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, '
       : { behavior: 'deny', message: 'It has not passed the gate.' };
   };
 
-  const afterFailure: HookCallback = async (call) => {
-    const additionalContext = call.hook_event_name === 'PostToolUseFailure' && sandboxAdvice(call.error);
-    return additionalContext ? { hookSpecificOutput: { hookEventName: 'PostToolUseFailure', additionalContext } } : {};
-  };
+  const afterFailure: HookCallback = async (call) =>
+    call.hook_event_name === 'PostToolUseFailure' ? failureOutput(call.error) : {};
 
   return {
     canUseTool,
     hooks: {
       PreToolUse: [{ hooks: [beforeCall], timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' }],
-      ...(containment && { PostToolUseFailure: [{ matcher: 'Bash', hooks: [afterFailure] }] }),
+      ...(turn.containment && { PostToolUseFailure: [{ matcher: 'Bash', hooks: [afterFailure] }] }),
     },
   };
 }

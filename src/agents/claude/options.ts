@@ -35,6 +35,8 @@ export function hardenedOptions({ model }: ClaudeSettings, env: Record<string, s
       disableAutoMode: 'disable',
       permissions: { ask: ['*'] },
       env: { CLAUDE_CODE_SIMPLE: '0' },
+      // A subagent's worktree must start from the job's work so far, not from the owner's branch.
+      worktree: { baseRef: 'head' },
     },
   };
 }
@@ -60,7 +62,8 @@ export function turnOptions(settings: ClaudeSettings, turn: TurnSettings): Optio
     ...hardenedOptions(settings, env),
     cwd,
     additionalDirectories: [cwd],
-    systemPrompt: { type: 'preset', preset: 'claude_code', append: turn.instructions },
+    // With a snapshot, a resumed session would keep the instructions of its first turn.
+    systemPrompt: { type: 'preset', preset: 'claude_code', append: turn.instructions, snapshot: false },
     disallowedTools: UNFIT_TOOLS,
     maxBudgetUsd: turn.budgetUsd,
     resume: session?.id,

@@ -6,6 +6,7 @@ import { develop } from './develop.ts';
 import { discover } from './discover.ts';
 import { embrace } from './embrace.ts';
 import { feature } from './feature.ts';
+import { gsd } from './gsd.ts';
 import { plan } from './plan.ts';
 import { review } from './review.ts';
 import { security } from './security.ts';
@@ -23,6 +24,7 @@ const TABLE = {
   debate,
   review,
   security,
+  gsd,
   skill,
   ship,
   feature,

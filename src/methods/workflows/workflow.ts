@@ -39,6 +39,8 @@ export interface Workflow {
    * file, a folder, a job or those changes; with `result` it says what a job, or the project, should have achieved.
    */
   looksAt?: 'target' | 'result';
+  /** All its requests for one project go to one job, in order, which keeps its clone. */
+  lasting?: true;
   /** Throws a `DeputyError` that names the fix to refuse the request. No job is made then. */
   admit?(request: MethodRequest): Admitted | void | Promise<Admitted | undefined> | Promise<void>;
   run(job: JobContext, instructions: string): Promise<void>;

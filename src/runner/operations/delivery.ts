@@ -35,17 +35,21 @@ async function deliveryOf({ store, settings }: Runner, due: LoggedEvent & { chat
   const record = due.stream.startsWith('host:') ? undefined : await store.jobs.get(due.stream);
   const askId = 'approval' in event ? event.approval.id : 'question' in event ? event.question.id : null;
   const ask = askId ? await store.asks.get(askId) : undefined;
+  const sender = record?.queue && (record.queue.earlier.find(({ until }) => due.seq < until) ?? record);
   const requester = record?.requester ?? ask?.requester;
   const { approvalTarget: target } = settings.lastGood().config.gate;
   return {
     ...due,
     event,
+    chat: sender?.chat ?? due.chat,
     conversation:
-      record?.conversation ??
+      (sender ?? record)?.conversation ??
       (target ? `${target.channel}:${target.to.replace(/^[a-z]+:/, '')}` : due.stream.slice('host:'.length)),
     job: record ? await viewOf(store, record) : null,
     language: (requester && (await store.notes.get('language', requester))) || record?.language || 'en',
-    stillMatters: ask ? isOpen(ask) : !(record && PASSING.includes(event.type) && !isActive(record.status)),
+    stillMatters:
+      !(sender && !sender.chat) &&
+      (ask ? isOpen(ask) : !(record && PASSING.includes(event.type) && !isActive(record.status))),
   };
 }
 

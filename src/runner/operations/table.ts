@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { agents } from './agents.ts';
 import { asking } from './asking.ts';
+import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
 import { conversation } from './conversation.ts';
 import { delivery } from './delivery.ts';
@@ -17,6 +18,7 @@ import { upkeep } from './upkeep.ts';
 export const OPERATIONS = {
   ...steering,
   ...agents,
+  ...attaching,
   ...methods,
   ...panel,
   ...reading,

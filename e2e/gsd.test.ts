@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { setUpClaude } from './rig/claude-home.ts';
+import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
+import { installGsd, PLANNING } from './rig/gsd.ts';
+import { openPlainChat } from './rig/plain-chat.ts';
+import { commitFiles, git, makeRepository, writeFiles } from './rig/repository.ts';
+
+const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'owner'], projects: { shop: { check: 'true' } } };
+
+let deputy;
+let chat;
+beforeAll(async () => {
+  deputy = await startDeputy(SETTINGS, { ...SHOP, '.gitignore': '.planning/\n' });
+  writeFiles(deputy.project, PLANNING);
+  chat = openPlainChat(deputy.client);
+});
+afterAll(async () => {
+  await chat.close();
+  await deputy.close();
+});
+
+const run = async (task, project = deputy.project) =>
+  JSON.parse((await deputy.cli(['run', '--json', '-p', project, task])).stdout);
+const asked = async (job) => (await deputy.events(job)).filter(({ type }) => type === 'approval.requested');
+
+test('no GSD, or a command that it lacks, is an error with its fix, and the model hears nothing', async () => {
+  expect(await chat.say('/gsd:progress')).toBe(true);
+  await chat.next(/not installed.*npx @opengsd\/gsd-core/s);
+  await installGsd(deputy.home, 'get-shit-done-cc');
+  await chat.say('/gsd-plan-fase 2');
+  await chat.next(/no command "plan-fase".*\/gsd-plan-phase/s);
+  expect((await run('/gsd:../../x')).error.code).toBe('input');
+  expect(deputy.model.requests).toEqual([]);
+  expect(await deputy.call('jobs')).toEqual([]);
+});
+
+test('commands queue in one session, a checkpoint is asked and answered, and a subagent works in its own worktree', async () => {
+  const agent = {
+    description: 'Plan 02-01',
+    prompt: 'Execute 02-01',
+    subagent_type: 'gsd-executor',
+    isolation: 'worktree',
+  };
+  deputy.scene('Execute 02-01', FIX, { text: 'Plan complete.' });
+  deputy.scene(
+    'gsd-execute-phase</command-name>',
+    bash('gsd-sdk query state.begin-phase --phase 2 --name API --plans 1'),
+    { tool: 'Agent', input: agent },
+    bash(`git merge -q "$(git for-each-ref --format='%(refname:short)' 'refs/heads/worktree-*')"`),
+    {
+      text: '║  CHECKPOINT: Verification Required  ║\n\nBuilt: adding\n\n→ YOUR ACTION: Type "looks right" or describe issues',
+    },
+  );
+  deputy.scene('looks right', { text: 'Phase 2 is verified.' });
+  deputy.scene('gsd-progress</command-name>', { text: 'One phase of three.' });
+
+  await chat.say('/gsd:execute-phase 2');
+  await chat.say('/gsd-progress');
+  await chat.next(/Queued behind 1 command/);
+  await chat.next(/Built: adding.*looks right/s);
+  expect(await deputy.call('show', { job: '1' })).toMatchObject({
+    gsdPhaseReached: '2',
+    progress: { done: 1, total: 3 },
+  });
+  await deputy.cli(['runner', 'stop']);
+  const { questions } = await deputy.call('overview');
+  await chat.say(`/deputy answer ${questions[0].id} 1`);
+  await chat.next(/execute-phase 2.*Phase 2 \(API\).*Phase 2 is verified/s);
+  await chat.next(/gsd-progress.*One phase of three/s);
+
+  expect(deputy.heard()).toContain('wave-based parallel execution');
+  expect(await deputy.call('jobs')).toMatchObject([
+    { id: '1', status: 'success', sandboxed: true, filesChanged: ['add.js'] },
+  ]);
+  expect(await asked('1')).toEqual([]);
+});
+
+test("after a merge, the session has the owner's new commits and its own plans, and a long command reports progress", async () => {
+  await installGsd(deputy.home, '@opengsd/gsd-core');
+  deputy.configure({ ...SETTINGS, gsd: { answerSeconds: 0.001 } });
+  await deputy.call('merge', { job: '1' });
+  commitFiles(deputy.project, { 'owner.txt': 'From the owner.\n' });
+  const tools = 'node ~/.claude/gsd-core/bin/gsd-tools.cjs';
+  deputy.scene(
+    'gsd-plan-phase</command-name>',
+    bash(`cat owner.txt .planning/STATE.md > seen.txt && ${tools} state begin-phase --phase 3 --name UI --plans 1`),
+    { text: 'Planned.', delayMs: 1500 },
+  );
+  chat.skipAll();
+  const job = await run('/gsd:plan-phase 3');
+  expect(job).toMatchObject({ id: '1', status: 'success', filesChanged: ['seen.txt'], gsdPhaseReached: '3' });
+  expect(git(deputy.project, 'show', `${job.branch}:seen.txt`)).toMatch(/From the owner.*Phase: 2/s);
+  expect(await deputy.events('1')).toContainEqual(expect.objectContaining({ type: 'job.progress', total: 3 }));
+  expect(await asked('1')).toEqual([]);
+  expect(chat.messages.map(({ text }) => text).join()).not.toContain('Planned.');
+});
+
+test('as the default, GSD takes a whole task: through new-project and its phases, and once planned through quick', async () => {
+  setUpClaude(deputy.home);
+  deputy.configure({ ...SETTINGS, gsd: { default: true } });
+  const project = makeRepository(join(deputy.projects, '-t a:0.1;$(x)'), { 'a.txt': 'a' });
+  const write = ([file_path, content]) => ({ tool: 'Write', input: { file_path, content } });
+  deputy.scene('--auto build a todo list', { tools: Object.entries(PLANNING).map(write) }, { text: 'Planned.' });
+  deputy.scene('gsd-autonomous</command-name>', { text: 'All phases ran.' });
+  const first = await run('build a todo list', project);
+  expect(first).toMatchObject({ method: 'gsd', status: 'success', outcome: { report: 'All phases ran.' } });
+
+  deputy.configure({ ...SETTINGS, gsd: { default: true, agent: 'claude-tui' } });
+  deputy.scene('--validate list done items last', { text: 'Quick is done.' });
+  const second = await run('list done items last', project);
+  expect(second).toMatchObject({ id: first.id, agent: 'claude-tui', outcome: { report: 'Quick is done.' } });
+  expect(JSON.stringify(deputy.model.requests.findLast(({ body }) => body.tools?.length))).toContain('GSD guarantees');
+});

@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { HookInput, HookJSONOutput, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
+import type { AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
+import { Conversation, failureOf } from '../claude/conversation.ts';
+import { decider, failureOutput, preToolUseOutput } from '../claude/gatekeeper.ts';
+import { Transcript } from './transcript.ts';
+
+interface StatusLine {
+  hook_event_name?: undefined;
+  cost?: { total_cost_usd?: number };
+  rate_limits?: Record<string, { used_percentage?: number; resets_at?: number }>;
+}
+
+type Input = Record<string, unknown>;
+
+/** All that Deputy knows of a live terminal's turn. It comes from hooks and the session's file, never from the screen. */
+export class Hooks {
+  started = false;
+  /** It has taken a prompt and not yet answered it. */
+  working = false;
+  /** How the last prompt ended. */
+  end: TurnEnd | undefined;
+  spentUsd = 0;
+  /** Hook calls that wait for our answer. */
+  openCalls = 0;
+  readonly #turn: Turn;
+  readonly #emit: (event: AgentEvent) => void;
+  readonly #conversation = new Conversation();
+  readonly #decide: ReturnType<typeof decider>;
+  readonly #passed: { tool: string; input: Input }[] = [];
+  #transcript: Transcript | undefined;
+  #spentBefore: number | undefined;
+  #resetAt: string | undefined;
+
+  constructor(turn: Turn, emit: (event: AgentEvent) => void) {
+    this.#turn = turn;
+    this.#emit = emit;
+    this.#decide = decider(turn, () => this.#conversation.lastWords);
+  }
+
+  /** What the hook is to print. */
+  async answer(raw: unknown, signal: AbortSignal): Promise<string> {
+    const call = raw as HookInput | StatusLine;
+    this.relay();
+    if (!call.hook_event_name) return this.#status(call);
+    this.openCalls++;
+    return JSON.stringify((await this.#hook(call, signal).finally(() => this.openCalls--)) ?? {});
+  }
+
+  /** Emits what has been said and printed since the last time. */
+  relay(): void {
+    for (const message of this.#transcript?.read() ?? []) {
+      for (const event of this.#conversation.eventsOf(message)) this.#emit(event);
+    }
+  }
+
+  /** `totalUsd` is the session's cost, earlier turns included. */
+  count(totalUsd: number | undefined): void {
+    if (totalUsd === undefined) return;
+    this.#spentBefore ??= this.#turn.session ? totalUsd : 0;
+    if (totalUsd - this.#spentBefore <= this.spentUsd) return;
+    this.spentUsd = totalUsd - this.#spentBefore;
+    this.#emit({ type: 'cost', usd: this.spentUsd });
+  }
+
+  async #hook(call: HookInput, signal: AbortSignal): Promise<HookJSONOutput | undefined> {
+    switch (call.hook_event_name) {
+      case 'SessionStart':
+        this.started = true;
+        if (call.source !== 'compact') this.#transcript = new Transcript(call.transcript_path);
+        return;
+      case 'UserPromptSubmit':
+        this.working = true;
+        return;
+      case 'PreToolUse': {
+        const result = await this.#decide(call.tool_name, call.tool_input as Input, call.cwd, signal);
+        if (result.behavior === 'allow') this.#passed.push({ tool: call.tool_name, input: result.updatedInput ?? {} });
+        return preToolUseOutput(result);
+      }
+      case 'PermissionRequest': {
+        const decision = await this.#backstop(call.tool_name, call.tool_input as Input, signal);
+        return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } };
+      }
+      case 'PostToolUseFailure':
+        return this.#turn.containment && call.tool_name === 'Bash' ? failureOutput(call.error) : undefined;
+      case 'Stop':
+        return this.#ended({ outcome: 'finished', text: call.last_assistant_message ?? '' });
+      case 'Interrupt':
+        return this.#ended({ outcome: 'finished', text: this.#conversation.lastWords });
+      case 'StopFailure': {
+        if (call.error === 'rate_limit') return this.#ended({ outcome: 'limit', resetAt: this.#resetAt });
+        const said = call.last_assistant_message ?? call.error_details ?? call.error;
+        return this.#ended(failureOf(call.error, said, Number(/API Error: (\d{3})/.exec(said)?.[1])));
+      }
+      default:
+        return;
+    }
+  }
+
+  /** Claude Code asks again about some calls, such as a write to its own folder. Only what the gate passed goes on, exactly as it was passed. */
+  async #backstop(tool: string, input: Input, signal: AbortSignal): Promise<PermissionResult> {
+    if (tool === 'SandboxNetworkAccess') return this.#decide(tool, input, this.#turn.cwd, signal);
+    const index = this.#passed.findIndex((one) => one.tool === tool && isDeepStrictEqual(one.input, input));
+    if (index < 0) return { behavior: 'deny', message: 'It has not passed the gate.' };
+    this.#passed.splice(index, 1);
+    return { behavior: 'allow', updatedInput: input };
+  }
+
+  #ended(end: TurnEnd): undefined {
+    this.working = false;
+    this.end = end;
+  }
+
+  #status({ cost, rate_limits = {} }: StatusLine): string {
+    this.count(cost?.total_cost_usd);
+    const resets = Object.values(rate_limits).flatMap(
+      (one) => ((one.used_percentage ?? 0) >= 100 && one.resets_at) || [],
+    );
+    this.#resetAt = resets.length > 0 ? new Date(Math.max(...resets) * 1000).toISOString() : undefined;
+    return 'Deputy gates this session';
+  }
+}

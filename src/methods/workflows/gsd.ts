@@ -1,0 +1,54 @@
+import { DeputyError } from '../../core/errors.ts';
+import { gsdCommandIn } from '../../routing/gsd-command.ts';
+import { repairChecked } from '../build.ts';
+import type { JobContext } from '../context.ts';
+import { checkpointIn } from '../gsd/checkpoint.ts';
+import { gsdSpellings } from '../gsd/installation.ts';
+import type { Workflow } from './workflow.ts';
+
+const AGENTS = ['claude', 'claude-tui'];
+
+/** One GSD command, or a whole task, in the project's lasting session. */
+export const gsd: Workflow = {
+  lasting: true,
+
+  admit({ task, agent, env }) {
+    if (!AGENTS.includes(agent)) {
+      throw new DeputyError(
+        'input',
+        `GSD runs on ${AGENTS.join(' or ')}, not on ${agent}. Name one of those, or none.`,
+      );
+    }
+    const command = gsdCommandIn(task);
+    const spellings = gsdSpellings(command ? [command.name] : ['new-project', 'quick', 'autonomous'], env);
+    return { brief: { gsd: { spellings } }, enclosure: command && `${spellings[command.name]} ${command.args}`.trim() };
+  },
+
+  async run(job, instructions) {
+    if (job.enclosure) return runCommand(job, instructions, 'gsd', job.enclosure);
+    const { spellings = {}, wasPlanned } = job.brief.gsd ?? {};
+    // Bare, a task that begins with "list" or "status" would be taken for one of quick's own words.
+    const first = wasPlanned ? `${spellings.quick} --validate` : `${spellings['new-project']} --auto`;
+    await converse(job, instructions, 'gsd', `${first} ${job.request}`);
+    const { done = 0, total = 0 } = (await job.standing('gsd/standing'))?.progress ?? {};
+    if (!wasPlanned && done < total) await converse(job, instructions, 'phases', spellings.autonomous ?? '');
+    await repairChecked(job, 'gsd', { prompt: '', instructions });
+  },
+
+  followUp: (job, instructions, name) => runCommand(job, instructions, name, ''),
+};
+
+/** Failing checks are reported and not repaired: whoever sends single commands decides what comes next. */
+async function runCommand(job: JobContext, instructions: string, name: string, prompt: string): Promise<void> {
+  await converse(job, instructions, name, prompt);
+  await job.check(`${name}/check`);
+}
+
+/** Sends the prompt, then takes each checkpoint to the user and their answer back. */
+async function converse(job: JobContext, instructions: string, name: string, prompt: string): Promise<void> {
+  let question = checkpointIn(await job.agent(name, { prompt, instructions }));
+  for (let round = 1; question; round++) {
+    const answer = await job.ask(`${name}/checkpoint-${round}`, question);
+    question = checkpointIn(await job.agent(`${name}/answer-${round}`, { prompt: answer, instructions }));
+  }
+}

@@ -1,0 +1,82 @@
+import { copyFileSync, lstatSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { StartingPoint } from '../core/work.ts';
+import { findStart } from './create.ts';
+import { offerTarget, prepareMerge } from './merge.ts';
+import { refreshMirror } from './mirror.ts';
+import { Records } from './records.ts';
+import { isPlainFolder } from './setup.ts';
+import { targetHead } from './target.ts';
+import { branchHead, branchRef, offeredRef, ownerGit, type Workspace } from './workspace.ts';
+
+/**
+ * Brings a lasting clone up to date with the owner's branch. All its work must be on the job's branch. Returns the new
+ * starting point; or, with nothing changed, the commit that conflicts with that work.
+ */
+export async function catchUp(
+  workspace: Workspace,
+  start: StartingPoint,
+): Promise<StartingPoint | { conflict: string }> {
+  if (workspace.project.url) await refreshMirror(workspace);
+  const git = ownerGit(workspace, start);
+  const head = await branchHead(workspace, git);
+  const isEmpty = (await git.resolve(`${head}^{tree}`)) === (await git.resolve(`${start.commit}^{tree}`));
+  const found = start.kind === 'folder' ? start : { ...start, ...(await findStart(workspace)) };
+  // Unmerged work stays with the branch that it is for. Otherwise the session goes where the owner has gone.
+  const stays = found.kind !== 'commit' || (!isEmpty && typeof (await targetHead(workspace, start)) === 'string');
+  const next =
+    stays && start.kind === found.kind
+      ? { ...found, target: start.target, commit: start.commit }
+      : { ...found, commit: start.commit };
+  const onto = await targetHead(workspace, next);
+  if (typeof onto !== 'string' || onto === start.commit) return next;
+
+  let commit = onto;
+  if (!isEmpty && !(await git.isAncestor(head, onto))) {
+    const hasMerged = (await git.isAncestor(start.commit, onto)) && (await git.isAncestor(onto, head));
+    const merge = hasMerged ? { commit: head } : await prepareMerge(workspace, next, 'Catch up with the base', head);
+    if ('refused' in merge) return offerTarget(workspace, next).then(() => ({ conflict: onto }));
+    // The owner may have squashed the same changes in.
+    if ((await git.resolve(`${merge.commit}^{tree}`)) !== (await git.resolve(`${onto}^{tree}`))) commit = merge.commit;
+  }
+  const records = await Records.open(workspace, start);
+  await records.git.run(['read-tree', '--reset', head]);
+  await records.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  await records.resetClone(commit);
+  await git.run(['update-ref', branchRef(workspace), commit]);
+  await git.run(['update-ref', '-d', offeredRef(workspace)]);
+  return { ...next, commit: onto };
+}
+
+/** Where the owner has git ignore `folder`, so does the clone, and it gets the files that they changed since last time. */
+export async function carryIgnored(workspace: Workspace, start: StartingPoint, folder: string): Promise<void> {
+  const owner = ownerGit(workspace, start);
+  const probe = await owner.attempt(['check-ignore', '-q', '--no-index', `${folder}/`], {
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  });
+  const records = await Records.open(workspace, start);
+  const { added } = records.leftovers;
+  if (probe.exitCode === 0 && !added.includes(folder)) {
+    records.noteLeftovers({ added: [...added, folder] });
+    await records.resetClone(await branchHead(workspace, owner));
+  }
+
+  const stamp = join(workspace.private, 'carried');
+  const since = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  for (const path of await owner.list([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--',
+    folder,
+  ])) {
+    const [source, target] = [join(workspace.project.path, path), join(workspace.clone, path)];
+    const stats = lstatSync(source);
+    if (!stats.isFile() || stats.mtimeMs < since || !isPlainFolder(dirname(target), workspace.clone)) continue;
+    rmSync(target, { force: true, recursive: true });
+    copyFileSync(source, target);
+  }
+  writeFileSync(stamp, String(Date.now()));
+}
