@@ -36,9 +36,18 @@ test.each([
   'oh and add a test for uppercase too',
   'add a unit test for uppercase emails as well',
   'refactor auth/email.ts to use the URL parser instead',
+  'add a unit test for it',
+  'resolve the merge conflict',
+  'on #12, fix the crash in src/cart/total.ts',
+  '给这个改动加个单元测试',
   '顺便给 auth/email.ts 加个单元测试',
   '今天做了啥 花了多少',
 ])('beside a job, "%s" starts no other', (text) => expect(meaning(text, { jobs: [job('12')] })).toBeNull());
+
+test('"fix the failing tests" is a new job, unless a job has just failed its checks', () => {
+  expect(meaning('fix the failing tests', { jobs: [job('12', 'success')] })).toMatchObject({ verb: 'start' });
+  expect(meaning('fix the failing tests', { jobs: [job('12', 'checks-failed')] })).toBeNull();
+});
 
 test('control words name the one job that they can mean, and otherwise ask', () => {
   const one = { jobs: [job('14'), job('12', 'success')] };
@@ -107,6 +116,7 @@ test.each([
   ['', { verb: 'overview' }],
   ['merge #12', { verb: 'merge', job: '12', force: false }],
   ['merge 12 —force', { verb: 'merge', job: '12', force: true }],
+  ['--agent codex tidy up', { verb: 'start', agent: 'codex', task: 'tidy up' }],
   ['merge', { verb: 'help' }],
   ['deny aaaaaa use the test db', { verb: 'deny', id: 'aaaaaa', reason: 'use the test db' }],
   ['deny guests the admin page', { verb: 'start', task: 'deny guests the admin page' }],

@@ -2,6 +2,7 @@ import { isActive, type JobView } from '../core/job.ts';
 import type { Route } from '../core/route.ts';
 import { type Command, jobCommand } from './command.ts';
 import { doubleCheckOf } from './double-check.ts';
+import { mayContinue } from './follow-up.ts';
 import { gsdCommandIn } from './gsd-command.ts';
 import { asksToBuild } from './plan-reference.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
@@ -42,8 +43,6 @@ const OVERRIDE_MS = 10 * MINUTE;
 const STATUS_MS = 24 * 60 * MINUTE;
 /** An answer often sounds like a task, so beside an open question a new job must be this evident. */
 const EVIDENT_JOB = 0.85;
-const CONTINUES = /^(?:(?:oh|ok|and),? )?(?:and|also|plus|actually)\b|^(?:另外|还有|顺便|再|对了)/;
-const ENDS_AS_ADDITION = /\b(?:too|as well|instead)(?:,? (?:please|pls))?[\s.!?]{0,3}$/i;
 
 /** What a message asks of Deputy. Null leaves it to the assistant, which is the answer whenever in doubt. */
 export function intentOf(message: Message, situation: Situation): Command | null {
@@ -170,10 +169,9 @@ function doubleCheck(text: string, { jobs: [last], now }: Situation): Command | 
 
 function newJob({ text, route }: Message, { jobs, now }: Situation): Command | null {
   if (!route || route.route === 'chat') return null;
-  // "And add a test too" belongs to the job before it. The assistant can tell which, and has a tool for it.
-  const isAtHand = jobs.some(({ status, createdAt }) => isActive(status) || now - Date.parse(createdAt) < FRESH_MS);
-  const continues = CONTINUES.test(phraseOf(text)) || ENDS_AS_ADDITION.test(text.trim());
-  return isAtHand && continues ? null : { verb: 'start', task: text };
+  const atHand = jobs.filter(({ status, createdAt }) => isActive(status) || now - Date.parse(createdAt) < FRESH_MS);
+  // The assistant can tell whether it is more for that job, and has a tool for either.
+  return atHand.some((job) => mayContinue(text, job)) ? null : { verb: 'start', task: text };
 }
 
 function pressNeeded(id: string): Command {
