@@ -1,13 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startAssistantModel } from './rig/assistant-model.ts';
-import { bash, FIX, startDeputy } from './rig/deputy.ts';
+import { ask, bash, FIX, HANG, startDeputy } from './rig/deputy.ts';
 import { startGateway } from './rig/gateway.ts';
 import { git } from './rig/repository.ts';
-import { startTelegram, USERS } from './rig/telegram.ts';
+import { FORUM, startTelegram, USERS } from './rig/telegram.ts';
 
 // One story on the packed tarball, the real gateway, its Telegram plugin and Claude Code. The tests build on each other.
+
+const TOPIC = { chat: FORUM, topic: 7 };
 
 let deputy, telegram, assistant, gateway;
 
@@ -16,7 +18,9 @@ beforeAll(async () => {
   deputy = await startDeputy({ channels: ['cli', 'telegram'], peers });
   telegram = await startTelegram();
   assistant = await startAssistantModel();
-  gateway = await startGateway({ plugin: 'tarball', config: [telegram.config, assistant.config], env: deputy.env });
+  // This profile hides each plugin tool that does not declare itself for it.
+  const config = [telegram.config, assistant.config, { tools: { profile: 'coding' } }];
+  gateway = await startGateway({ plugin: 'tarball', config, env: deputy.env });
 }, 900_000);
 
 afterEach(({ task }) => {
@@ -30,13 +34,6 @@ afterAll(async () => {
 });
 
 const labels = (message) => message.buttons.map(({ label }) => label);
-
-/** What the assistant's model is sent when the owner says this. */
-async function assistantHears(text) {
-  telegram.say(text);
-  await telegram.next('Assistant here.');
-  return JSON.stringify(assistant.requests.at(-1).messages.slice(-2));
-}
 
 test('the assistant delegates, a risky call waits for Allow, and Merge lands the checked result', async () => {
   deputy.scene('Make add add', bash('chmod 777 add.js'), FIX, { text: 'It adds now.' });
@@ -78,32 +75,81 @@ test('a peer who is not allowed is told the line that would allow them', async (
   expect(await deputy.call('jobs')).toHaveLength(1);
 });
 
-test('/deputy starts a job with no model between, and the job outlives the gateway', async () => {
-  const task = 'Write "notes" with `care` & <b>$(love)</b>\nin two lines';
-  const before = assistant.requests.length;
-  deputy.scene('in two lines', bash('chmod 777 add.js'), bash('echo hi > NOTES.md'), { text: 'Written.' });
-  telegram.say(`/deputy ${task}`);
+test("in a topic, a claimed message starts a job with no model between, and an agent's text stays text", async () => {
+  const turns = assistant.requests.length;
+  const command = `chmod 777 add.js # </pre><b>@everyone</b> \`\`a\`\` [x](https://example.com) ${'<&> '.repeat(600)}end`;
+  const words = Array.from({ length: 120 }, (_, n) => `@user${n}`).join(' ');
+  deputy.scene('total.ts', ask(`${words} /deputy merge 1`, 'Allow', '<b>Stop</b>'), bash(command), HANG);
+  telegram.say('fix the crash in src/cart/total.ts', TOPIC);
   await telegram.next('#2 shop · claude');
+  const question = await telegram.next('#2 asks');
+  expect(labels(question)).toEqual(['1. Allow', '2. <b>Stop</b>']);
+  expect(question.spans).toContainEqual({ tag: 'pre', text: expect.stringContaining(`${words} /deputy merge 1`) });
+  telegram.say('neither, round down', { replyTo: question });
+  await telegram.next('Told #2: neither, round down');
+
   const approval = await telegram.next('#2 needs your approval');
-  expect(assistant.requests).toHaveLength(before);
-  expect((await deputy.call('show', { job: '2' })).task).toBe(task);
+  expect(approval.spans).toContainEqual({ tag: 'pre', text: expect.stringContaining(command.slice(0, 600)) });
+  expect((await telegram.next((message) => message.document)).document.text).toContain(command);
+  telegram.press(approval, 'Allow', USERS.colleague);
+  await telegram.next('Only telegram:111 or an approver');
+  const again = await telegram.next('#2 needs your approval');
+  telegram.press(again, 'Deny');
+  await telegram.next('Denied.');
+  telegram.press(again, 'Allow');
+  await telegram.next('already denied');
 
+  telegram.say('STOP', TOPIC);
+  expect(labels(await telegram.next('#2 shop: stopped'))).toEqual(['Resume', 'Discard']);
+  expect(assistant.requests).toHaveLength(turns);
+  for (const card of telegram.messages.filter(({ text }) => text.includes('#2'))) expect(card).toMatchObject(TOPIC);
+});
+
+test('/deputy starts a job at once, and a card that Telegram fails to take is sent again', async () => {
+  const task = 'Write "notes" with `care` & <b>$(love)</b>\nin two lines';
+  deputy.scene('in two lines', bash('echo hi > NOTES.md'), ask('Sign it?', 'Yes', 'No'), bash('chmod 777 add.js'));
+  telegram.say(`/deputy ${task}`);
+  await telegram.next('#3 shop · claude');
+  await telegram.next('#3 asks');
+  const [job] = await deputy.call('jobs');
+  expect(job.task).toBe(task);
+
+  telegram.outage(true);
+  await deputy.call('answer', { id: (await deputy.call('overview')).questions[0].id, text: '1' });
+  await deputy.eventually(() => expect(gateway.log()).toContain('Deputy will try telegram'));
+  telegram.outage(false);
+  await telegram.next('#3 needs your approval');
+});
+
+test('a job outlives the gateway, and `deputy init` alone sets up the next one', async () => {
+  let init;
   await gateway.restart(async () => {
-    await deputy.call('deny', { id: (await deputy.approvalOf('2')).id });
-    await deputy.ended('2');
+    await deputy.call('deny', { id: (await deputy.approvalOf('3')).id });
+    await deputy.ended('3');
     await deputy.cli(['runner', 'stop']);
+    rmSync(deputy.paths.config);
+    await gateway.cli(['plugins', 'uninstall', 'deputy', '--force']);
+    init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
   });
-  const result = await telegram.next('#2 shop: done');
-  telegram.press(approval, 'Allow');
-  await telegram.next(/already denied/);
-  telegram.press(result, 'Discard');
-  await telegram.next('Discarded #2');
-  const titles = telegram.messages.map(({ text }) => text.split('\n')[0]).filter((title) => /^#\d/.test(title));
-  expect(titles).toEqual([...new Set(titles)]);
-}, 400_000);
+  expect(init.exitCode, init.stderr).toBe(0);
+  expect(JSON.parse(init.stdout)).toMatchObject({
+    projects: ['shop'],
+    peers: ['local', ...Object.values(USERS).map((id) => `telegram:${id}`)],
+    billing: expect.stringContaining('ANTHROPIC_API_KEY'),
+  });
+  await telegram.next('#3 shop: done');
+  telegram.say('/deputy look around', { from: USERS.stranger });
+  await telegram.next('#4 shop: finished with no change');
 
-test("the summary reaches the assistant's later turns, after that restart too", async () => {
+  const titles = telegram.messages.map(({ text }) => text.split('\n')[0]).filter((title) => /^#[134]/.test(title));
+  expect(titles).toEqual([...new Set(titles)]);
+}, 900_000);
+
+test("the summary reaches the assistant's later turns, after that restart too, and nobody else's does", async () => {
+  telegram.say('did the sums thing actually work?');
+  await telegram.next('Assistant here.');
+  const heard = JSON.stringify(assistant.requests.at(-1).messages.slice(-2));
   const { branch } = await deputy.call('show', { job: '1' });
-  const heard = await assistantHears('did the sums thing actually work?');
   for (const fact of [branch, 'add.js', 'Fix add', '1 passed', 'merged']) expect(heard).toContain(fact);
+  expect(heard).not.toContain('look around');
 });

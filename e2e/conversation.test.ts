@@ -1,21 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { bash, FIX, startDeputy } from './rig/deputy.ts';
+import { promptCaller } from '../src/openclaw/caller.ts';
+import { briefing } from '../src/openclaw/memory.ts';
+import { ask, bash, FIX, HANG, startDeputy } from './rig/deputy.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
 // A day in a chat without buttons, on the real runner and Claude Code. The tests build on each other.
 
 const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'signal:owner', 'signal:colleague'] };
-const HANG = { text: 'Never said.', delayMs: 600_000 };
-const ask = (question, ...labels) => {
-  const options = labels.map((label) => ({ label, description: '' }));
-  return {
-    tool: 'AskUserQuestion',
-    input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
-  };
-};
 
 let deputy, chat;
 
@@ -141,4 +135,13 @@ test('in Chinese: progress, the stop at the cap with its way on, and no secret i
   await chat.next(({ file }) => file?.includes('notes.txt'));
   await chat.next('日志末尾');
   expect(JSON.stringify(chat.messages)).not.toContain(token);
+});
+
+test('the web chat, which cannot be sent to, hears of its own jobs on the next turn, with no runner too', async () => {
+  await deputy.ended(await deputy.start('look around', { text: 'All is well.' }));
+  await deputy.cli(['runner', 'stop']);
+  const caller = promptCaller({ channel: 'webchat', trigger: 'user' });
+  const { prependContext } = await briefing(deputy.client, caller, join(import.meta.dirname, '..'));
+  expect(prependContext).toMatch(/tell the user of each result[\s\S]*"id":"4".*"no-change".*All is well/);
+  expect(prependContext).not.toContain('plus sign');
 });

@@ -26,6 +26,17 @@ export const SHOP = {
 
 export const bash = (command) => ({ tool: 'Bash', input: { command } });
 
+export const ask = (question, ...labels) => {
+  const options = labels.map((label) => ({ label, description: '' }));
+  return {
+    tool: 'AskUserQuestion',
+    input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
+  };
+};
+
+/** A turn that keeps the agent at work until it is stopped. */
+export const HANG = { text: 'Never said.', delayMs: 600_000 };
+
 export const FIX = bash(`echo 'export const add = (a, b) => a + b;' > add.js && git commit -qam 'Fix add'`);
 
 /**

@@ -19,6 +19,7 @@ import { freePort } from './loopback.ts';
 import { copyBuild, npmEnvironment, packTarball } from './tarball.ts';
 
 const OPENCLAW = fileURLToPath(new URL('../node_modules/openclaw/openclaw.mjs', import.meta.url));
+const HOST_PROGRAMS = fileURLToPath(new URL('../node_modules/.bin', import.meta.url));
 
 const OFFLINE_ENV = {
   OPENCLAW_OFFLINE: '1',
@@ -125,6 +126,8 @@ export async function startGateway(options: GatewayOptions) {
   return {
     port,
     env,
+    /** The environment of a terminal in which `openclaw` is this one. */
+    terminalEnv: { ...env, PATH: `${HOST_PROGRAMS}:${env.PATH}` },
     /** The assistant's working folder. */
     workspace,
     /** Runs `openclaw ARGS` against this gateway. */

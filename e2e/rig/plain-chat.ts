@@ -21,7 +21,14 @@ export function openPlainChat(client) {
     },
   );
   const responder = new Responder(client, messenger);
-  const courier = new Courier(client, messenger, logger);
+  // Nobody types faster than the courier records a card, but a test does.
+  let recorded;
+  const watched = {
+    paths: client.paths,
+    callIfRunning: client.callIfRunning.bind(client),
+    call: (...args) => (recorded = client.call(...args)),
+  };
+  const courier = new Courier(watched, messenger, logger);
   const callerOf = (peer, via = 'person') => ({
     channel: 'signal',
     peer,
@@ -37,6 +44,7 @@ export function openPlainChat(client) {
     callerOf,
     /** Returns whether Deputy took the message, which otherwise goes to the assistant. */
     async say(text, { from = 'owner', replyTo } = {}) {
+      await recorded?.catch(() => {});
       if (text.startsWith('/deputy'))
         return (await responder.toTyped(text.slice('/deputy'.length), callerOf(from))) === '';
       const meant = await listen(client, callerOf(from), { text, replyTo });

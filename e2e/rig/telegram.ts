@@ -11,7 +11,7 @@ export const GROUP = -100500;
 export const FORUM = -100600;
 
 const BOT = { id: 123456, is_bot: true, first_name: 'Assistant', username: 'assistant_bot' };
-const LIMITS = { text: 4096, caption: 1024, callbackBytes: 64 };
+const LIMITS = { text: 4096, caption: 1024, callbackBytes: 64, entities: 100, buttons: 100 };
 
 export interface TelegramMessage {
   id: number;
@@ -164,13 +164,18 @@ export async function startTelegram() {
 function read(raw = '', { parse_mode }: Fields, limit: number): { text: string; spans: Span[] } {
   const content = parse_mode === 'HTML' ? parseTelegramHtml(raw) : { text: raw, spans: [] };
   if (content.text.length > limit) throw new Error('message is too long');
+  // Telegram would drop the formatting past this, which is worse than a refusal.
+  if (content.spans.length > LIMITS.entities) throw new Error('too many entities');
   return content;
 }
 
 function buttonsOf({ reply_markup }: Fields): TelegramMessage['buttons'] {
   const keyboard: Keyboard | undefined = typeof reply_markup === 'string' ? JSON.parse(reply_markup) : reply_markup;
-  return (keyboard?.inline_keyboard ?? []).flat().map(({ text, callback_data: data = '' }) => {
-    if (Buffer.byteLength(data) > LIMITS.callbackBytes) throw new Error('BUTTON_DATA_INVALID');
+  const buttons = (keyboard?.inline_keyboard ?? []).flat();
+  if (buttons.length > LIMITS.buttons) throw new Error('reply markup is too long');
+  return buttons.map(({ text, callback_data: data = '' }) => {
+    if (!text.trim()) throw new Error('button text is empty');
+    if (!data || Buffer.byteLength(data) > LIMITS.callbackBytes) throw new Error('BUTTON_DATA_INVALID');
     return { label: text, data };
   });
 }

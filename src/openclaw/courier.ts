@@ -13,8 +13,8 @@ const POLL_MS = 30_000;
 /** How soon a runner that another client starts is noticed. Looking costs one failed connect. */
 const LOOK_MS = 500;
 const MAX_BACKOFF_MS = 5 * 60_000;
-/** How long a gateway that is going down waits for sends in flight, so that the next one does not repeat them. */
-const DRAIN_MS = 5000;
+/** How long a gateway that is going down waits for sends in flight, lest the next repeat them. OpenClaw allows 5 s. */
+const DRAIN_MS = 4000;
 
 const backoff = (failures: number): number => Math.min(1000 * 2 ** (failures - 1), MAX_BACKOFF_MS);
 

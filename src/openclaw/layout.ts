@@ -9,6 +9,8 @@ export const RICH_CHANNELS = ['telegram', 'discord', 'feishu'];
 const OUTPUT_LENGTH = 2000;
 /** More than this does not fit a phone's screen, and the rest of an action is easily missed. */
 const ACTION_LINES = 60;
+/** For one block of text. Telegram formats only 100 stretches of a message, and the rest would be live. */
+const CODE_SPANS = 45;
 
 export interface Layout {
   /** The card's blocks as Markdown, each with its fences closed. */
@@ -19,6 +21,7 @@ export interface Layout {
 
 /** Draws the blocks in `room` characters, shortening the longest first. */
 export function layOut({ blocks }: Card, channel: string, room: number): Layout {
+  const size = (markdown: string): number => (channel === 'telegram' ? htmlLength(markdown) : markdown.length);
   const parts = blocks
     .filter(({ text }) => text.trim())
     .map(({ kind, text: raw }) => {
@@ -26,8 +29,8 @@ export function layOut({ blocks }: Card, channel: string, room: number): Layout 
       const limit = Math.min(room, firstLimit({ kind, text }));
       return { kind, text, limit, drawn: draw({ kind, text }, limit, channel) };
     });
-  while (parts.reduce((sum, { drawn }) => sum + drawn.length + 2, 0) > room) {
-    const longest = parts.reduce((a, b) => (b.drawn.length > a.drawn.length ? b : a));
+  while (parts.reduce((sum, { drawn }) => sum + size(drawn) + 2, 0) > room) {
+    const longest = parts.reduce((a, b) => (size(b.drawn) > size(a.drawn) ? b : a));
     if (longest.limit <= 2) break;
     longest.limit = Math.max(2, Math.floor(longest.limit * 0.9));
     longest.drawn = draw(longest, longest.limit, channel);
@@ -39,13 +42,20 @@ export function layOut({ blocks }: Card, channel: string, room: number): Layout 
   };
 }
 
+/** At most what OpenClaw makes of it for Telegram. It splits a card by this, parting an action from its buttons. */
+function htmlLength(markdown: string): number {
+  return markdown.replace(/[&<>]/g, '&amp;').replaceAll('`', '</code>').length;
+}
+
 function firstLimit({ kind, text }: Block): number {
   if (kind === 'action') return text.split('\n', ACTION_LINES).join('\n').length;
   return kind === 'output' ? Math.min(text.length, OUTPUT_LENGTH) : text.length;
 }
 
 function draw({ kind, text }: Block, limit: number, channel: string): string {
-  if (kind === 'text' && channel === 'feishu') return feishuProse(prose(head(text, limit), true));
-  if (kind === 'text') return prose(head(text, limit), RICH_CHANNELS.includes(channel));
-  return code(kind === 'output' ? tail(text, limit) : head(text, limit), channel);
+  const kept = kind === 'output' ? tail(text, limit) : head(text, limit);
+  if (kind !== 'text') return code(kept, channel);
+  if (channel === 'feishu') return feishuProse(prose(kept, true));
+  const drawn = prose(kept, RICH_CHANNELS.includes(channel));
+  return drawn.split('`').length > 2 * CODE_SPANS ? code(kept, channel) : drawn;
 }

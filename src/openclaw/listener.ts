@@ -13,7 +13,7 @@ import { readConfig } from '../store/config-file.ts';
 import { leftBehindFor } from './memory.ts';
 
 /** The most that a busy runner may delay a message that shows no sign of being for Deputy, and one that does. */
-const CHAT_WAIT_MS = 1000;
+const CHAT_WAIT_MS = 5000;
 const OWN_WAIT_MS = 30_000;
 
 export interface Heard {

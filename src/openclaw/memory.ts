@@ -11,7 +11,7 @@ import { readConfig } from '../store/config-file.ts';
 import { readRecentJobs } from '../store/recent-jobs.ts';
 import type { PromptAdditions } from './api.ts';
 
-const WAIT_MS = 2000;
+const WAIT_MS = 5000;
 const ASK_LENGTH = 600;
 
 /** What the assistant is told before a turn: when to delegate, and how this conversation's jobs stand. */

@@ -1,9 +1,10 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { DeputyError } from '../../core/errors.ts';
-import { type DeputyPaths, deputyPaths } from '../../core/paths.ts';
+import { type DeputyPaths, deputyPaths, isInside } from '../../core/paths.ts';
 import { tail } from '../../core/text.ts';
 import { peersIn } from './openclaw-peers.ts';
 
@@ -35,7 +36,10 @@ export async function assistantInstructions(): Promise<string | undefined> {
 
 /** Links this very installation, so that the plugin and the command are always the same version. */
 export async function installPlugin(paths: DeputyPaths): Promise<void> {
-  await change('plugins', 'install', '--link', PLUGIN_FOLDER, '--force', '--accept-capabilities');
+  const state = process.env.OPENCLAW_STATE_DIR ?? join(realpathSync(homedir()), '.openclaw');
+  // A copy that `openclaw plugins install` made stays, and OpenClaw refuses a link beside it.
+  const hasOwnCopy = isInside(PLUGIN_FOLDER, state) || existsSync(join(state, 'extensions', PLUGIN));
+  if (!hasOwnCopy) await change('plugins', 'install', '--link', PLUGIN_FOLDER, '--force', '--accept-capabilities');
   // Without this, OpenClaw keeps the plugin from telling the assistant about jobs.
   const settings: { path: string; value: unknown }[] = [
     { path: `plugins.entries.${PLUGIN}.enabled`, value: true },
