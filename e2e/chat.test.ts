@@ -121,14 +121,13 @@ test('/deputy starts a job at once, and a card that Telegram fails to take is se
   await telegram.next('#3 needs your approval');
 });
 
-test('a job outlives the gateway, and `deputy init` alone sets up the next one', async () => {
+test('a job outlives the gateway, and `deputy init` sets up beside the installed tarball', async () => {
   let init;
   await gateway.restart(async () => {
     await deputy.call('deny', { id: (await deputy.approvalOf('3')).id });
     await deputy.ended('3');
     await deputy.cli(['runner', 'stop']);
     rmSync(deputy.paths.config);
-    await gateway.cli(['plugins', 'uninstall', 'deputy', '--force']);
     init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
   });
   expect(init.exitCode, init.stderr).toBe(0);

@@ -1,0 +1,28 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startAssistantModel } from '../rig/assistant-model.ts';
+import { FIX, startDeputy } from '../rig/deputy.ts';
+import { startGateway } from '../rig/gateway.ts';
+import { startTelegram } from '../rig/telegram.ts';
+
+test('after `deputy init` alone, a gateway that was already running takes its first job', async () => {
+  const [deputy, telegram, assistant] = await Promise.all([startDeputy(), startTelegram(), startAssistantModel()]);
+  rmSync(deputy.paths.home, { recursive: true });
+  renameSync(deputy.projects, join(deputy.home, 'code'));
+  const { DEPUTY_HOME: _, ...env } = deputy.env;
+  const gateway = await startGateway({ plugin: 'none', config: [telegram.config, assistant.config], env });
+  onTestFinished(async () => {
+    await gateway.stop();
+    await Promise.all([deputy.close(), telegram.close(), assistant.close()]);
+  });
+
+  const { stderr, exitCode } = await deputy.cli(['init'], { env: gateway.terminalEnv });
+  expect(exitCode, stderr).toBe(0);
+  expect(stderr).toMatch(/Projects: shop.*\nAllowed: local, telegram:111.*\nBilling: .*ANTHROPIC_API_KEY/);
+
+  deputy.scene('add.js', FIX);
+  telegram.say('/deputy fix add.js');
+  await telegram.next('#1 shop · claude');
+  await telegram.next('#1 shop: done');
+}, 900_000);
