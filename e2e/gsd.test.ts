@@ -26,7 +26,7 @@ const asked = async (job) => (await deputy.events(job)).filter(({ type }) => typ
 
 test('no GSD, or a command that it lacks, is an error with its fix, and the model hears nothing', async () => {
   expect(await chat.say('/gsd:progress')).toBe(true);
-  await chat.next(/not installed.*npx @opengsd\/gsd-core/s);
+  await chat.next(/not installed.*npx.*gsd-core/s);
   await installGsd(deputy.home, 'get-shit-done-cc');
   await chat.say('/gsd-plan-fase 2');
   await chat.next(/no command "plan-fase".*\/gsd-plan-phase/s);

@@ -88,6 +88,7 @@ test('`deputy agents` lists each agent with its state, and warns of a version th
     ['claude', 'ready', undefined],
     ['codex', 'ready', expect.stringMatching(/tested with version 0\.\d+\.\d+, not 0\.999/)],
     ['gemini', 'absent', undefined],
+    ['claude-tui', 'ready', undefined],
     ['mine', 'absent', undefined],
   ]);
 });

@@ -15,9 +15,9 @@ type NamedStatus = AgentStatus & { name: string; warning?: string };
 export function allAgents({ claude, codex, gemini, acp }: Settings): Map<string, Agent> {
   return new Map([
     ['claude', claudeAgent(claude)],
-    ['claude-tui', claudeTuiAgent(claude)],
     ['codex', codexAgent(codex)],
     ['gemini', acpAgent(geminiProfile(gemini))],
+    ['claude-tui', claudeTuiAgent(claude)],
     ...Object.entries(acp).map(([name, settings]) => [name, acpAgent(configuredProfile(name, settings))] as const),
   ]);
 }

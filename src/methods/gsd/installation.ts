@@ -5,7 +5,7 @@ import { DeputyError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { installedCommands } from '../../process/commands.ts';
 
-const INSTALL = 'npx @opengsd/gsd-core --claude --global';
+const INSTALL = '`npx @opengsd/gsd-core --claude --global`';
 
 /** GSD's commands by their names, each as it is spelled here. The wrong spelling would reach the model as prose. */
 export function gsdSpellings(names: string[], env: Record<string, string>): Record<string, string> {
