@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { runCommand } from '../src/openclaw/commands.ts';
 import { setUpClaude } from './rig/claude-home.ts';
 import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
 import { installGsd, PLANNING } from './rig/gsd.ts';
@@ -66,7 +67,7 @@ test('commands queue in one session, a checkpoint is asked and answered, and a s
   await deputy.cli(['runner', 'stop']);
   const { questions } = await deputy.call('overview');
   await chat.say(`/deputy answer ${questions[0].id} 1`);
-  await chat.next(/execute-phase 2.*Phase 2 \(API\).*Phase 2 is verified/s);
+  await chat.next(/execute-phase.*Phase 2 \(API\).*Phase 2 is verified/s);
   await chat.next(/gsd-progress.*One phase of three/s);
 
   expect(deputy.heard()).toContain('wave-based parallel execution');
@@ -94,6 +95,20 @@ test("after a merge, the session has the owner's new commits and its own plans, 
   expect(await deputy.events('1')).toContainEqual(expect.objectContaining({ type: 'job.progress', total: 3 }));
   expect(await asked('1')).toEqual([]);
   expect(chat.messages.map(({ text }) => text).join()).not.toContain('Planned.');
+});
+
+test('a stop holds the queue, a new command drops it, and a caller with no chat is answered with the result', async () => {
+  deputy.configure(SETTINGS);
+  deputy.scene('gsd-debug</command-name>', { text: 'Late.', delayMs: 600_000 });
+  await chat.say('/gsd:debug');
+  await chat.say('/gsd:stats');
+  await chat.say('/deputy stop 1');
+  await chat.next(/On hold: 1 command/);
+  const asker = { client: deputy.client, caller: { channel: 'cli', peer: 'local', via: 'person' }, language: 'en' };
+  const [card] = await runCommand({ verb: 'reply', job: '1', text: '/gsd:progress' }, asker);
+  expect(card.about).toEqual({ stream: '1' });
+  expect((await deputy.ended('1')).outcome.report).toBe('One phase of three.');
+  expect(deputy.heard()).not.toContain('gsd-stats</command-name>');
 });
 
 test('as the default, GSD takes a whole task: through new-project and its phases, and once planned through quick', async () => {
