@@ -34,11 +34,12 @@ describe('for any command', () => {
   });
 
   test('putting another command beside it never lowers its tier', async () => {
-    const joints = fc.constantFrom('\n', ' && ', ' || ', ' | ', ' & ');
+    // Not a pipe, which rightly changes a tier: `env | wc -l` shows no secret.
+    const joints = fc.constantFrom('\n', ' && ', ' || ', ' & ');
     await holds(
       fc.property(wellFormed, joints, wellFormed, (first, joint, second) => {
         const { tier } = classify(`(${first})${joint}(${second})`);
-        return tier >= classify(first).tier && (joint === ' | ' || tier >= classify(second).tier);
+        return tier >= classify(first).tier && tier >= classify(second).tier;
       }),
       1000,
     );
