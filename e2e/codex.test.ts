@@ -118,7 +118,10 @@ test('tells a limit, a missing login and a program that dies apart', async () =>
 });
 
 test('is absent, logged out or ready', async () => {
-  expect(await codexAgent({}).status({ PATH: home })).toMatchObject({ state: 'absent', detail: /npm i -g/ });
+  expect(await codexAgent({}).status({ PATH: home })).toMatchObject({
+    state: 'absent',
+    detail: expect.stringContaining('npm i -g'),
+  });
   expect(await agent.status(bare)).toMatchObject({ state: 'logged-out', version: agent.testedVersion });
   expect(await agent.status({ ...bare, ...model.env })).toMatchObject({ state: 'ready' });
 });
