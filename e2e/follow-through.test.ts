@@ -97,5 +97,7 @@ test("a pull request is pushed and opened by the real gh, only on a person's wor
   expect(created).toMatchObject([
     { baseRefName: 'main', headRefName: job.branch, body: expect.stringContaining('ls broken') },
   ]);
+  const { rootHash } = await deputy.call('evidence.status', { job: job.id });
+  expect(created[0].body).toContain(`Deputy-Evidence: ${rootHash}`);
   await api.close();
 });

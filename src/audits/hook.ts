@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import { z } from 'zod';
-import { oneLine } from '../core/text.ts';
+import { tail } from '../core/text.ts';
 
-const INSPECT_MS = 120_000;
+const INSPECT_MS = 5 * 60_000;
 
 const reportSchema = z.object({ typedHooks: z.array(z.object({ name: z.string() })) });
 
@@ -12,13 +12,12 @@ export async function hookProblems(signal: AbortSignal): Promise<string[] | unde
   const run = await execa('openclaw', ['plugins', 'inspect', 'deputy', '--runtime', '--json'], options);
   signal.throwIfAborted();
   if (run.code === 'ENOENT') return undefined;
+  if (run.timedOut) return ['OpenClaw did not list its hooks in 5 minutes. Try again.'];
   try {
     const { typedHooks } = reportSchema.parse(JSON.parse(run.stdout));
     if (typedHooks.some(({ name }) => name === 'before_tool_call')) return [];
     return ['OpenClaw has no before_tool_call hook from Deputy. Run `deputy init`, and restart the gateway.'];
   } catch {
-    return [
-      `OpenClaw did not load the plugin: ${oneLine(run.stderr || run.stdout || 'no answer', 200)} Run \`deputy init\`.`,
-    ];
+    return [`OpenClaw did not load the plugin: ${tail((run.stdout || run.stderr).trim(), 200)} Run \`deputy init\`.`];
   }
 }

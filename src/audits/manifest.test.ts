@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { scratchDir, writeFiles } from '../../e2e/rig/repository.ts';
 import { DEFAULT_MANIFEST, readManifest } from './manifest.ts';
@@ -61,4 +62,9 @@ test.each(readManifest(DEFAULT_MANIFEST))('$id finds what it should, and no more
     exclude: [],
   });
   expect(citations.map(({ line }) => [...bad, ...good][line - 1])).toEqual(bad);
+});
+
+test.each(['\r\n', '\r', ' \n'])('a manifest whose lines end in %j is the same manifest', (end) => {
+  writeFiles(folder, { 'claims.yaml': readFileSync(DEFAULT_MANIFEST, 'utf8').replaceAll('\n', end) });
+  expect(readManifest(`${folder}/claims.yaml`)).toEqual(readManifest(DEFAULT_MANIFEST));
 });

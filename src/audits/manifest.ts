@@ -43,7 +43,8 @@ export type StatedClaim = z.infer<typeof claimSchema>;
 export function readManifest(file: string): StatedClaim[] {
   const refuse = (problem: string): DeputyError => new DeputyError('input', `${file}: ${problem}`);
   if (statSync(file).size > MAX_BYTES) throw refuse('it is over the limit of 256 KB for a manifest.');
-  const text = readText(file);
+  // YAML counts a lone CR as a line break, and the library does not.
+  const text = readText(file).replace(/\r\n?/g, '\n');
   let value: unknown;
   try {
     // Every value stays text, so that an id of 007 or a pattern of 1e3 is what was written.
