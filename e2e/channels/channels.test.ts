@@ -197,7 +197,7 @@ describe.each(['feishu', 'discord'])('%s', (name) => {
     expect(result).toMatchObject({ colour: red, text: expect.stringMatching(/```\n[^`]{1900,2000}\n```/) });
     expect(result.text).toContain('line 3000: 失败');
     await chat.press(result, 'Logs');
-    expect((await fileOf(chat)).files[0].text).toContain('line 2000: 失败');
+    expect((await fileOf(chat)).files[0].text).toContain('line 2800: 失败');
   });
 
   test.each([

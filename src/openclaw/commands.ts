@@ -76,8 +76,12 @@ export async function runCommand(command: Command, asker: Asker): Promise<Card[]
       const { job, patch } = await call('diff', command);
       return [diffCard(job, patch, language)];
     }
-    case 'logs':
-      return [logCard(command.job, (await call('transcript', { ...command, bytes: LOG_BYTES })).text, language)];
+    case 'logs': {
+      const { text } = await call('transcript', { ...command, bytes: LOG_BYTES });
+      // The result's card showed only the end of a failed check, which is no part of the agent's transcript.
+      const { checks } = await call('show', command);
+      return [logCard(command.job, checks?.status === 'failed' ? `${text}\n${checks.output}` : text, language)];
+    }
     case 'document':
       return [documentCard(command.job, (await call('document', command)).document, language)];
     case 'checkpoints':
