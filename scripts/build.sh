@@ -9,6 +9,8 @@ if [ ! -f dist/.built ] || [ -n "$(find src skills tsconfig.json package-lock.js
   trap 'rm -rf "$out"' EXIT
   touch "$out/.built"
   node_modules/.bin/tsc --noCheck --outDir "$out" >&2
+  node_modules/.bin/esbuild src/dashboard/page/page.tsx src/dashboard/page/page.css --bundle --minify --format=esm \
+    --log-level=warning --outdir="$out/dashboard"
   node scripts/linked-plugin.js "$out"
   chmod 755 "$out"
   rm -rf dist

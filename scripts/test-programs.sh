@@ -31,6 +31,9 @@ done
 [ -x .tools/ollama/bin/ollama ] || from_conda ollama 'ollama=0.24.0=cpu*' ||
   echo "No micromamba, so no Ollama: the council's protocol test will be skipped." >&2
 
+command -v chromium >/dev/null || from_debian chromium ||
+  echo "No chromium on PATH, so the dashboard's tests in a browser will be skipped." >&2
+
 ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || [ -x .tools/postgres/bin/postgres ] ||
   from_conda postgres postgresql || from_debian postgresql ||
   { echo "The tests need Postgres. Install it, or micromamba." >&2; exit 1; }

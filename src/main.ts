@@ -1,19 +1,21 @@
 // The composition root. It loads only the surface that is asked for, so that each starts fast.
 import { fileURLToPath } from 'node:url';
+import { Client } from './client/client.ts';
 import { deputyPaths } from './core/paths.ts';
 
 const args = process.argv.slice(2);
 const program = fileURLToPath(import.meta.url);
 const paths = deputyPaths(process.env);
+const client = new Client(paths, program, process.env);
 
 if (args[0] === 'runner' && args[1] === 'serve') {
   const { serve } = await import('./runner/serve.ts');
   await serve(paths, {
     stay: args.includes('--stay'),
     relaunch: async () => (await import('./client/launch.ts')).launchRunner(paths, program, process.env),
+    serveDashboard: async () => (await import('./dashboard/server.ts')).serveDashboard(client),
   });
 } else {
-  const [{ runCli }, { Client }] = await Promise.all([import('./cli/cli.ts'), import('./client/client.ts')]);
-  const client = new Client(paths, program, process.env);
+  const { runCli } = await import('./cli/cli.ts');
   await runCli(args, client, async (settings) => (await import('./mcp/server.ts')).serveMcp(client, settings));
 }

@@ -72,7 +72,7 @@ export function agentsOf({ deputy, branch }) {
 async function startOnSmallDisk(lane, main) {
   const { paths, env } = lane.deputy;
   const script =
-    'c=$(cat "$0/config.json"); mount -t tmpfs -o size=128m small "$0" && echo "$c" > "$0/config.json" && exec "$@"';
+    'c=$(cat "$0/config.json"); mount -t tmpfs -o size=128m,mode=700 small "$0" && echo "$c" > "$0/config.json" && exec "$@"';
   const args = ['-rm', 'sh', '-c', script, paths.home, process.execPath, main, 'runner', 'serve', '--stay'];
   const runner = spawn('unshare', args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
   await Promise.race([

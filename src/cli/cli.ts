@@ -7,6 +7,7 @@ import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAskCommands } from './ask-commands.ts';
 import { addAttachCommand } from './attach.ts';
+import { addDashboardCommand } from './dashboard-command.ts';
 import { addAuditCommands } from './evidence/audit-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
@@ -71,6 +72,7 @@ function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
     .action(async (parts: string[], options: JsonOption & { jsonl?: string }) =>
       (await import('./route.ts')).routeMessages(terminal.client.paths, parts, options),
     );
+  addDashboardCommand(program, terminal);
   addGateCommands(program, terminal);
   addEvidenceCommands(program, terminal);
   addAuditCommands(program, terminal);

@@ -1,5 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { describeEvent } from '../cards/event-line.ts';
 import { startCard, statusCard } from '../cards/job.ts';
 import { dollars, wordsIn } from '../cards/words.ts';
 import { followJob } from '../client/follow.ts';
@@ -7,7 +8,6 @@ import { DeputyError } from '../core/errors.ts';
 import type { JobView } from '../core/job.ts';
 import { typedOptions } from '../core/method-options.ts';
 import { oneLine } from '../core/text.ts';
-import { describeEvent } from './event-lines.ts';
 import { isInteractive, type JsonOption, print, type Terminal, table, tell } from './terminal.ts';
 import { watchToEnd } from './watch.ts';
 

@@ -1,9 +1,9 @@
+import { describeEvent } from '../cards/event-line.ts';
 import { statusCard } from '../cards/job.ts';
 import { followRequest } from '../client/follow.ts';
 import { messageOf } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
-import { describeEvent } from './event-lines.ts';
 import { isInteractive, type JsonOption, print, type Terminal, tell } from './terminal.ts';
 
 const EXIT_INTERRUPTED = 130;

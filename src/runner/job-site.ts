@@ -113,6 +113,7 @@ export class JobSite {
         beforeRelease: async (released, verdict) => {
           // What failed for these causes would look to the agent like its own fault.
           this.#services.disk.assertRoom();
+          this.assertReachable();
           this.assertClone();
           if (verdict.tier >= 'L3' && verdict.hosts.length > 0) {
             await store.jobs.update(id, ({ hosts }) => ({ hosts: [...new Set([...hosts, ...verdict.hosts])] }));

@@ -20,12 +20,14 @@ export interface Runner extends Services {
   startedAt: string;
   /** Whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
   isOutdated(): boolean;
+  /** Serves the page from the first call on. */
+  dashboardUrl(): Promise<string>;
   /** Ends this process. Jobs that are under way go on when a runner next starts. */
   exit(andAgain?: boolean): void;
 }
 
 /** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `runs.start()` is called. */
-export async function openRunner(paths: DeputyPaths, exit: Runner['exit']): Promise<Runner> {
+export async function openRunner(paths: DeputyPaths, hosting: Pick<Runner, 'exit' | 'dashboardUrl'>): Promise<Runner> {
   const services = await openServices(paths);
   logConsole(services.log);
   const fixedAtStart = (): string => {
@@ -57,6 +59,6 @@ export async function openRunner(paths: DeputyPaths, exit: Runner['exit']): Prom
     webhooks: new Webhooks(services),
     startedAt: new Date().toISOString(),
     isOutdated,
-    exit,
+    ...hosting,
   };
 }

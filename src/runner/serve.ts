@@ -23,6 +23,8 @@ interface ServeOptions {
   stay: boolean;
   /** Starts the runner that takes over from an outdated one. */
   relaunch(): Promise<void>;
+  /** Serves the dashboard in this process, and returns its address. */
+  serveDashboard(): Promise<string>;
 }
 
 /** The runner process. It prints one `Reply` when it serves, or when another already does. */
@@ -40,7 +42,8 @@ export async function serve(paths: DeputyPaths, options: ServeOptions): Promise<
   }
 }
 
-async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, releaseLock: () => void): Promise<void> {
+async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () => void): Promise<void> {
+  const { stay, relaunch, serveDashboard } = options;
   const { PATH } = savedEnvironment(paths);
   if (PATH) process.env.PATH = PATH;
   // Loaded only now, so that the losers of a race to start pay nothing.
@@ -53,7 +56,11 @@ async function run(paths: DeputyPaths, { stay, relaunch }: ServeOptions, release
   let callsInFlight = 0;
   let lastUse = Date.now();
   let exiting = false;
-  const runner = await openRunner(paths, (andAgain) => void exit(andAgain));
+  let dashboard: Promise<string> | undefined;
+  const runner = await openRunner(paths, {
+    exit: (andAgain) => void exit(andAgain),
+    dashboardUrl: () => (dashboard ??= serveDashboard()),
+  });
   const server = await serveSocket(runner, (work) => {
     callsInFlight++;
     return work.finally(() => {

@@ -100,6 +100,19 @@ export class EventLog {
     });
   }
 
+  /** How many decisions the gate took from `since` up to `before`. */
+  async countByTier(since: string, before: string): Promise<Partial<Record<Tier, number>>> {
+    const rows = await this.#db.sql
+      .selectFrom('events')
+      .select(({ fn }) => ['tier', fn.countAll<number>().as('count')])
+      .where('type', '=', 'action.judged')
+      .where('at', '>=', since)
+      .where('at', '<', before)
+      .groupBy('tier')
+      .execute();
+    return Object.fromEntries(rows.map(({ tier, count }) => [tier, count]));
+  }
+
   /** Recomputes the stream's chain. `brokenAt` is the first entry that was changed or is missing. */
   async verify(stream: string): Promise<{ length: number; head: string; brokenAt: number | null }> {
     const [tip, rows] = await this.#db.atomically(async () => [

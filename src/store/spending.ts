@@ -12,20 +12,27 @@ export class Spending {
     const microUsd = Math.round(usd * 1e6);
     await this.#db.sql
       .insertInto('spending')
-      .values({ day: localDay(), microUsd })
+      .values({ day: localDay(new Date()), microUsd })
       .onConflict((row) =>
         row.column('day').doUpdateSet((old) => ({ microUsd: old('spending.microUsd', '+', microUsd) })),
       )
       .execute();
   }
 
-  async today(): Promise<number> {
-    const row = await this.#db.sql.selectFrom('spending').selectAll().where('day', '=', localDay()).executeTakeFirst();
+  today(): Promise<number> {
+    return this.on(new Date());
+  }
+
+  async on(day: Date): Promise<number> {
+    const row = await this.#db.sql
+      .selectFrom('spending')
+      .selectAll()
+      .where('day', '=', localDay(day))
+      .executeTakeFirst();
     return (row?.microUsd ?? 0) / 1e6;
   }
 }
 
-function localDay(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+function localDay(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

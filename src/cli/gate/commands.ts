@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { judgementLine } from '../../cards/event-line.ts';
 import { TIERS, type Tier } from '../../core/action.ts';
-import { judgementLine } from '../event-lines.ts';
 import { type JsonOption, print, type Terminal } from '../terminal.ts';
 import type { CheckOptions } from './check.ts';
 import type { TestOptions } from './test.ts';

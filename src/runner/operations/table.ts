@@ -4,6 +4,7 @@ import { asking } from './asking.ts';
 import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
 import { conversation } from './conversation.ts';
+import { dashboard } from './dashboard.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
 import { methods } from './methods.ts';
@@ -28,6 +29,7 @@ export const OPERATIONS = {
   ...gating,
   ...proof,
   ...auditing,
+  ...dashboard,
   ...delivery,
   ...upkeep,
 };

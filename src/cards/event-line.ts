@@ -1,11 +1,11 @@
-import { councilLine } from '../cards/ask.ts';
-import type { Card } from '../cards/card.ts';
-import { checksLine, startLine } from '../cards/facts.ts';
-import { noticeCard } from '../cards/notice.ts';
-import { wordsIn } from '../cards/words.ts';
 import { type DeputyEvent, isNotice, type Judgement } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
 import { oneLine } from '../core/text.ts';
+import { councilLine } from './ask.ts';
+import type { Card } from './card.ts';
+import { checksLine, startLine } from './facts.ts';
+import { noticeCard } from './notice.ts';
+import { wordsIn } from './words.ts';
 
 /** An event as the terminal shows it, if it does. */
 export function describeEvent(event: DeputyEvent, job: JobView): string | Card | undefined {
