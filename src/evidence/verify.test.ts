@@ -37,12 +37,12 @@ const TAMPERINGS = {
   reordered: (list, at) => list.splice((at + 1) % list.length, 0, ...list.splice(at, 1)),
 };
 
-test('a bundle verifies after it has been written and read, whatever its text', () => {
-  void fc.assert(fc.property(texts, (said) => verifyBundle(bundleSaying(said), publicKey).status === 'verified'));
+test('a bundle verifies after it has been written and read, whatever its text', async () => {
+  await fc.assert(fc.property(texts, (said) => verifyBundle(bundleSaying(said), publicKey).status === 'verified'));
 });
 
 test.each(Object.keys(TAMPERINGS))('an entry that was %s fails, re-chained or not', (name) => {
-  void fc.assert(
+  await fc.assert(
     fc.property(texts, fc.nat(), (said, pick) => {
       const bundle = bundleSaying(said);
       const at = pick % said.length;
@@ -57,13 +57,13 @@ test.each(Object.keys(TAMPERINGS))('an entry that was %s fails, re-chained or no
   );
 });
 
-test('no value outside the signature can be replaced by any other', () => {
+test('no value outside the signature can be replaced by any other', async () => {
   const pathsIn = (value, path = []) =>
     value instanceof Object
       ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
       : [];
   const paths = pathsIn(bundleSaying(['a', 'b'])).filter(([top]) => top !== 'signatures');
-  void fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...paths), fc.jsonValue({ maxDepth: 2 }), (path, value) => {
       const bundle = bundleSaying(['a', 'b']);
       const parent = path.slice(0, -1).reduce((inner, key) => inner[key], bundle);

@@ -96,12 +96,12 @@ test('a message below the threshold still has its best tier', () => {
   expect(route('plan the referral scheme', settings)).toMatchObject({ route: 'chat', tier: 'plan' });
 });
 
-test('any text gets a verdict', () => {
+test('any text gets a verdict', async () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary' }),
     fc.constantFrom('fix ', '把', '改成', ' api', '`', '"', ', ', '/qa'),
   );
-  void fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const routed = route(pieces.join(''), settings);
       expect(METHOD_TIERS).toContain(routed.tier);
