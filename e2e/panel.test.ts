@@ -11,6 +11,9 @@ const write = (file_path, content) => ({ tool: 'Write', input: { file_path, cont
 
 const TOKEN = `ghp_${'k3Zq9T'.repeat(6)}`;
 
+const options = ['Go', 'C'].map((label) => ({ label, description: '' }));
+const ASKS = { tool: 'AskUserQuestion', input: { questions: [{ question: 'In what?', header: 'Code', options, multiSelect: false }] } };
+
 let deputy;
 beforeAll(async () => {
   deputy = await startDeputy(SETTINGS);
@@ -19,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => deputy.close());
 
 test('a 300 KB debate needs no project, holds its seats to reading, and loses only the seats that fail', async () => {
-  deputy.scene('You are the pragmatist', write('notes.md', 'mine'), { text: 'Tabs, for width.' });
+  deputy.scene('You are the pragmatist', write('notes.md', 'mine'), ASKS, { text: 'Tabs, for width.' });
   deputy.scene('You are the sceptic', { status: 400, text: `Bad key ${TOKEN}` });
   deputy.scene('You are the strategist', { text: '???' });
   const input = `Tabs or spaces?\n\n${'Background. '.repeat(26_000)}THE-END`;
@@ -30,7 +33,7 @@ test('a 300 KB debate needs no project, holds its seats to reading, and loses on
 
   expect({ exitCode, ...job }).toMatchObject({ exitCode: 0, status: 'no-change', project: { none: true } });
   expect(job.costUsd).toBeGreaterThan(0);
-  expect(deputy.heard()).toContain('THE-END');
+  expect(deputy.heard()).toMatch(/THE-END.*Nobody can answer a seat/);
   expect(await deputy.events(job.id)).toContainEqual(expect.objectContaining({ tool: 'Write', allowed: false }));
   const document = readFileSync(job.outcome.panel.documents[0], 'utf8');
   expect(document).toMatch(/1 of 3 answered.*sceptic.*Bad key.*strategist.*not what was asked.*Tabs, for width/s);

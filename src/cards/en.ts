@@ -64,6 +64,7 @@ export const en = {
     unborn: () => 'Started from a snapshot of your files: the repository has no commit yet.',
     folder: () => 'Started from a snapshot of your files: the folder is not a git repository.',
   },
+  takenIn: 'It has a copy of your uncommitted changes.',
   leftOut: (n: number) => `Your ${count(n, 'uncommitted file')} stayed out of the job, untouched.`,
   changes: (files: number, added: number, removed: number, commits: number) =>
     `${count(files, 'file')}, +${added} -${removed}, ${count(commits, 'commit')}.`,

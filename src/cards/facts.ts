@@ -24,9 +24,10 @@ export function timeAndCost(job: JobView, words: Words): string {
   return `${duration(job.durationMs, words)} · ${job.costUsd === null ? unknown : dollars(job.costUsd)}`;
 }
 
-export function startLine({ kind, target, commit, uncommitted, notes }: StartingPoint, words: Words): string {
-  const from = words.startedFrom[kind](target, shortCommit(commit));
-  return [from, ...(uncommitted > 0 ? [words.leftOut(uncommitted)] : []), ...notes].join(' ');
+export function startLine(start: StartingPoint, words: Words): string {
+  const { kind, target, commit, beneath, uncommitted, notes } = start;
+  const from = words.startedFrom[kind](target, shortCommit(beneath ?? commit));
+  return [from, beneath && words.takenIn, uncommitted > 0 && words.leftOut(uncommitted), ...notes].filter(Boolean).join(' ');
 }
 
 export function changesLine({ files, commits }: Work, words: Words): string {

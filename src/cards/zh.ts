@@ -59,6 +59,7 @@ export const zh: Words = {
     unborn: () => '起点：你的文件快照（仓库还没有提交）。',
     folder: () => '起点：你的文件快照（该文件夹不是 git 仓库）。',
   },
+  takenIn: '其中包含你未提交改动的副本。',
   leftOut: (n) => `你有 ${n} 个未提交的文件没有带入任务，也没有被改动。`,
   changes: (files, added, removed, commits) => `${files} 个文件，+${added} -${removed}，${commits} 个提交。`,
   kept: (commits) => `${commits} 个提交已保留在它的分支上。`,

@@ -72,4 +72,6 @@ export interface PanelResult {
   documents: string[];
   /** Why the work falls short of what was asked. The job then does not count as a success. */
   shortfall?: string;
+  /** The workflow that found it so. */
+  judge: string;
 }

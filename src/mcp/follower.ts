@@ -97,7 +97,9 @@ export class Follower {
       if (signal.aborted && watch.stopsOnCancel && this.#server.isConnected()) {
         await this.#client.call('stop', { job: watch.job }, this.#caller);
       }
-      throw error;
+      if (!(error instanceof DeputyError && error.code === 'unavailable')) throw error;
+      // The job outlives its runner, and a bare error would have the model start it again.
+      return textResult(`${error.message} Job #${watch.job} is not lost: call deputy_wait for it.`);
     }
   }
 

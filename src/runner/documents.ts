@@ -15,10 +15,11 @@ export async function saveDocument(services: Services, job: JobRecord, raw: Docu
     writeFileSync(path, text);
     return path;
   });
-  await services.store.jobs.update(job.id, ({ errand, panel }) => ({
-    documents,
-    panel: { facts, documents, shortfall: shortfall ?? (errand && panel?.shortfall) },
-  }));
+  await services.store.jobs.update(job.id, ({ errand, panel }) => {
+    // An errand cannot lift another workflow's verdict on the same work.
+    const stands = errand && panel?.shortfall && panel.judge !== name;
+    return { documents, panel: { ...(stands ? panel : { shortfall, judge: name }), facts, documents } };
+  });
   return summary;
 }
 

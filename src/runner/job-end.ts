@@ -73,7 +73,8 @@ function recordEnd({ store, desk }: Services, key: RunKey, outcome: Outcome): Pr
   return store.db.atomically(async () => {
     const { run, status, turns } = await store.jobs.get(key.job);
     if (run !== key.run || !isActive(status)) return;
-    const lastTurn = Object.values(turns).at(-1);
+    // A seat's words, often raw JSON, are no report.
+    const lastTurn = Object.entries(turns).findLast(([name]) => !/\/seat-\d+$/.test(name))?.[1];
     const job = await store.jobs.update(key.job, () => ({
       status: outcome.status,
       outcome: { ...outcome, report: lastTurn?.state === 'finished' ? lastTurn.text : undefined },

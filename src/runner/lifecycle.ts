@@ -184,7 +184,6 @@ export class Lifecycle {
     return this.#steer(id, caller, event, (job) => {
       if (isActive(job.status) || job.landing) throw new DeputyError('conflict', `#${id} has moved on. Try again.`);
       const errand = { name: `${method}-${job.run}`, method, request, options };
-      // Work that fell short still does, whatever a review finds.
       return { ...nextRun(job), panel: job.panel, errand };
     });
   }

@@ -43,10 +43,12 @@ export function panelSteps(services: Services, job: JobRecord, step: Step): Pane
       step(name, async (now) => finishTurn(services, now.id, name, await saveDocument(services, now, document))),
     saved: (name) => step(name, async (now) => (now.documents ? readDocument(now) : '')),
     halt: (name) =>
-      step(name, async ({ id, memos }) => {
+      step(name, async ({ id, memos, panel }) => {
         if (memos?.[name]) return;
         await remember(services, id, name, true);
-        throw new JobEnd({ status: 'stopped' });
+        // The last words so far are the user's own answer, which must not pass for the agent's.
+        await finishTurn(services, id, name, '');
+        throw new JobEnd({ status: 'stopped', panel });
       }),
   };
 }

@@ -1,3 +1,4 @@
+import { readPrompt } from '../process/prompt.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Seat, SeatResult } from '../methods/context.ts';
 import type { JobRecord } from '../store/jobs.ts';
@@ -60,7 +61,9 @@ async function askSeat(
   signal: AbortSignal,
 ): Promise<SeatResult> {
   const { name } = seat;
-  const order = { ...seat, limitMs: seat.timeoutMs, session: name, followUps: 0 };
+  // One seat that waited for the user would hold up the whole round.
+  const standingAnswer = readPrompt('seats/no-questions');
+  const order = { ...seat, limitMs: seat.timeoutMs, session: name, followUps: 0, standingAnswer };
   const end = await runTurn(services, job, order, signal).catch(
     (error) => ({ outcome: 'failed', message: messageOf(error) }) as const,
   );

@@ -35,6 +35,8 @@ export interface TurnOrder extends AgentStep {
   /** How many of the job's follow-ups the prompt carries. */
   followUps: number;
   takeover?: boolean;
+  /** What every question gets at once, in place of the user's answer. */
+  standingAnswer?: string;
 }
 
 /** One turn of one agent, gated, timed and recorded. A finished turn is stored, so that no later run pays for it again. */
@@ -112,7 +114,8 @@ export async function runTurn(
           await record.transcribe(`$ ${head(describeAction(action), TRANSCRIBED_ACTION)}`);
           return site.permit(action, signal, writesOnly);
         }),
-      ask: (question, signal) => onOurSide(signal, () => desk.question(job.id, job.requester, question, signal)),
+      ask: async (question, signal) =>
+        order.standingAnswer ?? onOurSide(signal, () => desk.question(job.id, job.requester, question, signal)),
     });
     for await (const event of events) {
       clock.heard();

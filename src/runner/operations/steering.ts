@@ -29,7 +29,7 @@ export const steering = {
           'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
         ),
       agent: z.string().optional().describe('claude, codex, gemini or another, if the user names one.'),
-      options: z.record(z.string(), z.unknown()).optional().describe("The method's own options, if it has any."),
+      options: z.looseObject({}).optional().describe("The method's own options, if it has any."),
     }),
     handle: async (request, call) => started(await call.runner.lifecycle.start(request, call.caller), call),
   }),
