@@ -12,7 +12,10 @@ const write = (file_path, content) => ({ tool: 'Write', input: { file_path, cont
 const TOKEN = `ghp_${'k3Zq9T'.repeat(6)}`;
 
 const options = ['Go', 'C'].map((label) => ({ label, description: '' }));
-const ASKS = { tool: 'AskUserQuestion', input: { questions: [{ question: 'In what?', header: 'Code', options, multiSelect: false }] } };
+const ASKS = {
+  tool: 'AskUserQuestion',
+  input: { questions: [{ question: 'In what?', header: 'Code', options, multiSelect: false }] },
+};
 
 let deputy;
 beforeAll(async () => {
@@ -87,6 +90,17 @@ test('develop splits the work and scores it; a double-check then fixes it on the
     /1 confirmed finding, 2 unverified.*changed the code.*I ran.*Confirmed, medium\] add.js:1/,
   );
   expect(card.buttons.map((button) => button.command)).toContain(`pr ${id}`);
+});
+
+test('deliver fails the last developed job if it misses a requirement, and Resume tells its agent why', async () => {
+  deputy.scene('List the requirements', { text: '- It subtracts.' });
+  deputy.scene('Cast your ballot', says({ votes: [{ claim: 1, yes: false, why: 'NO-SUBTRACTION' }] }));
+  const { id } = (await deputy.call('deliver', { prompt: 'It must subtract.', project: 'shop' })).job;
+  expect(await deputy.ended(id)).toMatchObject({ method: 'develop', status: 'failed', checks: { status: 'passed' } });
+
+  deputy.scene('NO-SUBTRACTION', { text: 'HEARD-THE-VERDICT' });
+  await deputy.call('resume', { job: id });
+  expect((await deputy.ended(id)).outcome.report).toBe('HEARD-THE-VERDICT');
 });
 
 test('a review of uncommitted changes sees them, leaves them alone, and stops at the budget', async () => {

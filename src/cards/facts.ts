@@ -27,7 +27,9 @@ export function timeAndCost(job: JobView, words: Words): string {
 export function startLine(start: StartingPoint, words: Words): string {
   const { kind, target, commit, beneath, uncommitted, notes } = start;
   const from = words.startedFrom[kind](target, shortCommit(beneath ?? commit));
-  return [from, beneath && words.takenIn, uncommitted > 0 && words.leftOut(uncommitted), ...notes].filter(Boolean).join(' ');
+  return [from, beneath && words.takenIn, uncommitted > 0 && words.leftOut(uncommitted), ...notes]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function changesLine({ files, commits }: Work, words: Words): string {

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import type { Document } from '../methods/panel-steps.ts';
+import { readPrompt } from '../process/prompt.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import type { Services } from './services.ts';
 
@@ -28,4 +29,9 @@ export function readDocument({ id, documents }: JobRecord, ending = 'md'): strin
   if (!path) throw new DeputyError('not-found', `#${id} has saved no .${ending} document.`);
   if (!existsSync(path)) throw new DeputyError('not-found', `The document of #${id}, ${path}, has been deleted.`);
   return readFileSync(path, 'utf8');
+}
+
+/** What the agent hears when a job that fell short is resumed. */
+export function shortfallPrompt({ outcome }: JobRecord): string {
+  return readPrompt('seats/shortfall', { verdict: [...(outcome?.panel?.facts ?? []), outcome?.report].join('\n') });
 }

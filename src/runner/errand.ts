@@ -22,7 +22,12 @@ export async function runErrand(job: JobContext, errand: Errand, method: Method,
   } catch (error) {
     if (!(error instanceof DeputyError)) throw error;
     const facts = error.message.split('\n');
-    await context.save('failed', { name: `${method.name}-failed`, files: { md: `${error.message}\n` }, facts, summary: '' });
+    await context.save('failed', {
+      name: `${method.name}-failed`,
+      files: { md: `${error.message}\n` },
+      facts,
+      summary: '',
+    });
   }
 }
 

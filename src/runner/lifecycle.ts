@@ -8,6 +8,7 @@ import type { JobRecord } from '../store/jobs.ts';
 import { noteKey } from '../store/notes.ts';
 import { admit, assertAdmitted, type JobRequest } from './admission.ts';
 import { withoutSession } from './briefing.ts';
+import { shortfallPrompt } from './documents.ts';
 import { costOf, viewOf } from './job-view.ts';
 import type { Landing } from './landing.ts';
 import { isLasting, joinLasting, newQueue } from './lasting/queue.ts';
@@ -223,6 +224,9 @@ export class Lifecycle {
     const { perJobUsd } = this.#services.settings.current().config.budget;
     return {
       ...nextRun(job),
+      ...(job.outcome?.panel?.shortfall && {
+        inbox: [...job.inbox, this.#services.store.vault.seal(shortfallPrompt(job))],
+      }),
       ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
     };
   }

@@ -30,7 +30,10 @@ export function panelSteps(services: Services, job: JobRecord, step: Step): Pane
     canBuild: !job.project.none && !job.start?.beneath,
     lineup: (name, also) =>
       step(name, async (now) => {
-        const lineup = (now.memos?.[name] as Lineup | undefined) ?? (await lineupOf(services, now, also));
+        const earlier = now.memos?.[name] as Lineup | undefined;
+        // The job may have been handed to another agent since.
+        if (earlier) return { ...earlier, author: now.agent };
+        const lineup = await lineupOf(services, now, also);
         // The job fails for want of an agent, and must look again once it is resumed.
         const isWanting = also ? !lineup.ready.includes(also) : lineup.ready.length === 0;
         return isWanting ? lineup : remember(services, now.id, name, lineup);

@@ -1,6 +1,6 @@
-import { readPrompt } from '../process/prompt.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Seat, SeatResult } from '../methods/context.ts';
+import { readPrompt } from '../process/prompt.ts';
 import type { JobRecord } from '../store/jobs.ts';
 import { JobEnd } from './job-end.ts';
 import { remember } from './memo.ts';
