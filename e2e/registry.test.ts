@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
 import { PANEL_OPTIONS, PANEL_WORKFLOWS } from '../src/core/panel.ts';
 import { Methods } from '../src/methods/method.ts';
 import { frontMatterSchema } from '../src/methods/method-file.ts';
@@ -12,7 +11,7 @@ const tools = Object.values(OPERATIONS).flatMap(({ tool }) => tool ?? []);
 const methods = new Methods('/nowhere').list();
 
 test('the shipped JSON Schema is that of the front matter; `vitest run e2e/registry.test.ts -u` rewrites it', async () => {
-  const schema = z.toJSONSchema(frontMatterSchema, { io: 'input' });
+  const schema = frontMatterSchema.toJSONSchema({ io: 'input' });
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../schemas/method.schema.json');
 });
 

@@ -13,7 +13,7 @@ import { OPERATIONS, type OperationName } from '../runner/operations/table.ts';
 import { Follower, textResult } from './follower.ts';
 
 /** These set a job going again, so their result is worth waiting for too. */
-const WAKING: OperationName[] = ['reply', 'resume'];
+const WAKING: OperationName[] = ['reply', 'resume', 'handover'];
 
 const WAITS = "It waits a while for the result; if the job takes longer, it returns the job's number for deputy_wait.";
 

@@ -4,7 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import { explainIssues } from '../core/schema-issues.ts';
 import { WORKFLOWS, type WorkflowName } from './workflows/table.ts';
 
-const frontMatterSchema = z.strictObject({
+export const frontMatterSchema = z.strictObject({
   name: z.string().optional().describe("If given, it must be the file's name."),
   description: z.string().trim().min(1).describe('When to use the method, in one line.'),
   workflow: z
