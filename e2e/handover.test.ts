@@ -91,4 +91,7 @@ test('`deputy agents` lists each agent with its state, and warns of a version th
     ['claude-tui', 'ready', undefined],
     ['mine', 'absent', undefined],
   ]);
+
+  deputy.configure({ agents: { acp: { codex: { command: 'mine' } } } });
+  expect((await deputy.cli(['agents'])).stderr).toMatch(/agents.acp.codex.*not as a built-in agent/);
 });

@@ -62,12 +62,9 @@ const programSchema = z.strictObject({
   model: text.optional().describe("The model. By default, the program's own choice."),
 });
 
-const acpName = z
-  .string()
-  .regex(
-    /^(?!(?:claude|codex|gemini)$)[a-z][a-z0-9-]{0,23}$/,
-    'Use up to 24 of a-z, 0-9 and "-", and no built-in name',
-  );
+const acpName = z.string().regex(/^(?!(?:claude|claude-tui|codex|gemini)$)[a-z][a-z0-9-]{0,23}$/);
+const acpNameError = ({ code }: { code: string }): string | undefined =>
+  code === 'invalid_key' ? 'name it with up to 24 of a-z, 0-9 and "-", and not as a built-in agent' : undefined;
 
 const acpAgentSchema = z.strictObject({
   command: text.describe("An absolute path, or a name on the agents' PATH."),
@@ -132,7 +129,7 @@ export const configSchema = z.strictObject({
       codex: programSchema.prefault({}),
       gemini: programSchema.prefault({}),
       acp: z
-        .record(acpName, acpAgentSchema)
+        .record(acpName, acpAgentSchema, { error: acpNameError })
         .default({})
         .describe('More agents that speak ACP, by the name that jobs use.'),
     })
