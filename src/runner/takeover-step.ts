@@ -21,9 +21,12 @@ export async function runTakeover(services: Services, job: JobRecord, signal: Ab
   const end = await runTurn(services, job, order, signal);
   signal.throwIfAborted();
   // An interrupted turn goes on from where the person left off, not from before they came.
-  await services.store.jobs.update(job.id, ({ sessions }) => {
+  await services.store.jobs.update(job.id, ({ sessions, turns }) => {
     const main = sessions[MAIN_SESSION];
-    return { takeover: undefined, sessions: main ? { ...sessions, [MAIN_SESSION]: { id: main.id } } : sessions };
+    // The last turn is the job's report, which this one is only if it said something and nothing follows.
+    const { [order.name]: _, ...others } = turns;
+    const isReport = job.takeover === 'then-check' && end.outcome === 'finished' && end.text !== '';
+    return { takeover: undefined, turns: isReport ? turns : others, sessions: main ? { ...sessions, [MAIN_SESSION]: { id: main.id } } : sessions };
   });
   if (end.outcome === 'failed') throw new JobEnd({ status: 'failed', problem: end.message });
   if (end.outcome === 'budget') throw new JobEnd({ status: 'stopped', cap: budget.cap });
