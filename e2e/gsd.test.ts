@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runCommand } from '../src/openclaw/commands.ts';
@@ -82,10 +83,14 @@ test("after a merge, the session has the owner's new commits and its own plans, 
   deputy.configure({ ...SETTINGS, gsd: { answerSeconds: 0.001 } });
   await deputy.call('merge', { job: '1' });
   commitFiles(deputy.project, { 'owner.txt': 'From the owner.\n' });
-  const tools = 'node ~/.claude/gsd-core/bin/gsd-tools.cjs';
+  const workflow = readFileSync(join(deputy.home, '.claude/gsd-core/workflows/execute-phase.md'), 'utf8');
+  // This line comes before each call of GSD's tools, so an approval for it would be a storm.
+  const [launcher] = /^_GSD_SHIM_NAME=.*$/m.exec(workflow);
   deputy.scene(
     'gsd-plan-phase</command-name>',
-    bash(`cat owner.txt .planning/STATE.md > seen.txt && ${tools} state begin-phase --phase 3 --name UI --plans 1`),
+    bash(
+      `cat owner.txt .planning/STATE.md > seen.txt; ${launcher}\ngsd_run state begin-phase --phase 3 --name UI --plans 1`,
+    ),
     { text: 'Planned.', delayMs: 1500 },
   );
   chat.skipAll();

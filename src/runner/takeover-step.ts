@@ -26,7 +26,11 @@ export async function runTakeover(services: Services, job: JobRecord, signal: Ab
     // The last turn is the job's report, which this one is only if it said something and nothing follows.
     const { [order.name]: _, ...others } = turns;
     const isReport = job.takeover === 'then-check' && end.outcome === 'finished' && end.text !== '';
-    return { takeover: undefined, turns: isReport ? turns : others, sessions: main ? { ...sessions, [MAIN_SESSION]: { id: main.id } } : sessions };
+    return {
+      takeover: undefined,
+      turns: isReport ? turns : others,
+      sessions: main ? { ...sessions, [MAIN_SESSION]: { id: main.id } } : sessions,
+    };
   });
   if (end.outcome === 'failed') throw new JobEnd({ status: 'failed', problem: end.message });
   if (end.outcome === 'budget') throw new JobEnd({ status: 'stopped', cap: budget.cap });

@@ -44,6 +44,8 @@ export class Interpreter implements Runner, Substitutions {
     variables.set('XDG_CONFIG_HOME', `${home}/.config`);
     variables.set('DEPUTY_HOME', deputyHome);
     variables.set('TMPDIR', `${temp[0] ?? '/tmp'}/${NAME}`);
+    // Claude Code gives this to hooks only. GSD appends to it, if it is set, before each of its calls.
+    variables.set('CLAUDE_ENV_FILE', '');
     this.runText(command, { variables });
     // A shell may live on, and its functions with it.
     for (const body of this.#uncalled) this.#callFunction(body, [NAME, NAME, NAME], { variables });
