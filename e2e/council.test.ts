@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { allAgents } from '../src/agents/registry.ts';
 import { startScriptedModel } from '../src/agents/scripted-model.ts';
+import { defaultConfig } from '../src/core/config.ts';
 import { createRedactor } from '../src/evidence/redact.ts';
 import { councilStatus, createCouncil } from '../src/gate/council/council.ts';
 import { answerOf, sendChat, startCouncilServer } from './rig/council-server.ts';
@@ -144,7 +145,7 @@ test('real Claude Code sits with no tools, beside a seat whose Ollama is absent'
   const model = await startScriptedModel([{ turns: [{ tool: 'StructuredOutput', input: answerOf('FAIL') }] }]);
   onTestFinished(model.close);
   const env = { PATH: process.env.PATH, HOME: scratchDir(), ...model.env };
-  const council = createCouncil({ agents: (name) => allAgents({ claude: {} }).get(name), env: () => env });
+  const council = createCouncil({ agents: (name) => allAgents(defaultConfig().agents).get(name), env: () => env });
   const seats = [{ agent: 'claude', weight: 1 }, ...seatsOf('a')];
   const config = { endpoint: `http://127.0.0.1:${await freePort()}`, seats, timeoutSeconds: 150 };
   const { ruling, votes } = await vote(config, { council });

@@ -8,6 +8,14 @@ import { withoutSessionMarkers } from '../core/session-markers.ts';
 import type { Reply } from '../core/wire.ts';
 import { readConfig } from '../store/config-file.ts';
 
+/** The runner mostly waits, so it trades a little speed for a heap that stays small. */
+const SMALL_HEAP = ['--optimize-for-size', '--heap-growing-percent=30'];
+
+/** What Node is given to run the runner. */
+export function runnerArguments(program: string): string[] {
+  return [...SMALL_HEAP, program, 'runner', 'serve'];
+}
+
 /** Starts a detached runner, and returns once one is serving. Many clients may do this at once. */
 export async function launchRunner(paths: DeputyPaths, program: string, env: NodeJS.ProcessEnv): Promise<void> {
   // A missing or broken configuration is said before anything is made or spawned.
@@ -15,7 +23,7 @@ export async function launchRunner(paths: DeputyPaths, program: string, env: Nod
   mkdirSync(paths.state, { recursive: true, mode: 0o700 });
   const logFile = join(paths.state, 'runner.log');
   const log = openSync(logFile, 'a', 0o600);
-  const runner = spawn(process.execPath, [program, 'runner', 'serve'], {
+  const runner = spawn(process.execPath, runnerArguments(program), {
     cwd: paths.home,
     env: { ...withoutSessionMarkers(env), DEPUTY_HOME: paths.home },
     detached: true,

@@ -41,7 +41,7 @@ test('a bundle verifies after it has been written and read, whatever its text', 
   await fc.assert(fc.property(texts, (said) => verifyBundle(bundleSaying(said), publicKey).status === 'verified'));
 });
 
-test.each(Object.keys(TAMPERINGS))('an entry that was %s fails, re-chained or not', (name) => {
+test.each(Object.keys(TAMPERINGS))('an entry that was %s fails, re-chained or not', async (name) => {
   await fc.assert(
     fc.property(texts, fc.nat(), (said, pick) => {
       const bundle = bundleSaying(said);

@@ -32,6 +32,8 @@ export interface Engine {
    */
   recover(engineRun: string, lease?: number): Promise<boolean>;
   start(): Promise<void>;
+  /** Looks for work now, since another runner may have queued some. */
+  wake(): void;
 }
 
 type Work = (key: RunKey, steps: Steps) => Promise<void>;
@@ -147,6 +149,7 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
       if (run) await client.sendSignal({ signal: run.id });
       return run !== undefined;
     },
+    wake: () => tickIn(0),
     start() {
       started = true;
       return worker.start();

@@ -51,8 +51,12 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
   });
   const job = await store.jobs.get(key.job);
   const workflow = WORKFLOWS[method.workflow];
-  const inClone: Step = (name, body) =>
-    step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
+  // An agent's step ends by storing its work, which a check that comes straight after need not do again.
+  let justStored = false;
+  const inClone: Step = (name, body) => {
+    justStored = false;
+    return step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
+  };
   const context: JobContext = {
     ...panelSteps(services, job, inClone),
     request: store.vault.open(job.request),
@@ -60,7 +64,10 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
     enclosure: job.enclosure ? store.vault.open(job.enclosure) : '',
     repairs,
     keep: (name) => inClone(name, async (now) => (await storeWork(services, now)).files.map(({ path }) => path)),
-    check: (name) => inClone(name, (now, signal) => checkWork(services, now, signal)),
+    check(name) {
+      const options = { justStored };
+      return inClone(name, (now, signal) => checkWork(services, now, signal, options));
+    },
     standing: (name) => inClone(name, async (now) => readStanding(new JobSite(services, now).workspace.clone)),
     seats: (name, seats) => inClone(name, (now, signal) => runSeatsStep(services, now, name, seats, signal)),
     ask: (name, question) => askUser(services, { step, steps }, name, question),
@@ -71,6 +78,7 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
           if (now.parkedUntil) await store.jobs.update(now.id, () => ({ parkedUntil: null }));
           return runAgentStep(services, now.id, name, agentStep, signal);
         });
+        justStored = true;
         if ('text' in result) return result.text;
         await steps.sleepUntil(`${name}#${attempt}/parked`, result.parkedUntil);
       }

@@ -71,7 +71,7 @@ export class JobSite {
     if (machine !== store.machine) {
       throw new DeputyError('conflict', `The project of #${id} is a folder on ${machine}. Do this on that machine.`);
     }
-    assertAllowed(settings.lastGood().config.projectRoots, project.path);
+    if (!project.none) assertAllowed(settings.lastGood().config.projectRoots, project.path);
   }
 
   /** For a project that is a git URL, call this under the lock before using the job's branch. */

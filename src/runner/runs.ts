@@ -109,6 +109,7 @@ export class Runs {
   async #keepTending(): Promise<never> {
     const { db, jobs, machine } = this.#services.store;
     const tend = async (): Promise<undefined> => {
+      this.#fleet?.wake();
       await dropStaleSteps(this.#services);
       for (const job of (await jobs.withoutRun()).reverse()) {
         const isOurs = job.machine === machine || job.machine === null;

@@ -23,8 +23,8 @@ export async function prepareWorkspace(services: Services, job: JobRecord, signa
 export async function ensureWorkspace(services: Services, job: JobRecord, signal: AbortSignal): Promise<JobRecord> {
   const { store } = services;
   const site = new JobSite(services, job);
+  site.assertReachable();
   if (job.project.none) mkdirSync(job.project.path, { recursive: true });
-  else site.assertReachable();
   if (job.hasClone && cloneExists(site.workspace)) return job;
   if (job.hasClone) await store.jobs.update(job.id, withoutClone);
 
@@ -64,10 +64,10 @@ export async function checkWork(
   services: Services,
   job: JobRecord,
   signal: AbortSignal,
-  { evenUnchanged = false } = {},
+  { evenUnchanged = false, justStored = false } = {},
 ): Promise<CheckReport | null> {
   const { store } = services;
-  const work = await storeWork(services, job);
+  const work = (justStored && job.work) || (await storeWork(services, job));
   if (work.files.length === 0 && !job.brief?.shipsInto && !evenUnchanged) return null;
   // Most commands of a lasting job only read, and should not wait for checks that this very commit has passed.
   if (job.queue && job.checks?.status === 'passed' && job.checks.commit === work.head) return job.checks;

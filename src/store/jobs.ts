@@ -189,7 +189,7 @@ export class Jobs {
         .where('id', '=', Number(job.id))
         .execute();
       this.#db.changed(job.id);
-      if (job.run !== before.run || job.machine !== before.machine) this.#db.changed('runs');
+      if ((['run', 'engineRun', 'machine'] as const).some((key) => job[key] !== before[key])) this.#db.changed('runs');
       return job;
     });
   }

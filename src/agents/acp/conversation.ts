@@ -7,6 +7,8 @@ import type { Profile } from './profile.ts';
 
 const ACTING = ['execute', 'edit', 'delete', 'move', 'fetch'];
 const READING = ['read', 'search'];
+/** A message that is still growing at this length is passed on in parts. */
+const LONGEST_MESSAGE = 1_000_000;
 
 /** Follows an ACP agent through one turn, and holds its own tools for the gate. With no `turn`, it may use none. */
 export class Conversation {
@@ -32,6 +34,7 @@ export class Conversation {
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
       // Gemini starts its message over after a broken stream.
       this.#saying = (update._meta?.reset ? '' : this.#saying) + update.content.text;
+      if (this.#saying.length > LONGEST_MESSAGE) this.flush();
     } else if (update.sessionUpdate === 'plan') {
       const progress = progressOf(update.entries.map(({ content, status }) => ({ title: content, status })));
       if (progress) this.#emit({ type: 'progress', ...progress });
@@ -69,7 +72,8 @@ export class Conversation {
   #merged(update: ToolCallUpdate): ToolCallUpdate {
     const given = Object.entries(update).filter(([, value]) => value !== undefined && value !== null);
     const call = { ...this.#calls.get(update.toolCallId), ...Object.fromEntries(given), toolCallId: update.toolCallId };
-    this.#calls.set(call.toolCallId, call);
+    if (call.status === 'completed' || call.status === 'failed') this.#calls.delete(call.toolCallId);
+    else this.#calls.set(call.toolCallId, call);
     return call;
   }
 

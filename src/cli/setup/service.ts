@@ -3,6 +3,7 @@ import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import type { Client } from '../../client/client.ts';
+import { runnerArguments } from '../../client/launch.ts';
 import { stopRunner } from '../../client/stop-runner.ts';
 import { DeputyError } from '../../core/errors.ts';
 
@@ -34,7 +35,7 @@ export async function installService(client: Client): Promise<string> {
     );
   }
   const file = serviceFile();
-  const command = [process.execPath, client.program, 'runner', 'serve', '--stay'];
+  const command = [process.execPath, ...runnerArguments(client.program), '--stay'];
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, (onMac ? launchdAgent : systemdUnit)(command, client.paths.home));
   await stopRunner(client);
