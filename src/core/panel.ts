@@ -59,8 +59,6 @@ export const PANEL_OPTIONS = {
   security: z.object({}),
 } satisfies Record<PanelWorkflow, z.ZodObject>;
 
-export type PanelOptions<Name extends PanelWorkflow> = z.output<(typeof PANEL_OPTIONS)[Name]>;
-
 /** What a workflow looks at: a file or folder of the project, the owner's uncommitted changes, or the job's own work. */
 export type Subject = { kind: 'paths'; paths: string[] } | { kind: 'uncommitted' } | { kind: 'job' };
 

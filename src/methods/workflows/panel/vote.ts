@@ -6,7 +6,7 @@ import { json } from './readers.ts';
 
 const voteSchema = z.object({ claim: z.coerce.number(), yes: z.boolean(), why: z.string().default('') });
 
-export interface Count {
+interface Count {
   claim: string;
   ayes: number;
   carried: boolean;
