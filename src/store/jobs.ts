@@ -89,22 +89,23 @@ export interface JobRecord extends Omit<JobView, Derived> {
   terminal?: LiveTerminal;
 }
 
+export const ORDER_KEYS = [
+  'task',
+  'request',
+  'method',
+  'brief',
+  'enclosure',
+  'agent',
+  'requester',
+  'conversation',
+  'chat',
+  'language',
+  'budgetUsd',
+  'sandboxed',
+] as const;
+
 /** A request that waits its turn in a lasting job. */
-export type Order = Pick<
-  JobRecord,
-  | 'task'
-  | 'request'
-  | 'method'
-  | 'brief'
-  | 'enclosure'
-  | 'agent'
-  | 'requester'
-  | 'conversation'
-  | 'chat'
-  | 'language'
-  | 'budgetUsd'
-  | 'sandboxed'
->;
+export type Order = Pick<JobRecord, (typeof ORDER_KEYS)[number]>;
 
 export interface Queue {
   /** The number of the present order, from 1. */

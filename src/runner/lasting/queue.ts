@@ -1,7 +1,7 @@
 import { DeputyError } from '../../core/errors.ts';
 import { isActive } from '../../core/job.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
-import type { JobRecord, Order, Queue } from '../../store/jobs.ts';
+import { type JobRecord, ORDER_KEYS, type Order, type Queue } from '../../store/jobs.ts';
 import { nextRun } from '../next-run.ts';
 import type { Services } from '../services.ts';
 
@@ -77,32 +77,5 @@ export async function beginNextOrder({ store }: Services, id: string): Promise<v
 
 /** With every key present, so that what the order lacks replaces what the last one had. */
 function orderOf(source: Order): Order {
-  const {
-    task,
-    request,
-    method,
-    brief,
-    enclosure,
-    agent,
-    requester,
-    conversation,
-    chat,
-    language,
-    budgetUsd,
-    sandboxed,
-  } = source;
-  return {
-    task,
-    request,
-    method,
-    brief,
-    enclosure,
-    agent,
-    requester,
-    conversation,
-    chat,
-    language,
-    budgetUsd,
-    sandboxed,
-  };
+  return Object.fromEntries(ORDER_KEYS.map((key) => [key, source[key]])) as Order;
 }
