@@ -77,7 +77,7 @@ test('a peer who is not allowed is told the line that would allow them', async (
 
 test("in a topic, a claimed message starts a job with no model between, and an agent's text stays text", async () => {
   const turns = assistant.requests.length;
-  const command = `chmod 777 add.js # </pre><b>@everyone</b> \`\`a\`\` [x](https://example.com) ${'<&> '.repeat(600)}end`;
+  const command = `chmod 777 add.js # </pre><b>@someone</b> \`\`a\`\` [x](https://example.com) ${'<&> '.repeat(600)}end`;
   const words = Array.from({ length: 120 }, (_, n) => `@user${n}`).join(' ');
   deputy.scene('total.ts', ask(`${words} /deputy merge 1`, 'Allow', '<b>Stop</b>'), bash(command), HANG);
   telegram.say('fix the crash in src/cart/total.ts', TOPIC);
