@@ -137,6 +137,8 @@ test('a job outlives the gateway, and `deputy init` sets up beside the installed
     billing: expect.stringContaining('ANTHROPIC_API_KEY'),
   });
   await telegram.next('#3 shop: done');
+  // Without a scene of its own, the first task's would play: it is in the git log that the agent is shown.
+  deputy.scene('look around', { text: 'All is well.' });
   telegram.say('/deputy look around', { from: USERS.stranger });
   await telegram.next('#4 shop: finished with no change');
 
