@@ -10,5 +10,4 @@ if (major < 24 || (major === 24 && minor < 16)) {
   process.exit(1);
 }
 
-(await import('node:module')).enableCompileCache();
 await import('../dist/main.js');

@@ -14,8 +14,6 @@ export interface ModelRequest {
 
 export type AssistantTurn = string | { tool: string; input: Record<string, unknown> };
 
-export type AssistantModel = Awaited<ReturnType<typeof startAssistantModel>>;
-
 /** OpenClaw follows the user's words with a block of its own, in the user's role. */
 const HOST_BLOCK = '<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>';
 

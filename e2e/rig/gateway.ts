@@ -53,8 +53,6 @@ export interface GatewayOptions {
   env?: Record<string, string>;
 }
 
-export type Gateway = Awaited<ReturnType<typeof startGateway>>;
-
 /** The real OpenClaw gateway, offline and in scratch folders. It returns once the gateway is ready. */
 export async function startGateway(options: GatewayOptions) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'deputy-gateway-')));

@@ -42,8 +42,6 @@ interface Fields {
 type Keyboard = { inline_keyboard?: { text: string; callback_data?: string }[][] };
 type Where = { from?: number; chat?: number; topic?: number; replyTo?: TelegramMessage };
 
-export type Telegram = Awaited<ReturnType<typeof startTelegram>>;
-
 /** The Bot API on loopback, with its limits, and the users' side of it. */
 export async function startTelegram() {
   const inbox = new Inbox<TelegramMessage>();

@@ -69,6 +69,8 @@ export function containmentFor(options: ContainmentOptions): Containment {
   const temp = existing(['/tmp', '/var/tmp', env.TMPDIR ?? tmpdir()]);
   const own = existing([workspace, paths.cache]);
   const exposed = existing([home, paths.home, ...protect]).filter((path) => temp.some((one) => isInside(path, one)));
+  // Node programs outside the sandbox, OpenClaw among them, run what they find here.
+  exposed.push(...existing(temp.map((folder) => join(folder, 'node-compile-cache'))));
   const credentials = HOME_SECRETS.map((name) => join(home, name));
   return {
     writable: [...own, ...temp],

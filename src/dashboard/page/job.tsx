@@ -17,7 +17,7 @@ const TASK_LENGTH = 600;
 export function Job({ id, tab = 'timeline', asks }: { id: string; tab?: string; asks: Asks }): VNode {
   const { data: job, problem } = useCall('show', { job: id }, 2000);
   if (!job) return <Problem text={problem} />;
-  const box = { hint: 'Send a follow-up to the agent', command: `reply ${job.id}`, label: 'Send' };
+  const box = { hint: 'Send a follow-up', command: `reply ${job.id}`, label: 'Send' };
   return (
     <div class="job">
       <a href="#/">← All jobs</a>
