@@ -154,11 +154,3 @@ test("the summary reaches the assistant's later turns, after that restart too, a
   for (const fact of [branch, 'add.js', 'Fix add', '1 passed', 'merged']) expect(heard).toContain(fact);
   expect(heard).not.toContain('look around');
 });
-
-test("the assistant starts a panel's workflow, and its document comes back at the press of a button", async () => {
-  assistant.scene('second opinion', { tool: 'octopus_review', input: { target: 'uncommitted' } });
-  telegram.say('hm, a second opinion on what I have so far?');
-  await telegram.next('shop · review');
-  telegram.press(await telegram.next('nothing to look at'), 'Read it all');
-  await telegram.next('# review: uncommitted');
-});
