@@ -14,7 +14,7 @@ if (existsSync(paths.state)) enableCompileCache(join(paths.state, 'compile-cache
 const client = new Client(paths, program, process.env);
 
 if (args[0] === 'runner' && args[1] === 'serve') {
-  const { serve } = await import('./runner/serve.ts');
+  const { serve } = await import('./runner/daemon/serve.ts');
   await serve(paths, {
     stay: args.includes('--stay'),
     relaunch: async () => (await import('./client/launch.ts')).launchRunner(paths, program, process.env),

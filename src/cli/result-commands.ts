@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
 import { oneLine } from '../core/text.ts';
-import type { Announced } from '../runner/landing.ts';
+import type { Announced } from '../runner/results/landing.ts';
 import { type JsonOption, print, type Terminal, table, tell } from './terminal.ts';
 
 export function addResultCommands(program: Command, terminal: Terminal): void {

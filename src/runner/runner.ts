@@ -1,13 +1,13 @@
 import type { DeputyPaths } from '../core/paths.ts';
 import { installedVersion } from '../process/version.ts';
-import { Audits } from './audits.ts';
-import { HostGate } from './host-gate.ts';
-import { Landing } from './landing.ts';
-import { Lifecycle } from './lifecycle.ts';
-import { logConsole } from './log.ts';
-import { Runs } from './runs.ts';
+import { logConsole } from './daemon/log.ts';
+import { Lifecycle } from './jobs/lifecycle.ts';
+import { Runs } from './jobs/runs.ts';
+import { Audits } from './oversight/audits.ts';
+import { HostGate } from './oversight/host-gate.ts';
+import { Webhooks } from './oversight/webhooks.ts';
+import { Landing } from './results/landing.ts';
 import { openServices, type Services } from './services.ts';
-import { Webhooks } from './webhooks.ts';
 
 /** What an operation's handler works with. */
 export interface Runner extends Services {

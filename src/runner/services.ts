@@ -12,10 +12,10 @@ import { Disk } from '../process/disk.ts';
 import { probeSandbox } from '../process/sandbox.ts';
 import { installedVersion } from '../process/version.ts';
 import { openStore, type Store } from '../store/store.ts';
-import { Evidence } from './evidence.ts';
-import { Governance } from './governance.ts';
-import { LiveSteps } from './live-steps.ts';
-import { type Log, openLog } from './log.ts';
+import { type Log, openLog } from './daemon/log.ts';
+import { LiveSteps } from './jobs/live-steps.ts';
+import { Evidence } from './oversight/evidence.ts';
+import { Governance } from './oversight/governance.ts';
 import { SettingsFile } from './settings.ts';
 
 /** What the runner's parts share. */

@@ -1,9 +1,9 @@
 import { PLANNING_FOLDER, readStanding } from '../../methods/gsd/standing.ts';
 import { carryIgnored, catchUp } from '../../workspace/catch-up.ts';
-import { JobSite } from '../job-site.ts';
-import { startOf } from '../job-view.ts';
+import { JobSite } from '../jobs/job-site.ts';
+import { startOf } from '../jobs/job-view.ts';
 import type { Services } from '../services.ts';
-import { storeWork } from '../work-steps.ts';
+import { storeWork } from '../steps/work-steps.ts';
 
 /** The turn in which the agent settles a conflict with the owner's branch. */
 export const CATCH_UP = 'catch-up';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isActive } from '../../core/job.ts';
 import { readStanding } from '../../methods/gsd/standing.ts';
-import type { Step } from '../durable-step.ts';
-import { JobSite } from '../job-site.ts';
+import { JobSite } from '../jobs/job-site.ts';
 import type { Services } from '../services.ts';
+import type { Step } from '../steps/durable-step.ts';
 
 const LOOK_MS = 1000;
 

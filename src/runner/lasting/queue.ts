@@ -2,7 +2,7 @@ import { DeputyError } from '../../core/errors.ts';
 import { isActive } from '../../core/job.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import { type JobRecord, ORDER_KEYS, type Order, type Queue } from '../../store/jobs.ts';
-import { nextRun } from '../next-run.ts';
+import { nextRun } from '../jobs/next-run.ts';
 import type { Services } from '../services.ts';
 
 // A lasting job starts over with each order: a new agent session, budget and result, in the same clone and branch.

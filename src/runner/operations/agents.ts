@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { viewOf } from '../job-view.ts';
+import { viewOf } from '../jobs/job-view.ts';
 import { jobFor, jobName, operation } from './operation.ts';
 
 export const agents = {

@@ -4,7 +4,7 @@ import { type ChatAddress, conversationOf, isActive, type JobView } from '../../
 import type { Language } from '../../core/route.ts';
 import { type Ask, isOverdue } from '../../store/asks.ts';
 import { cardKey } from '../../store/notes.ts';
-import { viewOf } from '../job-view.ts';
+import { viewOf } from '../jobs/job-view.ts';
 import type { Runner } from '../runner.ts';
 import { jobFor, jobName, operation } from './operation.ts';
 

@@ -6,7 +6,7 @@ import type { LoggedEvent } from '../../core/events.ts';
 import { ACTIVE_STATUSES, conversationOf, isActive, type JobView, peerName } from '../../core/job.ts';
 import { transcriptFile } from '../../core/paths.ts';
 import type { JobFilter } from '../../store/jobs.ts';
-import { viewOf } from '../job-view.ts';
+import { viewOf } from '../jobs/job-view.ts';
 import { type Call, jobFor, jobName, operation } from './operation.ts';
 
 const EVENT_PAGE = 500;

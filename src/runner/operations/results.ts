@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DeputyError } from '../../core/errors.ts';
 import type { Notice } from '../../core/events.ts';
 import { peerName } from '../../core/job.ts';
-import { viewOf } from '../job-view.ts';
+import { viewOf } from '../jobs/job-view.ts';
 import { type Call, jobFor, jobName, operation } from './operation.ts';
 
 const oneJob = z.object({ job: jobName });

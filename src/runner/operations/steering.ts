@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { JobView } from '../../core/job.ts';
 import type { Project } from '../../core/work.ts';
 import type { JobRecord } from '../../store/jobs.ts';
-import { viewOf } from '../job-view.ts';
+import { viewOf } from '../jobs/job-view.ts';
 import { type Call, jobFor, jobName, limitedText, operation, requestText, words } from './operation.ts';
 
 /** With `choices`, nothing has started: Deputy could not tell which project is meant. */

@@ -1,0 +1,134 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DeputyError, messageOf } from '../../core/errors.ts';
+import { ACTIVE_STATUSES } from '../../core/job.ts';
+import type { DeputyPaths } from '../../core/paths.ts';
+import type { Reply } from '../../core/wire.ts';
+import { tryLock } from '../../process/lock.ts';
+import { savedEnvironment } from '../../store/environment.ts';
+import { saveRecentJobs } from '../../store/recent-jobs.ts';
+import { recentJobs } from '../jobs/situation.ts';
+
+const IDLE_EXIT_MS = 10 * 60_000;
+const WATCH_MS = 5000;
+const SWEEP_MS = 6 * 3_600_000;
+const BUNDLES_MS = 30_000;
+const WEBHOOKS_MS = 1000;
+/** Long enough for the lock's holder to finish starting, or stopping its agents. */
+const LOCK_WAIT_MS = 30_000;
+
+interface ServeOptions {
+  /** It never idles out, and whoever started it starts the next. */
+  stay: boolean;
+  /** Starts the runner that takes over from an outdated one. */
+  relaunch(): Promise<void>;
+  /** Serves the dashboard in this process, and returns its address. */
+  serveDashboard(): Promise<string>;
+}
+
+/** The runner process. It prints one `Reply` when it serves, or when another already does. */
+export async function serve(paths: DeputyPaths, options: ServeOptions): Promise<void> {
+  // The client that started us may be gone by the time that we print.
+  process.stdout.on('error', () => {});
+  const report = (reply: Reply): void => void process.stdout.write(`${JSON.stringify(reply)}\n`);
+  try {
+    const release = await takeLock(paths);
+    if (release) await run(paths, options, release);
+    report({ result: release ? 'started' : 'running' });
+  } catch (error) {
+    report({ error: { code: error instanceof DeputyError ? error.code : 'unavailable', message: messageOf(error) } });
+    process.exit(1);
+  }
+}
+
+async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () => void): Promise<void> {
+  const { stay, relaunch, serveDashboard } = options;
+  const { PATH } = savedEnvironment(paths);
+  if (PATH) process.env.PATH = PATH;
+  // Loaded only now, so that the losers of a race to start pay nothing.
+  const [{ openRunner }, { serveSocket }, { PRESENCE_MS, reportPresence }] = await Promise.all([
+    import('../runner.ts'),
+    import('./socket.ts'),
+    import('../jobs/fleet.ts'),
+  ]);
+
+  let callsInFlight = 0;
+  let lastUse = Date.now();
+  let exiting = false;
+  let dashboard: Promise<string> | undefined;
+  const runner = await openRunner(paths, {
+    exit: (andAgain) => void exit(andAgain),
+    dashboardUrl: () => (dashboard ??= serveDashboard()),
+  });
+  const server = await serveSocket(runner, (work) => {
+    callsInFlight++;
+    return work.finally(() => {
+      callsInFlight--;
+      lastUse = Date.now();
+    });
+  });
+  writeFileSync(paths.pidFile, String(process.pid));
+
+  async function exit(andAgain = false): Promise<void> {
+    if (exiting) return;
+    exiting = true;
+    server.close();
+    // With its database down, a runner must still be able to leave.
+    setTimeout(() => process.exit(1), LOCK_WAIT_MS);
+    await recentJobs(runner.store)
+      .then((jobs) => saveRecentJobs(paths, jobs))
+      .catch(console.error);
+    rmSync(paths.pidFile, { force: true });
+    await runner.live.close();
+    await runner.evidence.sweep().catch(console.error);
+    await runner.log('info', 'runner stopped', { pid: process.pid, restarting: andAgain });
+    // Lets the answer to `runner stop` leave first.
+    await sleep(20);
+    releaseLock();
+    if (andAgain && !stay) await relaunch().catch(console.error);
+    process.exit(0);
+  }
+
+  async function exitIfUnused(): Promise<void> {
+    // Without its socket nobody can reach this runner; the next client starts a new one.
+    if (!existsSync(paths.socket)) return exit();
+    if (runner.isOutdated()) return exit(true);
+    const jobs = await runner.store.jobs.list({ statuses: ACTIVE_STATUSES, limit: 1 });
+    if (stay || runner.store.db.shared || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
+    if (Date.now() - lastUse > IDLE_EXIT_MS) await exit();
+  }
+
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => exit());
+  // One job's stray failure must not take down the others.
+  process.on('unhandledRejection', (error) => console.error(error));
+  setInterval(exitIfUnused, WATCH_MS);
+  setInterval(() => runner.landing.sweep(), SWEEP_MS);
+  setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
+  setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);
+  if (runner.store.db.shared) {
+    await reportPresence(runner);
+    setInterval(() => reportPresence(runner), PRESENCE_MS);
+  }
+  await runner.runs.start();
+  void runner.log('info', 'runner started', { pid: process.pid, version: runner.version });
+  runner.landing.sweep().catch(console.error);
+}
+
+/** Null if another runner serves. */
+async function takeLock(paths: DeputyPaths): Promise<(() => void) | null> {
+  for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline; await sleep(50)) {
+    const release = tryLock(paths.lockFile);
+    if (release || (await answers(paths.socket))) return release;
+  }
+  throw new DeputyError('unavailable', `A runner holds the lock and does not answer. Its pid is in ${paths.pidFile}.`);
+}
+
+function answers(socket: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const connection = connect(socket, () => {
+      connection.destroy();
+      resolve(true);
+    }).on('error', () => resolve(false));
+  });
+}

@@ -1,0 +1,80 @@
+import { basename } from 'node:path';
+import { maySteer } from '../../core/access.ts';
+import { savedPlanPath } from '../../core/brief.ts';
+import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../../core/job.ts';
+import type { Asked, Situation } from '../../routing/intent.ts';
+import type { Ask } from '../../store/asks.ts';
+import type { JobRecord } from '../../store/jobs.ts';
+import { cardKey, noteKey } from '../../store/notes.ts';
+import type { RecentJobs } from '../../store/recent-jobs.ts';
+import type { Store } from '../../store/store.ts';
+import type { Services } from '../services.ts';
+import { viewOf } from './job-view.ts';
+
+/** How many ended jobs a conversation is reminded of. */
+const REMEMBERED = 5;
+const SEARCHED = 200;
+
+/** All that decides what this person's next message means. `replyTo` is the id of the message that it replies to. */
+export async function situationOf(services: Services, caller: Caller, replyTo?: string): Promise<Situation> {
+  const { notes, asks } = services.store;
+  const { config } = services.settings.current();
+  const conversation = conversationOf(caller);
+  const me = peerName(caller);
+  const waiting: Situation['waiting'] = [];
+  for (const ask of await asks.pending()) {
+    // In a room, an approver's passing "yes" must not settle what someone else was asked.
+    const isTheirs = maySteer(config, caller, ask.requester) && (ask.requester === me || conversation === me);
+    const shownAt = isTheirs && (await notes.get('shown', cardKey(conversation, ask.id)));
+    if (shownAt) waiting.push({ ...askedOf(ask), shownAt });
+  }
+  const draft = await notes.get('draft', noteKey(caller));
+  return {
+    now: Date.now(),
+    waiting,
+    jobs: await jobsOf(services.store, { conversation, requester: me }),
+    card: replyTo ? await cardOf(services, caller, replyTo) : undefined,
+    choosing: draft && { names: draft.choices.map((path) => basename(path)), shownAt: Date.parse(draft.at) },
+    chattedAt: (await notes.get('chatted', noteKey(caller))) ?? 0,
+  };
+}
+
+/** A conversation's newest jobs, and any older ones that are still under way. Newest first. */
+export async function jobsOf({ jobs }: Store, of: { conversation: string; requester?: string }): Promise<JobRecord[]> {
+  const newest = await jobs.list({ ...of, limit: REMEMBERED });
+  const active = await jobs.list({ ...of, statuses: ACTIVE_STATUSES });
+  return [...newest, ...active.filter((job) => !newest.some(({ id }) => id === job.id))];
+}
+
+/** The newest jobs of each person in each conversation. */
+export async function recentJobs(store: Store): Promise<RecentJobs> {
+  const groups = Map.groupBy(
+    await store.jobs.list({ limit: SEARCHED }),
+    (job) => `${job.conversation} ${job.requester}`,
+  );
+  const kept = [...groups.values()].flatMap((jobs) => jobs.slice(0, REMEMBERED));
+  return Promise.all(kept.map(async (job) => ({ conversation: job.conversation, job: await viewOf(store, job) })));
+}
+
+async function cardOf({ store, settings }: Services, caller: Caller, messageId: string): Promise<Situation['card']> {
+  const card = await store.notes.get('card', cardKey(conversationOf(caller), messageId));
+  if (!card) return undefined;
+  const job = card.stream.startsWith('host') ? undefined : await store.jobs.get(card.stream);
+  const ask = card.ask ? await store.asks.get(card.ask) : undefined;
+  const theirs = job && maySteer(settings.current().config, caller, job.requester) ? job : undefined;
+  const path = savedPlanPath(theirs?.brief, theirs?.work?.files.map((file) => file.path) ?? []);
+  return {
+    job: theirs?.id ?? null,
+    plan: theirs && path ? { path, project: theirs.project.path } : undefined,
+    ask: ask && { ...askedOf(ask), open: ask.state === 'pending' },
+  };
+}
+
+function askedOf(ask: Ask): Asked {
+  if (ask.kind === 'question') {
+    const { id, job, options } = ask.question;
+    return { kind: 'question', id, job, options: options.map(({ label }) => label) };
+  }
+  const { id, job, tier, liftsSandbox, complete } = ask.approval;
+  return { kind: 'approval', id, job, pressOnly: tier === 'L4' || liftsSandbox || !complete };
+}
