@@ -23,6 +23,7 @@ export function approvalCard(approval: Approval, language: Language): Card {
         !approval.complete && words.incomplete,
         oneLine(approval.reason, 400),
         approval.liftsSandbox && words.liftsSandbox,
+        approval.grantable && words.allowForJobCovers(coveredBy(approval, words)),
         council && councilLine(council, words),
         words.deniesIn(duration(Date.parse(approval.expiresAt) - Date.now(), words)),
       ),
@@ -34,6 +35,12 @@ export function approvalCard(approval: Approval, language: Language): Card {
     ],
     about: { stream: job ?? 'host', ask: id },
   };
+}
+
+/** The rules that the policy lets a person waive for a job. Any other is one of the user's own. */
+function coveredBy({ rules }: Approval, words: Words): string[] {
+  const covered = Object.entries(words.covered).filter(([rule]) => rules.includes(rule));
+  return covered.length > 0 ? [...new Set(covered.map(([, what]) => what))] : [words.coveredByOwnRule];
 }
 
 export function questionCard({ id, job, text, options }: PendingQuestion, language: Language): Card {

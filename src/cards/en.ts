@@ -97,6 +97,14 @@ export const en = {
   wantsToRun: (job: string | null, tier: string) =>
     `${job ? `#${job}` : 'Your assistant'} needs your approval (${tier})`,
   liftsSandbox: 'Allowing it runs this one command outside the sandbox.',
+  allowForJobCovers: (kinds: string[]) => `“Allow for job” also allows ${kinds.join(' and ')}, until this job ends.`,
+  covered: {
+    'package.new': 'any other new package',
+    'network.fetch': 'more downloads from the same host',
+    'network.connect': 'more connections to the same host',
+    'tool.unknown': 'more calls of this tool',
+  },
+  coveredByOwnRule: 'whatever else matches the same rule',
   incomplete: 'This is only the start of it: the action is too long to show whole.',
   council: (ruling: string) => `Council: ${ruling}.`,
   noCouncil: 'The council gave no answer, so it is your call.',

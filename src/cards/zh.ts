@@ -84,6 +84,14 @@ export const zh: Words = {
   progress: (done, total, percent) => `第 ${done}/${total} 步，${percent}%`,
 
   wantsToRun: (job, tier) => `${job ? `#${job} ` : '你的助手'}需要你批准（${tier}）`,
+  allowForJobCovers: (kinds) => `“本任务内都允许”还会允许${kinds.join('，以及')}，直到本任务结束。`,
+  covered: {
+    'package.new': '安装任何其他新软件包',
+    'network.fetch': '再次从同一主机下载',
+    'network.connect': '再次连接同一主机',
+    'tool.unknown': '再次调用此工具',
+  },
+  coveredByOwnRule: '符合同一规则的其他操作',
   liftsSandbox: '允许后，这一条命令将在沙箱之外运行。',
   incomplete: '这里只是开头：该操作太长，无法完整显示。',
   council: (ruling) => `评审团：${ruling}。`,
