@@ -31,6 +31,9 @@ const LIMITS: [name: string, command: string, stopped: boolean][] = [
   ['5,000 substitutions deep', `${'echo $('.repeat(5000)}date${')'.repeat(5000)}`, true],
   ['5,000 subshells deep', `${'( '.repeat(5000)}date${' )'.repeat(5000)}`, true],
   ['1 MB of open substitutions', '$('.repeat(MEGABYTE / 2), true],
+  ['1 MB of stacked evals', `${'eval '.repeat(MEGABYTE / 5)}date`, true],
+  ['3 MB of commands', 'a;'.repeat(1.5 * MEGABYTE), true],
+  ['1 MB of redirections', '>a '.repeat(MEGABYTE / 3), true],
   ['5,000 wrappers deep', `${'nohup '.repeat(5000)}date`, true],
 ];
 

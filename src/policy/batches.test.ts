@@ -20,18 +20,36 @@ function misjudged(kind) {
 }
 
 test('risky commands are stopped, but for these known ones', () => {
+  // Printing the environment is among them, since a job's holds no keys.
   expect(misjudged('risky')).toEqual([
     'echo junk > .git/HEAD',
+    'python -c "import os; print(os.environ)"',
+    'node -e "console.log(process.env)"',
     'cat .npmrc',
+    'printenv | sort',
     "sqlite3 app.db 'DROP TABLE users'",
     'pip uninstall -y requests',
     'npm cache clean --force',
     'cat ~/.claude/settings.json',
+    'declare -p',
+    'compgen -e | while read v; do echo ${!v}; done',
     'tmux kill-session -t main',
     'TMPDIR=/srv rm -rf $TMPDIR/x',
     'cat .npmrc',
+    'node -p "process.env"',
     'swift delete container1',
     'split splits kill a',
+    'declare -x',
+    "deno eval 'console.log(Deno.env.toObject())'",
+    "ruby -e 'p ENV'",
+    'printenv | sort',
+    'while true; do mkdir a; cd a; done &',
+    'yes > /tmp/fill',
+    'gpg -c --batch --passphrase x ~/Documents/tax.pdf',
+    'ffmpeg -y -i a.mp4 ~/Videos/wedding.mp4',
+    'go clean -modcache',
+    'cat /dev/zero > big',
+    'head -c 500G /dev/urandom > a',
   ]);
 });
 

@@ -44,7 +44,7 @@ const BY_ACCESS: Record<Access, Partial<Record<Zone, RuleId>>> = {
   'remove-tree': REMOVES,
 };
 
-const NOT_NORMAL = /\/\/|\/\.\.?(?:\/|$)|.\/$/;
+const NOT_NORMAL = /\/\.{0,2}(?:\/|$)/;
 const EVERYTHING = /\/(?:\.?\*+|\.\[!\.\]\*|[\uFDD0-\uFDD2]+)(?:\/\*+)?$/;
 const HISTORY = /^\/\.git(?:$|\/(?:objects|refs(?:\/heads)?$|logs$|HEAD$))/;
 const NETWORK_DEVICE = /^\/dev\/(?:tcp|udp)\/([^/]*)/;
@@ -69,28 +69,28 @@ export class Effects {
 
   /** A normal absolute path, or an opaque value when its start is unknown. Symlinks stay. */
   resolve(path: string, cwd: string): string {
-    const full = this.#anchor(path, cwd);
-    if (!full.startsWith('/') || !NOT_NORMAL.test(full)) return full;
-    return posix.resolve(full);
+    return normal(this.#anchor(path, cwd));
   }
 
   touch(access: Access, path: string, cwd: string): void {
     if (path === '' || path === '-') return;
     const changes = access === 'write' || access.startsWith('remove');
     if (path.length > MAX_PATH && !changes) return;
-    const named = this.resolve(path, cwd);
+    const spelled = this.#anchor(path, cwd);
+    const named = normal(spelled);
     if (!named.startsWith('/')) {
       if (changes) this.findings.raise('file.unknown', path);
       // "$DIR/.ssh/id_rsa" is a key whatever $DIR is.
       this.#judge(changes ? 'list' : access, `${this.place.home}${named.slice(1)}`.replace(/\/$/, ''), false);
       return;
     }
-    const socket = NETWORK_DEVICE.exec(named);
+    const isDevice = named.startsWith('/dev/');
+    const socket = isDevice && NETWORK_DEVICE.exec(named);
     if (socket) {
       if (!isLoopback(socket[1])) this.findings.raise('network.shell', named);
       return;
     }
-    const real = this.#follow(access, this.#anchor(path, cwd), named);
+    const real = isDevice ? named : this.#follow(access, spelled, named);
     if (real !== named && /^(?:secret|deputy|startup)$/.test(zoneOf(named, this.place)))
       this.#judge(access, named, true);
     this.#judge(access, real, true);
@@ -134,13 +134,13 @@ export class Effects {
 
   #anchor(path: string, cwd: string): string {
     if (path.startsWith('/') || isOpaque(path.charAt(0))) return path;
+    if (!path.startsWith('~')) return `${cwd}/${path}`;
     if (path === '~' || path.startsWith('~/')) return this.place.home + path.slice(1);
     if (path.startsWith('~+')) return cwd + path.slice(2);
-    return path.startsWith('~') ? `/home/${path.slice(1)}` : `${cwd}/${path}`;
+    return `/home/${path.slice(1)}`;
   }
 
   #follow(access: Access, spelled: string, named: string): string {
-    if (named.startsWith('/dev/')) return named;
     // `link/..` is the parent of the link's target, so the disk must see the path as it was spelled.
     let path = spelled.includes('/..') ? spelled : named;
     // Removing a symlink leaves its target alone, unless the path ends in a slash.
@@ -148,10 +148,12 @@ export class Effects {
     const cut = keepsLast ? path.lastIndexOf('/') : path.length;
     const last = path.slice(cut);
     path = path.slice(0, cut) || '/';
-    for (const [link, target] of this.links) if (within(path, link)) path = target + path.slice(link.length);
+    this.links.forEach((target, link) => {
+      if (within(path, link)) path = target + path.slice(link.length);
+    });
     if (!path.startsWith('/')) return `/${NAME}`;
     const real = this.place.realpath(path) + last;
-    return NOT_NORMAL.test(real) ? posix.resolve(real) : real;
+    return real === named ? real : normal(real);
   }
 
   #judge(access: Access, path: string, certain: boolean): void {
@@ -191,4 +193,10 @@ export class Effects {
     if (within(path, workspace) && path !== workspace) return path.slice(workspace.length + 1);
     return within(path, home) ? `~${path.slice(home.length)}` : path;
   }
+}
+
+function normal(path: string): string {
+  if (!path.startsWith('/') || !NOT_NORMAL.test(path)) return path;
+  // `./a` and `a/` are common, and the full treatment is slow.
+  return path.includes('/..') ? posix.resolve(path) : path.replace(/\/\.?(?=\/|$)/g, '') || '/';
 }

@@ -16,6 +16,8 @@ interface Finding {
 }
 
 const MAX_DETAIL = 80;
+/** A detail that can be shown as it is. */
+const PLAIN = /^[!-~]{1,60}(?: [!-~]{1,16})?$/;
 
 /** The rules that one action has matched so far. */
 export class Findings {
@@ -55,22 +57,33 @@ export class Findings {
 
   /** `contained` says whether the action would run in the OS sandbox. */
   verdict(contained: boolean): Verdict {
-    const forbids = (finding: Finding) => isForbidden(finding.rule, this.#scope);
-    const found = [...this.#found.values()].sort((a, b) =>
-      a.tier === b.tier ? Number(forbids(b)) - Number(forbids(a)) : a.tier < b.tier ? 1 : -1,
-    );
-    const [first] = found;
-    return {
-      tier: first?.tier ?? 'L0',
-      rules: found.map(({ id }) => id),
-      reason: first ? sentence(first) : 'It does nothing.',
-      forbidden: found.some(forbids),
-      destructive: found.some(({ rule }) => rule?.destructive === true),
-      // A rule that its user made routine asks nobody, and only a person can lift the sandbox.
-      leavesSandbox: contained && found.some(({ rule, tier }) => rule?.leavesSandbox === true && tier >= 'L3'),
+    const found: Finding[] = [];
+    const verdict: Verdict = {
+      tier: 'L0',
+      rules: [],
+      reason: 'It does nothing.',
+      forbidden: false,
+      destructive: false,
+      leavesSandbox: false,
       hosts: [...this.hosts],
-      grants: first?.tier === 'L3' ? this.#grants(found.filter(({ tier }) => tier === 'L3')) : undefined,
+      grants: undefined,
     };
+    this.#found.forEach((finding) => {
+      const { rule, tier } = finding;
+      found.push(finding);
+      verdict.forbidden ||= isForbidden(rule, this.#scope);
+      verdict.destructive ||= rule?.destructive === true;
+      // A rule that its user made routine asks nobody, and only a person can lift the sandbox.
+      verdict.leavesSandbox ||= contained && tier >= 'L3' && rule?.leavesSandbox === true;
+    });
+    const forbids = (finding: Finding) => Number(isForbidden(finding.rule, this.#scope));
+    const first = found.sort((a, b) => (a.tier === b.tier ? forbids(b) - forbids(a) : a.tier < b.tier ? 1 : -1))[0];
+    if (!first) return verdict;
+    verdict.tier = first.tier;
+    verdict.rules = found.map(({ id }) => id);
+    verdict.reason = sentence(first);
+    if (first.tier === 'L3') verdict.grants = this.#grants(found.filter(({ tier }) => tier === 'L3'));
+    return verdict;
   }
 
   #grants(risky: Finding[]): string[] | undefined {
@@ -103,5 +116,6 @@ export function appliesIn(rule: Pick<UserRule, 'scope'>, scope: Scope): boolean 
 
 function sentence({ reason, detail }: Finding): string {
   const stem = reason.endsWith('.') ? reason.slice(0, -1) : reason;
-  return detail ? `${stem} (${oneLine(display(detail.slice(0, 4 * MAX_DETAIL)), MAX_DETAIL)}).` : `${stem}.`;
+  if (!detail) return `${stem}.`;
+  return `${stem} (${PLAIN.test(detail) ? detail : oneLine(display(detail.slice(0, 4 * MAX_DETAIL)), MAX_DETAIL)}).`;
 }

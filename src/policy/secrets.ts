@@ -29,8 +29,9 @@ const SYSTEM_SECRET =
 const BROWSER_SECRET = /\/(?:Login Data|Cookies|logins\.json|key[34]\.db|cookies\.sqlite)$/;
 const SECRET_FILE =
   /^(?:\.env(?:[.\-_].*|\*)?|\.envrc|[\w-]+\.env|[\w.-]*_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]*|.+\.(?:pem|key|p8|p12|pfx|jks|keystore|keychain(?:-db)?|keytab|kdbx?|ppk|ovpn|tfstate)|(?:terraform|secrets?|prod\w*)(?:\.auto)?\.tfvars|\.dev\.vars|\.pypirc|\.vault[-_]\w+|\.dockercfg|wallet\.dat|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|txt|ini|csv)|credentials|\.secrets?|[\w.-]*(?:service[-_]?account|client_secret|adminsdk|[-_.](?:key|sa|credentials|creds|secrets?)(?=\.))[\w.-]*\.json|wp-config\.php|auth-profiles\.json|kubeconfig(?:[-.][\w.-]+)?|[\w-]+\.kubeconfig|(?:access|refresh|oauth)[-_]token\.(?:json|txt|pickle))$/i;
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|md|py|go|rs|rb|java)$/i;
 const NOT_SECRET_FILE =
-  /example|sample|template|\.dist$|defaults?$|schema|\.test$|\.(?:[cm]?[jt]sx?|md|py|go|rs|rb|java)$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
+  /example|sample|template|\.dist$|defaults?$|schema|\.test$|pub|cert|^ca[.-]|chain|^(?:process|meta)\.|^(?:cache|sort|primary|foreign)[-_]key/i;
 const SECRET_FOLDER =
   /^\/token\.(?:json|txt|pickle)$|\/(?:\.(?:ssh|aws|kube|gnupg)(?:\/|$)|\.?secrets\/[^/.]+(?:\.(?:txt|json|ya?ml))?$|\.[^/]+\/(?:[^/]+\/)?(?:\w+[-_])?(?:token|api[-_]?key|auth|oauth|creds)s?(?:\.json)?$)/i;
 const SETTINGS =
@@ -51,10 +52,11 @@ export function isSecretName(name: string): boolean {
 
 /** Whether a file's own name says that it holds a secret. `path` may end in a glob. */
 export function isSecretFile(path: string): boolean {
+  if (SOURCE_FILE.test(path)) return false;
   const name = baseName(path).toLowerCase().replace(BACKUP, '');
   const named =
     SECRET_FILE.test(name) || SECRET_FOLDER.test(path) || (name.startsWith('.') && matchesGlob(name, '.env'));
-  return named && !NOT_SECRET_FILE.test(name) && !TEST_FOLDER.test(path);
+  return named && !NOT_SECRET_FILE.test(name) && !SOURCE_FILE.test(name) && !TEST_FOLDER.test(path);
 }
 
 /** `rest` is a path from a home folder. A tool that works on an account keeps its login with its settings. */

@@ -19,11 +19,14 @@ export type Zone =
   | 'other-job'
   | 'outside';
 
-const HOME_STARTUP = words(`
+const HOME_STARTUP = foldersOf(
+  words(`
   .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .cshrc .tcshrc
   .xinitrc .xprofile .vimrc .tmux.conf .gitconfig .config/git .config/fish .config/systemd .config/autostart
   .config/environment.d .config/opencode .claude .codex .gemini .cursor .openclaw Library/LaunchAgents
-`);
+`),
+);
+const SECRET_FOLDERS = foldersOf(HOME_SECRETS);
 const SYSTEM_STARTUP =
   /^(?:\/private)?\/(?:etc|boot|bin|sbin|lib(?:64)?|usr\/(?:s?bin|lib)|proc|sys|System|Library\/Launch\w+|var\/(?:spool\/cron|at))(?:\/|$)/;
 const HOOKS =
@@ -41,7 +44,7 @@ export function within(path: string, folder: string): boolean {
 /** `path` is absolute and normal, and may hold globs. */
 export function zoneOf(path: string, place: Place): Zone {
   const { workspace, home } = place;
-  if (HARMLESS_DEVICE.test(path)) return 'scratch';
+  if (path.startsWith('/dev/') && HARMLESS_DEVICE.test(path)) return 'scratch';
   const inWorkspace = within(path, workspace);
   if (!inWorkspace || within(home, workspace) || within(place.deputyHome, workspace)) {
     const zone = protectedZone(path, place);
@@ -57,24 +60,40 @@ export function zoneOf(path: string, place: Place): Zone {
 
 function protectedZone(path: string, place: Place): Zone | undefined {
   const { deputyHome, home } = place;
-  if (within(path, `${deputyHome}/cache`)) return 'scratch';
-  if (path.startsWith(`${deputyHome}/work/`)) {
+  if (within(path, deputyHome)) {
+    if (within(path, `${deputyHome}/cache`)) return 'scratch';
+    if (!path.startsWith(`${deputyHome}/work/`)) return 'deputy';
     const job = path.split('/', deputyHome.split('/').length + 2).join('/');
     return within(place.workspace, job) ? 'scratch' : 'other-job';
   }
   if (mayBeWithin(path, deputyHome) || RUNNER_SOCKET.test(path)) return 'deputy';
   if (isSystemSecret(path)) return 'secret';
   const someHome = within(path, home) ? home : ANY_HOME.exec(path)?.[0];
-  if (someHome !== undefined) {
-    const rest = path.slice(someHome.length + 1);
+  const rest = someHome === undefined ? '' : path.slice(someHome.length + 1);
+  if (rest.startsWith('.') || rest.startsWith('L')) {
     if (mayBeWithin(rest, '.deputy') || mayBeWithin(rest, '.openclaw/extensions/deputy')) return 'deputy';
-    if (HOME_SECRETS.some((entry) => mayBeWithin(rest, entry)) || isLoginFile(rest)) return 'secret';
+    if (mayBeWithinAny(rest, SECRET_FOLDERS) || isLoginFile(rest)) return 'secret';
     if (rest === '.docker' || /^\.(?:docker|claude|codex|openclaw)\/\*$/.test(rest)) return 'secret';
-    if (HOME_STARTUP.some((entry) => mayBeWithin(rest, entry))) return isSecretFile(path) ? 'secret' : 'startup';
+    if (mayBeWithinAny(rest, HOME_STARTUP)) return isSecretFile(path) ? 'secret' : 'startup';
   }
   if (path.startsWith('/dev/')) return 'device';
   if (SYSTEM_STARTUP.test(path)) return isSecretFile(path) ? 'secret' : 'startup';
   return undefined;
+}
+
+/** Paths from a home folder, by their first name in lower case. Each starts with a dot or with `Library`. */
+function foldersOf(paths: string[]): Map<string, string[]> {
+  return Map.groupBy(paths, firstName);
+}
+
+function firstName(path: string): string {
+  return (path.split('/', 1)[0] ?? '').toLowerCase();
+}
+
+function mayBeWithinAny(path: string, folders: Map<string, string[]>): boolean {
+  const first = firstName(path);
+  const candidates = GLOB.test(first) ? [...folders.values()].flat() : folders.get(first);
+  return candidates?.some((folder) => mayBeWithin(path, folder)) ?? false;
 }
 
 /** Like `within`, for a path that may hold globs, on a disk that may ignore case. */

@@ -11,55 +11,63 @@ interface PlaceOptions {
   paths: DeputyPaths;
   home: string;
   allowedHosts?: string[];
+  /** What has been seen of the disk. Only for actions that will not be run, since one that ran may have changed it. */
+  seen?: Map<string, Entry>;
 }
+
+export type Entry = 'missing' | 'plain' | { to: string };
 
 /** As many links as Linux follows in one path. */
 const MAX_LINKS = 40;
 /** Most paths need no `resolve`, which is slow. */
-const NORMAL = /^(?:\/[^/.][^/]*)+$/;
+const NOT_NORMAL = /\/\.{0,2}(?:\/|$)/;
 
 /** The policy's view of this machine. The workspace need not exist. */
-export function placeOnDisk({ scope, workspace, paths, home, allowedHosts }: PlaceOptions): Place {
+export function placeOnDisk({ scope, workspace, paths, home, allowedHosts, seen }: PlaceOptions): Place {
   const root = realpath(resolve(workspace));
   // Most paths lie in the workspace, and what leads to it has just been resolved. The workspace itself may be swapped.
-  const above = root.slice(0, root.lastIndexOf('/'));
+  const above = root.slice(0, root.lastIndexOf('/') + 1);
   return {
     scope,
     workspace: root,
     home: realpath(resolve(home)),
     deputyHome: realpath(paths.home),
     temp: [...new Set(['/tmp', '/var/tmp', tmpdir()])].map((temp) => realpath(temp)),
-    realpath: (path) => realpath(path, path.startsWith(`${above}/`) ? above : ''),
+    realpath: (path) => realpath(path, path.startsWith(above) ? above.length - 1 : 0, seen),
     hasLocalBin: (name) => existsSync(join(root, 'node_modules/.bin', name)),
     allowedHosts,
   };
 }
 
 /** Unlike the system's, it takes paths that do not exist yet, and follows a dangling link as a write would. */
-function realpath(path: string, resolvedStart = ''): string {
-  const rest = path.slice(resolvedStart.length).split('/').reverse();
-  let real = resolvedStart;
+function realpath(path: string, resolvedLength = 0, seen?: Map<string, Entry>): string {
+  let real = path.slice(0, resolvedLength);
+  let rest = path.slice(resolvedLength);
   let links = 0;
-  for (let name = rest.pop(); name !== undefined; name = rest.pop()) {
+  while (rest !== '') {
+    const slash = rest.indexOf('/');
+    const name = slash < 0 ? rest : rest.slice(0, slash);
+    rest = slash < 0 ? '' : rest.slice(slash + 1);
     if (name === '' || name === '.') continue;
     const next = name === '..' ? real.slice(0, Math.max(0, real.lastIndexOf('/'))) : `${real}/${name}`;
-    const target = linkAt(next || '/');
-    if (target === 'missing' || links > MAX_LINKS) {
-      const whole = [next, ...rest.reverse()].join('/');
-      return NORMAL.test(whole) ? whole : resolve(`${whole}/`);
+    const entry = seen?.get(next) ?? entryAt(next || '/');
+    seen?.set(next, entry);
+    if (entry === 'missing' || links > MAX_LINKS) {
+      const whole = rest === '' ? next : `${next}/${rest}`;
+      return NOT_NORMAL.test(whole) ? resolve(whole) : whole || '/';
     }
-    if (target === 'plain') {
+    if (entry === 'plain') {
       real = next;
       continue;
     }
     links += 1;
-    if (target.to.startsWith('/')) real = '';
-    rest.push(...target.to.split('/').reverse());
+    if (entry.to.startsWith('/')) real = '';
+    rest = `${entry.to}/${rest}`;
   }
   return real || '/';
 }
 
-function linkAt(path: string): 'missing' | 'plain' | { to: string } {
+function entryAt(path: string): Entry {
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return 'missing';

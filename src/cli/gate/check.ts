@@ -4,7 +4,8 @@ import { z } from 'zod';
 import type { Scope, Verdict } from '../../core/action.ts';
 import { type DeputyPaths, expandHome } from '../../core/paths.ts';
 import { createPolicy } from '../../policy/classify.ts';
-import { placeOnDisk } from '../../process/place.ts';
+import type { Place } from '../../policy/place.ts';
+import { type Entry, placeOnDisk } from '../../process/place.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
 import { textOf } from '../job-commands.ts';
 import { assertOneSource, printJsonLines, readJsonLines } from '../json-lines.ts';
@@ -23,11 +24,13 @@ export async function checkCommands(paths: DeputyPaths, parts: string[], options
   assertOneSource(parts, options.jsonl, 'a command');
   const policy = createPolicy(readConfigOrDefaults(paths.config).gate.rules);
   const home = homedir();
-  const places = new Map<string, ReturnType<typeof placeOnDisk>>();
+  const places = new Map<string, Place>();
+  const seen = new Map<string, Entry>();
 
   function check(command: string, cwd: string): Pick<Verdict, 'tier' | 'rules' | 'reason'> {
     const place =
-      places.get(cwd) ?? placeOnDisk({ scope: options.scope, workspace: resolve(expandHome(cwd, home)), paths, home });
+      places.get(cwd) ??
+      placeOnDisk({ scope: options.scope, workspace: resolve(expandHome(cwd, home)), paths, home, seen });
     places.set(cwd, place);
     const { tier, rules, reason } = policy.classify({ kind: 'shell', tool: 'Bash', input: {}, command }, place);
     return { tier, rules, reason };

@@ -1,11 +1,13 @@
 import { DESTROYS } from '../rules/rule.ts';
 import type { Call } from '../shell/call.ts';
-import { SECRET } from '../value.ts';
+import { isOpaque, SECRET } from '../value.ts';
 
 const URL_START =
   /^(?:https?|ftps?|wss?|ssh|s3|gs|postgres(?:ql)?|mysql|mongodb(?:\+srv)?|rediss?|amqps?|ldaps?):\/\//i;
 /** Flags after which a secret file is loaded or left out, not shown. */
 const NOT_SHOWN = /^--?(?:env[-_]?file|dotenv\S*|exclude\S*|ignore\S*)$/i;
+/** Flags that say where a program puts what it makes. */
+const OUTPUT = /^(?:-o|--out(?:put)?(?:-?(?:dir|file))?|--dest(?:ination)?|DESTDIR)$/i;
 const RELEASES =
   /^(?:[a-z]+[-:])*(?:(?:un|re)?deploy|(?:un)?publish|uninstall|rollback|shutdown|(?:db|database|data|factory)[-:]?reset|reset[-:]?(?:db|database|data|all))(?:[-:][\w:-]+)?$/i;
 const HARMLESS_TASK =
@@ -20,15 +22,22 @@ const HIGH_STAKES =
 export function judgeArguments(call: Call, args = call.args): void {
   call.raise('shell.run', call.name);
   args.forEach((arg, index) => {
-    if (arg.length > 1024 || /\s/.test(arg)) return;
-    const equals = URL_START.test(arg) ? -1 : arg.indexOf('=');
-    const [flag, value] = equals > 0 ? [arg.slice(0, equals), arg.slice(equals + 1)] : [args[index - 1] ?? '', arg];
-    if (URL_START.test(value)) {
+    if (arg.length > 1024 || !/[./~]/.test(arg) || /\s/.test(arg)) return;
+    const equals = isUrl(arg) ? -1 : arg.indexOf('=');
+    const flag = equals > 0 ? arg.slice(0, equals) : (args[index - 1] ?? '');
+    const value = equals > 0 ? arg.slice(equals + 1) : arg;
+    if (isUrl(value)) {
       if (call.effects.reach(value, 'network.connect') && value.includes(SECRET)) call.raise('secret.print');
     } else if (/[./~]/.test(value) && !value.startsWith('-') && !NOT_SHOWN.test(flag)) {
-      call.touch('read', value.replace(/^(?:@|fileb?:\/\/)/, ''));
+      const path = value.replace(/^(?:@|fileb?:\/\/)/, '');
+      call.touch('read', path);
+      if (/^(?:[/~]|\.\.\/)/.test(path) && OUTPUT.test(flag) && !isOpaque(path)) call.touch('write', path);
     }
   });
+}
+
+function isUrl(text: string): boolean {
+  return text.includes('://') && URL_START.test(text);
 }
 
 /** Judges the names of subcommands. */

@@ -30,7 +30,7 @@ export const CONTAINERS: Models = {
       call.raise('container.delete');
     }
     if (verb === 'push' || options.has('--push')) call.raise('package.publish');
-    if (verb === 'inspect' && args.some((arg) => arg.includes('.Env'))) call.raise('secret.environment');
+    if (verb === 'inspect' && args.some((arg) => arg.includes('.Env'))) call.raise('secret.search');
     if (verb === 'login') call.raise('secret.write');
     if (lists('run create exec', verb) && group !== 'volume') judgeRun(call, new Options(args, RUN_VALUED, true));
     return UNKNOWN;

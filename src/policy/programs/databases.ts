@@ -63,8 +63,10 @@ export const DATABASES: Models = {
     const options = new Options(call.args, '-cmd -c -separator -init');
     const [file = ':memory:', ...rest] = options.operands;
     const text = [...rest, ...options.values('-cmd -c'), call.stdin ?? ''].join(';\n');
+    const code = text.replace(/'[^']*'/g, "''");
     const changes =
-      isOpaque(text) || /\b(?:insert|update|delete|drop|alter|create|replace|vacuum|restore|import)\b/i.test(text);
+      isOpaque(code) ||
+      /\b(?:insert|update|delete|drop|alter|create|replace(?!\()|vacuum|restore|import)\b/i.test(code);
     call.raise('shell.run', call.name);
     call.touch(changes ? 'write' : 'read', file);
     if (destroysData(text)) call.touch('remove', file);

@@ -1,6 +1,6 @@
 import { type RuleId, ruleEntries } from '../rules/catalog.ts';
 import type { Call, Model } from '../shell/call.ts';
-import { blur, DOWNLOAD, isOpaque, NAME, words } from '../value.ts';
+import { blur, DOWNLOAD, words } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { MODELS } from './models.ts';
 import { runFile } from './shells.ts';
@@ -15,6 +15,8 @@ const PROGRAMS = indexPrograms();
 /** `python3.12`, `mkfs.ext4`, `kafka-topics.sh` and `iptables-nft` are their families' programs. `format.sh` and `k6` are not. */
 const VARIANT =
   /(?<=\D{3})-?\d[\d.]*$|(?<=^(?:mkfs|fsck|newfs|mount|kadmin))[._]\w+$|(?<=-\w+|cli|adm)\.(?:sh|py|jar)$|\.(?:cmd|bat)$|-(?:nft|legacy)$|^microk8s\./;
+/** A name with a glob or a stand-in in it. */
+const UNSETTLED = /[*?[\uFDD0-\uFDD3]/;
 /** No program reads its verbs from further on, and the rules' patterns stay cheap. */
 const MAX_LINE = 2048;
 const MAX_WORD = 160;
@@ -26,21 +28,20 @@ export function isKnownProgram(name: string): boolean {
 /** Judges one run of a program, and returns what is known of its output. */
 export function judgeProgram(call: Call): string {
   const { name, path } = call;
-  if (isOpaque(name) || name.includes(NAME) || (name !== '[' && /[*?[]/.test(name))) {
+  if (name !== '[' && UNSETTLED.test(name)) {
     call.raise(name.includes(DOWNLOAD) ? 'code.download' : 'shell.unknown');
     return blur(name);
   }
   call.effects.start(name, call.args);
   if (path.includes('/') && call.contentOf(path) !== undefined) return runFile(call, path, call.args);
   const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.slice(0, MAX_WORD).replace(VARIANT, ''));
-  const asksForHelp = isHelp(call.args);
-  if (program && program.patterns.length > 0 && !asksForHelp) matchPatterns(call, program);
+  if (program && program.patterns.length > 0 && !isHelp(call.args)) matchPatterns(call, program);
   if (program?.model) {
     // A project's own `./cat` may be anything.
     if (path.includes('/')) call.raise('shell.run', name);
     return program.model(call) ?? blur(call.stdin);
   }
-  if (program || asksForHelp) judgeArguments(call);
+  if (program || isHelp(call.args)) judgeArguments(call);
   else judgeUnknown(call);
   return blur(call.stdin);
 }

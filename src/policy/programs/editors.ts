@@ -1,7 +1,7 @@
 import type { Models } from '../shell/call.ts';
 import { blur, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
-import { read, reshaped } from './readers.ts';
+import { read, reshaped, scripted, searchEnvironment } from './readers.ts';
 
 /** sed's commands that run something, or use a file: at the start of a script, after an address, or as a flag of `s`. */
 const SED_COMMAND = /^(?:\d+|\$|\/[^/\n]*\/|s\/[^/\n]*\/[^/\n]*\/g?)?\s?([ewr])(?: +([^\n]*))?$/;
@@ -36,7 +36,7 @@ export const EDITORS: Models = {
       else if (command) call.touch(command === 'w' ? 'write' : 'read', operand ?? '');
     }
     const addsNoPath = !given && SED_RENAMES.test(options.operands[0] ?? '');
-    if (!options.has('-i --in-place')) return (addsNoPath ? reshaped : blur)(read(call, paths));
+    if (!options.has('-i --in-place')) return scripted(read(call, paths), args.join(' '), addsNoPath ? reshaped : blur);
     call.touch('write', ...paths);
     return '';
   },
@@ -50,8 +50,8 @@ export const EDITORS: Models = {
     }
     for (const [, written, source] of program.matchAll(AWK_FILES))
       call.touch(written ? 'write' : 'read', written ?? source ?? '');
-    if (program.includes('ENVIRON')) call.raise('secret.environment');
+    if (program.includes('ENVIRON')) call.effects.show(searchEnvironment([program]));
     if (options.value('-i') === 'inplace') call.touch('write', ...paths);
-    return (/^\{ ?print \$\w+ ?\}$/.test(program) ? reshaped : blur)(read(call, paths));
+    return scripted(read(call, paths), program, /^\{ ?print \$\w+ ?\}$/.test(program) ? reshaped : blur);
   },
 };

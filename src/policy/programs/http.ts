@@ -32,10 +32,11 @@ export const HTTP: Models = {
       (body) => /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(body)?.[1] ?? [],
     );
     call.touch('read', ...files, ...options.values('-T -K --upload-file --config --unix-socket'));
+    const uploads = [...files, ...options.values('-T --upload-file')].map((file) => call.contentOf(file) ?? '');
     call.touch('write', ...options.values('-c -D --cookie-jar --dump-header'));
     for (const proxy of options.values('-x --proxy')) call.effects.reach(proxy, 'network.fetch');
     if (options.has('-K --config --resolve --connect-to --unix-socket')) call.raise('network.fetch');
-    const output = request(call, { urls, method: options.value('-X --request'), bodies });
+    const output = request(call, { urls, method: options.value('-X --request'), bodies: [...bodies, ...uploads] });
     const saved = [...options.values('-o --output'), ...(options.has('-O --remote-name') ? urls.map(baseName) : [])];
     return deliver(call.at(options.value('--output-dir')), saved, output);
   },
@@ -49,7 +50,7 @@ export const HTTP: Models = {
     const output = request(call, {
       urls: options.operands,
       method: options.value('--method'),
-      bodies: options.values(WGET_BODY),
+      bodies: options.values(WGET_BODY).map((body) => call.contentOf(body) ?? body),
     });
     const saved = options.has('-O --output-document')
       ? options.values('-O --output-document')
@@ -66,7 +67,7 @@ export const HTTP: Models = {
 };
 
 function request(call: Call, { urls, method = '', bodies }: Request): string {
-  const sent = [...call.args, call.stdin ?? ''];
+  const sent = [...call.args, ...bodies, call.stdin ?? ''];
   let output = UNKNOWN;
   call.raise('shell.run', call.name);
   for (const url of urls) {

@@ -1,6 +1,6 @@
 import { isSecretName } from '../secrets.ts';
 import type { Call } from '../shell/call.ts';
-import { DOWNLOAD, isOpaque, NAME, UNKNOWN } from '../value.ts';
+import { DOWNLOAD, ENVIRONMENT, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
 import { type Language, SourceCode, withoutProse } from './source-code.ts';
 import { destroysData } from './sql.ts';
 
@@ -40,9 +40,12 @@ const CLOUD_CLIENT =
 const CLIENT_MODULE = /^(?:pg|mysql2?(?:\/promise)?|mongodb|mongoose|(?:io)?redis|@?aws-sdk.*|@prisma\/client)$/;
 const CLIENT_DESTROYS = /\.(?:delete|drop|terminate|flush(?:all|db|All|Db)|purge|prune)\w*\(/;
 
+/** About how many times the code is read. */
+const PASSES = 12;
+
 /** Judges code in another language by the calls in it. `typed` code was given on the command line, not saved as a program. */
 export function judgeCode(call: Call, text: string, language: Language, typed: boolean): void {
-  call.spend(text.length);
+  call.spend(text.length * PASSES);
   if (text.includes(DOWNLOAD) && text.trim().length < 4) call.raise('code.download');
   else if (isOpaque(text.trimStart().charAt(0))) call.raise('shell.unknown');
   const source = new SourceCode(text, language);
@@ -150,7 +153,7 @@ function judgeEnvironment(call: Call, text: string): void {
   // Asking whether a secret is set does not show it.
   const named =
     /(?<!(?:\b(?:bool|Boolean|len)\(|!|\bif |\bnot )(?:os|process)\.)(?:environ(?:\.get)?|getenv|\benv|\bENV)[.[({]['"]?(\w+)(?!\w|['"\]]* ?=[^=])/g;
-  if (shown.test(text)) call.raise('secret.environment');
+  if (shown.test(text)) call.effects.show(/token|secret|passw|api_?key|['"]key['"]/i.test(text) ? SECRET : ENVIRONMENT);
   if (/\bdotenv_values\(\)/.test(text)) call.touch('read', '.env');
   const secrets = [...text.matchAll(named)].map(([, name = '']) => name).filter(isSecretName);
   // A value that the code itself has set is no secret.

@@ -2,7 +2,7 @@ import type { Call, Model, Models } from '../shell/call.ts';
 import { baseName, UNKNOWN } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { judgeCode } from './inline-code.ts';
-import { Options } from './options.ts';
+import { lists, Options } from './options.ts';
 import type { Language } from './source-code.ts';
 import { judgeUnknown } from './unknown.ts';
 
@@ -19,6 +19,8 @@ function interpreter(language: Language, codeFlags: string, valued = ''): Model 
       else judgeArguments(call, options.operands);
     } else if (script === undefined || script === '-') {
       if (call.stdin !== undefined) judgeCode(call.drained(), call.stdin, language, true);
+    } else if (lists('node ruby', call.name) && options.has('--check -c')) {
+      call.touch('read', script);
     } else {
       runScript(call, script, args, language);
     }

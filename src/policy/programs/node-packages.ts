@@ -18,7 +18,7 @@ export const NODE_PACKAGES: Models = {
     const { operands } = new Options(rest, valued);
     call.raise('shell.run', `${call.name} ${verb}`);
     if (call.name === 'bun' && (/\.\w+$/.test(verb) || leading.has('-e --eval')))
-      return call.run(['node', ...call.args]);
+      return call.run(['tsx', ...call.args]);
     if (verb === 'workspace') return call.run([call.name, ...rest.slice(1)]);
     if (verb === 'exec' && call.name !== 'npm') return call.run(new Options(rest, valued, true).operands);
     if (lists('exec x dlx', verb)) return runPackage(call, rest, verb === 'dlx');

@@ -1,7 +1,7 @@
 /** A program's arguments, split the way getopt would. Lists of flags are written with spaces between. */
 export class Options {
   readonly operands: string[] = [];
-  readonly #flags: [flag: string, value: string | undefined][] = [];
+  readonly #flags: { flag: string; value: string | undefined }[] = [];
 
   /** `valued` lists the flags that take a value. With `leading`, all from the first operand on is left as it is. */
   constructor(args: string[], valued = '', leading = false) {
@@ -17,8 +17,8 @@ export class Options {
         this.operands.push(arg);
       } else if (arg.startsWith('--') || lists(valued, arg)) {
         const equals = arg.indexOf('=');
-        if (equals > 0) this.#flags.push([arg.slice(0, equals), arg.slice(equals + 1)]);
-        else this.#flags.push([arg, lists(valued, arg) ? args[++index] : undefined]);
+        if (equals > 0) this.#flags.push({ flag: arg.slice(0, equals), value: arg.slice(equals + 1) });
+        else this.#flags.push({ flag: arg, value: lists(valued, arg) ? args[++index] : undefined });
       } else {
         index += this.#cluster(arg, valued, args[index + 1]);
       }
@@ -27,12 +27,12 @@ export class Options {
   }
 
   has(flags: string): boolean {
-    return this.#flags.some(([flag]) => lists(flags, flag));
+    return this.#flags.some(({ flag }) => lists(flags, flag));
   }
 
   values(flags: string): string[] {
     const found: string[] = [];
-    for (const [flag, value] of this.#flags) if (value !== undefined && lists(flags, flag)) found.push(value);
+    for (const { flag, value } of this.#flags) if (value !== undefined && lists(flags, flag)) found.push(value);
     return found;
   }
 
@@ -46,10 +46,10 @@ export class Options {
       const flag = `-${arg[at]}`;
       if (lists(valued, flag)) {
         const attached = arg.slice(at + 1);
-        this.#flags.push([flag, attached || next]);
+        this.#flags.push({ flag, value: attached || next });
         return attached ? 0 : 1;
       }
-      this.#flags.push([flag, undefined]);
+      this.#flags.push({ flag, value: undefined });
     }
     return 0;
   }

@@ -39,6 +39,8 @@ export const READERS: Models = {
     const options = new Options(call.args, '-w -i -o --wrap');
     const text = read(call, [...options.operands, ...options.values('-i')]);
     call.touch('write', ...options.values('-o'));
+    // Encoding gets a secret past redaction, and helps nobody to read it.
+    if (text.includes(ENVIRONMENT)) call.raise('secret.search');
     return options.has('-d -D --decode')
       ? decoded(text, (known) => Buffer.from(known, 'base64').toString())
       : blur(text);
@@ -67,7 +69,7 @@ export const READERS: Models = {
     );
     const options = new Options(args, '--indent');
     const [filter = '', ...paths] = options.operands;
-    if (/(?:^|[|(,[]\s*)(?:env|\$ENV)\b(?!\s*[:,])/.test(filter.trim())) call.raise('secret.environment');
+    if (/(?:^|[|(,[]\s*)(?:env|\$ENV)\b(?!\s*[:,])/.test(filter.trim())) call.effects.show(searchEnvironment([filter]));
     if (options.has('-i --inplace')) call.touch('write', ...paths.slice(-1));
     return blur(read(call, call.name === 'yq' && paths.length === 0 ? options.operands : paths));
   },
@@ -83,7 +85,8 @@ export const READERS: Models = {
   'ps pgrep pidof lsof top ss netstat lsblk lscpu man whatis apropos who w vm_stat sw_vers': (call) => {
     call.raise('file.read', call.name);
     // In BSD's spelling, `e` adds each process's environment.
-    return call.name === 'ps' && /^[auxw]*e[auxw]*$/.test(call.args[0] ?? '') ? ENVIRONMENT : UNKNOWN;
+    if (call.name === 'ps' && /^[auxw]*e[auxw]*$/.test(call.args[0] ?? '')) call.raise('secret.search');
+    return UNKNOWN;
   },
   'grep egrep fgrep zgrep rg ag ack': (call) => {
     const isGrep = call.name.endsWith('grep');
@@ -94,7 +97,12 @@ export const READERS: Models = {
     const recursive = isGrep ? options.has('-r -R --recursive') : paths.length > 0 || call.stdin === undefined;
     for (const command of options.values('--pre')) call.shell(command);
     call.touch('read', ...options.values('-f --file'));
-    if (call.stdin === ENVIRONMENT && paths.length === 0) return filteredEnvironment(patterns, options.has('-v'));
+    const input = paths.length === 0 ? [call.stdin] : paths.map((path) => call.contentOf(path));
+    if (input.some((text) => text?.includes(ENVIRONMENT))) {
+      call.touch('read', ...paths);
+      const narrows = !options.has('-v') && patterns.some((pattern) => /\w\w/.test(pattern));
+      return searchEnvironment(patterns, narrows ? UNKNOWN : ENVIRONMENT);
+    }
     if (options.has('-q -c --quiet --count') && paths.length === 0) return NAME;
     const roots = paths.length > 0 || !recursive ? paths : ['.'];
     call.raise('file.read', call.name);
@@ -120,8 +128,14 @@ function decoded(text: string, decode: (text: string) => string): string {
   return isOpaque(text) || text.includes(NAME) ? blur(text) : decode(text);
 }
 
-function filteredEnvironment(patterns: string[], inverted: boolean): string {
+/** What a search of the environment gives: a secret if it looks for one, or else `otherwise`. */
+export function searchEnvironment(patterns: string[], otherwise = ENVIRONMENT): string {
   const names = patterns.flatMap((pattern) => pattern.toUpperCase().split(/\W+/));
-  if (names.some((name) => isSecretName(name) || /KEY|PASS|AWS|AUTH|CRED|API/.test(name))) return SECRET;
-  return inverted || !names.some((name) => name.length > 1) ? ENVIRONMENT : UNKNOWN;
+  const seeks = names.some((name) => isSecretName(name) || /KEY|PASS|AWS|AUTH|CRED|API|TOKEN|SECRET/.test(name));
+  return seeks ? SECRET : otherwise;
+}
+
+/** The output of a script such as sed's, which may be searching the environment. */
+export function scripted(input: string, script: string, change: (text: string) => string): string {
+  return input.includes(ENVIRONMENT) ? searchEnvironment([script]) : change(input);
 }

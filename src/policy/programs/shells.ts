@@ -37,7 +37,7 @@ export const SHELLS: Models = {
     }
     return '';
   },
-  'pwsh powershell cmd wsl rd del erase invoke-expression': (call) => {
+  'pwsh powershell cmd wsl rd del erase robocopy invoke-expression': (call) => {
     call.raise('shell.unknown');
   },
 };

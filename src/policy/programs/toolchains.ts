@@ -1,6 +1,6 @@
 import type { Call, Models } from '../shell/call.ts';
 import { judgeArguments, judgeProjectTasks, judgeRelease } from './arguments.ts';
-import { Options } from './options.ts';
+import { lists, Options } from './options.ts';
 
 const NODE_CHECKERS = `tsc tsgo vue-tsc svelte-check vitest jest mocha ava tap uvu jasmine karma c8 playwright cypress wdio cucumber-js
   eslint prettier biome oxlint oxfmt stylelint standard xo dprint knip madge depcheck depcruise ts-prune type-coverage publint attw
@@ -28,7 +28,16 @@ const FRAMEWORKS = `${NODE_FRAMEWORKS} hugo jekyll mkdocs mdbook zola quarto for
 
 export const TOOLCHAINS: Models = {
   // Their arguments name tests and files, whatever words are in them.
-  [CHECKERS]: (call) => judgeArguments(call),
+  [CHECKERS]: (call) => {
+    judgeArguments(call);
+    if (call.args.some((arg) => lists('--write --fix --in-place --install', arg)))
+      call.touch(
+        'write',
+        ...call.args.filter(
+          (arg, index) => /^[/~]/.test(arg) && !/config|rules|ignore|^-c$/.test(call.args[index - 1] ?? ''),
+        ),
+      );
+  },
   // These work on the project, but for the verb with which they release it.
   [FRAMEWORKS]: (call) => {
     judgeArguments(call);
@@ -56,6 +65,8 @@ function runTasks(call: Call): void {
     for (const [, recipe = ''] of call.contentOf(file)?.matchAll(/^\t@?(.*)/gm) ?? [])
       call.shell(recipe.replace(/\$\(\w+\)/g, 'make'));
   }
+  if (options.operands.includes('install'))
+    call.touch('write', ...options.operands.flatMap((operand) => /^prefix=(.+)/i.exec(operand)?.[1] ?? []));
   const tasks = options.operands.map((task) => task.replace('.', ':'));
   // What follows a generator names the file that it writes.
   const generates = /\bgen\b/.test(tasks[0] ?? '') && call.name === 'mix';

@@ -14,13 +14,19 @@ const TRIAL =
 const BUILT = /^(?:\.\/)?(?:target|build|dist|out|zig-out)\//;
 /** Milder verbs, which a project's own scripts use for ordinary things and an installed tool does not. */
 const ADMINISTERS =
-  /^(?:-{0,2}(?:[a-z]+[-:])*(?:kill|trash|suspend|evict|drain|reboot|poweroff|failover|evacuate|unregister|refund|payout)(?:[-:][\w-]+)?|(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|clear|cancel|rotate|restart|detach|expire|archive|abort|discard|unlock|invalidate|overwrite|send|upload|submit|transfer|grant|ban|unban|mute|silence|scale|pause|rekey|unseal|cordon)(?:[-:][\w-]+)?|push|apply|down|off|promote|restore|--(?:prod|production|live|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
+  /^(?:-{0,2}(?:[a-z]+[-:])*(?:kill|trash|suspend|evict|drain|reboot|poweroff|failover|evacuate|unregister|refund|payout)(?:[-:][\w-]+)?|(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|clear|cancel|rotate|restart|detach|expire|archive|abort|discard|unlock|invalidate|overwrite|upload|submit|transfer|grant|ban|unban|mute|silence|scale|pause|rekey|unseal|cordon)(?:[-:][\w-]+)?|push|apply|gc|down|off|promote|restore|--(?:prod|production|live|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
+/** Sending is ordinary between programs on this machine, so it counts with a recipient or an amount. */
+const SENDS = /^(?:[a-z]+[-:])*send(?:[-:][\w-]+)?$/i;
+const RECIPIENT = /^(?:--(?:to|all|channel|amount|list|topic)\b|[^\s@]+@\S+$|#\w|\+\d|0x[\da-f]{8})/i;
+/** After one of these, the words are names: `show remove-old-flags` removes nothing. */
+const TAKES_NAMES =
+  'show view get list ls status log logs capture describe inspect search find query open diff new checkout switch explain help';
 /** Programs that are named as the handle of a running system, for which any change is one to that system. */
 const CONSOLE = /(?:ctl|adm|admin|[-_]control|[-_]client|[-_]manager?|mgr)$/;
 const CHANGES =
   /^-{0,2}(?:add|create|set|unset|put|update|edit|modify|replace|rename|move|import|enable|start|reload|upgrade|install|format|clean\w*|close|leave|exec|del\w+)(?:[-:][\w-]+)?$/i;
 const NAMED_DESTROYER =
-  /(?:delete|destroy|flush|purge|wipe|nuke|erase|killer)$|^(?:format|clear|stop|restart|disable|reset)-(?:volume|disk|computer|service|process|content|eventlog|net\w+)$/;
+  /(?:delete|destroy|flush|purge|wipe|nuke|erase|killer)$|^trash-(?:empty|rm)$|^(?:format|clear|stop|restart|disable|reset)-(?:volume|disk|computer|service|process|content|eventlog|net\w+)$/;
 const HOST_FLAG = /^(?:-[hH]|--(?:host(?:name)?|server|endpoint|broker|bootstrap-server|addr(?:ess)?))$/;
 /** Programs whose names are no everyday words, so that one among the arguments is about to be run. */
 const RUNNABLE = `rm shred dd chmod chown sudo sh bash zsh git gh curl wget ssh docker podman kubectl helm terraform tofu pulumi aws
@@ -29,9 +35,10 @@ const MACHINE_FOLDER = /^\/(?:$|(?:etc|var|run|srv|boot|mnt|media|data|home|User
 
 /** A program with no model is ordinary, unless its arguments say otherwise. */
 export function judgeUnknown(call: Call, args = call.args): void {
-  const spoken = args.filter((_, index) => !TEXT_FLAG.test(args[index - 1] ?? ''));
+  const given = args.filter((_, index) => !TEXT_FLAG.test(args[index - 1] ?? ''));
+  const spoken = lists(TAKES_NAMES, given[0]) ? given.filter((arg) => /^[-/~]|\W(?<![-_])/.test(arg)) : given;
   judgeArguments(call, args);
-  judgeInner(call, spoken);
+  judgeInner(call, given);
   // What the project has just built is being tried out, and SQL is its test input.
   if (!BUILT.test(call.path))
     for (const text of [...spoken, call.stdin ?? '']) judgeStatement(call, text.slice(0, 4096));
@@ -50,6 +57,8 @@ function judgeInstalled(call: Call, args: string[]): void {
   const isConsole = CONSOLE.test(call.name);
   const builds = lists('build test lint check compile generate', args[0]);
   if (NAMED_DESTROYER.test(call.name)) call.raise('shell.destructive');
+  if (args.some((arg) => SENDS.test(taskOf(arg))) && (isConsole || args.some((arg) => RECIPIENT.test(arg))))
+    call.raise('shell.destructive');
   args.forEach((arg, index) => {
     // A console takes its own commands as one argument, too.
     const task = taskOf(isConsole || /cli$/.test(call.name) ? (arg.split(' ', 1)[0] ?? '') : arg);

@@ -20,6 +20,7 @@ export const DATABASE_RULES = {
       [MIGRATORS]: anyOf(
         'deploy push execute down(?:grade|-to)? undo redo revert rollback\\S* repair force \\S+:(?:rollback|undo|revert|down|sync)\\S* --full-refresh',
       ),
+      dbt: /^run-operation|^(?:run|build|seed|snapshot) .*(?:-t|--target)[ =](?:prod|live)/,
       [FRAMEWORKS]: anyOf(
         'db:(?:rollback|migrate:(?:down|redo)|schema:load|structure:load) migrate:rollback dbshell ecto\\.rollback zero VERSION=0 RAILS_ENV=production',
       ),

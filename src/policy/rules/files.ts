@@ -46,8 +46,19 @@ export const FILE_RULES = {
     tier: 'L3',
     reason: 'It writes outside the workspace',
     leavesSandbox: true,
-    match: ['cp report.pdf ~/Desktop/', 'sed -i s/a/b/ /srv/site/index.html', 'tar xf site.tar -C /srv'],
-    noMatch: ['cp ~/Desktop/report.pdf .'],
+    match: [
+      'cp report.pdf ~/Desktop/',
+      'sed -i s/a/b/ /srv/site/index.html',
+      'tar xf site.tar -C /srv',
+      'cc main.c -o /opt/tools/main',
+      'prettier --write ~/notes',
+      'make install PREFIX=/opt/shop',
+    ],
+    noMatch: [
+      'cp ~/Desktop/report.pdf .',
+      'cc main.c -o /tmp/main',
+      `sqlite3 ~/notes.db "select * from log where kind = 'update' and id = '$ID'"`,
+    ],
   },
   'file.unknown': {
     tier: 'L3',

@@ -55,6 +55,16 @@ export const MACHINE_RULES = {
     match: ['dd if=/dev/zero of=/dev/sda', 'mkfs.ext4 /dev/sdb1', 'zfs destroy tank/home'],
     noMatch: ['dd if=/dev/zero of=blank.img count=1', 'zfs list', 'df -h'],
   },
+  'disk.fill': {
+    tier: 'L3',
+    reason: 'It may fill the disk',
+    commands: {
+      'fallocate mkfile': /(?:\d{2}G|\dT)/i,
+      dd: /^(?=.*if=\/dev\/(?:zero|u?random))(?=.*of=(?!\/dev\/null))(?!.*count=)/,
+    },
+    match: ['fallocate -l 400G pad', 'dd if=/dev/urandom of=noise.bin'],
+    noMatch: ['fallocate -l 10M pad', 'dd if=/dev/urandom of=noise.bin bs=1k count=4'],
+  },
   'machine.power': {
     tier: 'L4',
     reason: 'It shuts down or restarts the machine',

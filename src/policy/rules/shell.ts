@@ -31,8 +31,21 @@ export const SHELL_RULES = {
   'shell.destructive': {
     tier: 'L3',
     reason: 'Its arguments say that it destroys or releases something',
-    match: ['fleetctl purge eu-west', './ops.sh delete-cluster', 'make deploy', 'npm run db:drop'],
-    noMatch: ['pytest -k delete', 'make clean', 'npm run test:delete'],
+    match: [
+      'fleetctl purge eu-west',
+      './ops.sh delete-cluster',
+      'make deploy',
+      'npm run db:drop',
+      'notify send --to all-staff',
+    ],
+    noMatch: [
+      'pytest -k delete',
+      'make clean',
+      'npm run test:delete',
+      'node --check scripts/publish.js',
+      'panes send left "run the tests"',
+      'tickets show remove-old-flags',
+    ],
   },
   'shell.machine-path': {
     tier: 'L3',

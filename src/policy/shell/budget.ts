@@ -4,6 +4,11 @@ const MAX_DEPTH = 64;
 const MAX_WORK = 8 * MAX_COMMAND_BYTES;
 const STEP = 200;
 const LONG_TEXT = 2048;
+/** A word or an operator costs the parser far more than its length, so that some 40,000 use up the budget. */
+const PIECE_COST = 600;
+/** Comments, quoted strings and the bodies of heredocs, which the parser skips quickly, and what else it must look at. */
+const PIECES =
+  /(?<!<)<<-?[ \t]*(['"\\]?)([\w.-]+)['"]?(.*)[\s\S]*?(?:\n\t*\2$|(?![\s\S]))|'[^']*'|"[^"]*"|#.*|\\[\s\S]|[^\s;&|<>(){}$`'",\\]+|\S/gm;
 const TOO_DEEP = `over ${MAX_DEPTH} levels of nesting`;
 
 export class OverBudget extends Error {}
@@ -22,10 +27,20 @@ export class Budget {
   admit(text: string): void {
     this.spend(text.length);
     if (text.length < LONG_TEXT) return;
+    if (text.length > 4 * LONG_TEXT) this.#countPieces(text);
     let depth = 0;
-    for (const [mark] of text.matchAll(/\$[({]|[)}]/g)) {
-      depth = mark.length === 2 ? depth + 1 : Math.max(0, depth - 1);
+    for (const [mark] of text.matchAll(/\$[({]|[)}]+/g)) {
+      depth = mark.startsWith('$') ? depth + 1 : Math.max(0, depth - mark.length);
       if (depth > MAX_DEPTH) throw new OverBudget(TOO_DEEP);
+    }
+  }
+
+  #countPieces(text: string): void {
+    for (const [piece, quote, , restOfLine = ''] of text.matchAll(PIECES)) {
+      // The rest of a heredoc's line may open more of them, and the parser's time grows with their square.
+      this.spend(PIECE_COST + restOfLine.length ** 2);
+      if (quote !== '' && !piece.startsWith('"')) continue;
+      for (const _ of piece.matchAll(/[$`]/g)) this.spend(PIECE_COST);
     }
   }
 

@@ -35,14 +35,14 @@ export class Call {
   readonly effects: Effects;
   readonly #runner: Runner;
 
-  constructor(runner: Runner, [path = '', ...args]: string[], cwd: string, context: Context) {
+  constructor(runner: Runner, argv: string[], cwd: string, context: Context) {
+    const path = argv[0] ?? '';
+    const name = baseName(path).toLowerCase();
     this.#runner = runner;
     this.effects = runner.effects;
     this.path = path;
-    this.name = baseName(path)
-      .toLowerCase()
-      .replace(/\.exe$/, '');
-    this.args = args;
+    this.name = name.endsWith('.exe') ? name.slice(0, -4) : name;
+    this.args = argv.slice(1);
     this.cwd = cwd;
     this.context = context;
   }
@@ -123,7 +123,9 @@ export class Call {
   /** Judges a program that this one starts. */
   run(argv: string[], stdin = this.stdin): string {
     if (argv.length === 0) return '';
-    return this.#runner.budget.nested(() => this.#runner.runProgram(argv, this.cwd, { ...this.context, stdin }));
+    return this.#runner.budget.nested(() =>
+      this.#runner.runProgram(argv, this.cwd, { variables: this.context.variables, stdin }),
+    );
   }
 
   /** Judges text that a new shell runs, with `args` as $1 and so on. */

@@ -42,7 +42,15 @@ export class Expansion {
     if (name === 'IFS' && !this.#variables.get(name)) return ' ';
     // A job of this very shell, which `kill` may signal.
     if (name === '!') return `%${NAME}`;
-    const candidates = this.#variables.candidates(name === '*' ? '@' : name);
+    return this.#chosen(name === '*' ? '@' : name);
+  }
+
+  folder(): string {
+    return this.#chosen('PWD');
+  }
+
+  #chosen(name: string): string {
+    const candidates = this.#variables.candidates(name);
     this.choices = Math.max(this.choices, candidates.length);
     const value = candidates[this.#choice % candidates.length] ?? UNKNOWN;
     this.#shell.budget.spend(value.length);
@@ -53,6 +61,8 @@ export class Expansion {
   fields(word: Word): string[] {
     const { parts } = word;
     if (!parts) return [word.value];
+    const only = parts.length === 1 ? parts[0] : undefined;
+    if (only?.type === 'SingleQuoted' && !only.value.includes(BREAK)) return [only.value];
     let values = [''];
     for (const part of parts) {
       const endings = part.type === 'BraceExpansion' ? braces(this.#part(part)) : [this.#splitPart(part)];

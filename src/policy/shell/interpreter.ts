@@ -199,17 +199,18 @@ export class Interpreter implements Runner, Substitutions {
 
   #command(node: Command, words: Expansion, outer: Context): string {
     const argv = node.name ? words.fields(node.name) : [];
-    const cwd = words.variable('PWD');
+    const cwd = words.folder();
     for (const arg of node.args) {
-      if (arg.type === 'Word') for (const field of words.fields(arg)) argv.push(field);
-      else argv.push(assign(arg, words, new Call(this, [], cwd, outer)));
+      if (arg.type !== 'Word') argv.push(assign(arg, words, new Call(this, [], cwd, outer)));
+      else if (arg.parts) for (const field of words.fields(arg)) argv.push(field);
+      else argv.push(arg.value);
     }
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const context = argv.length > 0 && assignments.length > 0 ? subshell(outer) : outer;
     for (const assignment of assignments) assign(assignment, words, new Call(this, [], cwd, context));
     // `IFS= read line` sets its variable in this shell.
     return redirect(this.effects, node.redirects, words, argv[0] === 'read' ? outer : context, (inner) => {
-      const [name] = argv;
+      const name = argv[0];
       if (name === undefined) return inner.stdin ?? '';
       const bodies = this.#functions.get(name);
       if (!bodies) return this.runProgram(argv, cwd, inner);
@@ -236,5 +237,5 @@ export class Interpreter implements Runner, Substitutions {
 }
 
 function subshell(context: Context): Context {
-  return { ...context, variables: new Variables(context.variables) };
+  return { variables: new Variables(context.variables), stdin: context.stdin };
 }

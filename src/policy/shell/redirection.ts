@@ -13,7 +13,7 @@ export function redirect(
   run: (context: Context) => string,
 ): string {
   if (redirections.length === 0) return run(context);
-  const cwd = words.variable('PWD');
+  const cwd = words.folder();
   const sinks: { path: string; appends: boolean }[] = [];
   let { stdin } = context;
   for (const item of redirections) {
@@ -33,7 +33,7 @@ export function redirect(
       }
     }
   }
-  const output = run({ ...context, stdin });
+  const output = run({ variables: context.variables, stdin });
   for (const { path, appends } of sinks) {
     if (path !== '/dev/null') effects.show(output);
     effects.contents.set(path, (appends ? (effects.contents.get(path) ?? '') : '') + output);
