@@ -1,11 +1,10 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { DeputyError } from '../core/errors.ts';
 import { expandHome } from '../core/paths.ts';
 import { oneLine, tail } from '../core/text.ts';
+import { locate } from '../process/search-path.ts';
 import { spawnTethered } from '../process/tether.ts';
 
 /** How long a program gets to save its session before it is killed. */
@@ -15,23 +14,10 @@ export const STATUS_PATIENCE_MS = 60_000;
 /** An agent's program: `command` is a path, or a name on the agents' PATH. `fix` says how to get it. */
 export function findProgram(command: string, env: Record<string, string>, fix: string): string {
   const wanted = expandHome(command, env.HOME ?? homedir());
-  const candidates = wanted.includes('/')
-    ? [wanted]
-    : (env.PATH ?? '').split(delimiter).map((one) => join(one, wanted));
-  // A relative path would be looked up in the clone, which the agent can write.
-  const found = candidates.find((path) => isAbsolute(path) && isProgram(path));
+  const found = locate(wanted, env);
   if (found) return found;
   const where = wanted.includes('/') ? 'is not the absolute path of a program' : "is not on the agents' PATH";
   throw new DeputyError('unavailable', `${command} ${where}. ${fix}`);
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 export type Running = ReturnType<typeof startProgram>;

@@ -76,6 +76,7 @@ export const en = {
     `I ran ${command} on ${commit} and it failed${counts && `: ${counts}`}.`,
   checksTimedOut: (command: string) => `I ran ${command}, and it did not finish in time.`,
   counts: (passed: number, failed: number) => `${passed} passed${failed ? `, ${failed} failed` : ''}`,
+  noTestRan: 'No test ran, because the project could not be set up.',
   baseFailed: 'It fails without this change too.',
   basePassed: 'It passes without this change.',
   noChecks: 'No checks found, so nothing was tested.',

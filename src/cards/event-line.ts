@@ -7,6 +7,9 @@ import { checksLine, startLine } from './facts.ts';
 import { noticeCard } from './notice.ts';
 import { wordsIn } from './words.ts';
 
+/** It would fill most of a progress line. An approval's card shows the action whole. */
+const CLONE_PATH = /(?<= )\/[\w./-]*\/work\/[\da-f-]{36}\/repo\//g;
+
 /** An event as the terminal shows it, if it does. */
 export function describeEvent(event: DeputyEvent, job: JobView): string | Card | undefined {
   const words = wordsIn(job.language);
@@ -46,7 +49,7 @@ export function describeEvent(event: DeputyEvent, job: JobView): string | Card |
 }
 
 export function judgementLine({ tier, allowed, by, action, reason }: Judgement): string {
-  const shown = oneLine(action, 160);
+  const shown = oneLine(action.replace(CLONE_PATH, ''), 160);
   if (!allowed) return `${tier} denied (${by}): ${shown} · ${reason}`;
   return by === 'policy' ? `${tier} ${shown}` : `${tier} allowed (${by}): ${shown}`;
 }

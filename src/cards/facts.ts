@@ -58,6 +58,7 @@ export function checksLine(checks: CheckReport | null, words: Words): string {
   const failure = checks.timedOut
     ? words.checksTimedOut(command)
     : words.checksFailed(command, shortCommit(checks.commit), counts);
+  if (checks.unprepared) return `${words.noTestRan} ${failure}${checks.baseFailed ? ` ${words.baseFailed}` : ''}`;
   if (checks.baseFailed === undefined) return failure;
   return `${failure} ${checks.baseFailed ? words.baseFailed : words.basePassed}`;
 }

@@ -53,7 +53,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
     case 'job.moved':
       return info(words.moved(event.to));
     case 'job.retrying':
-      return { ...info(words.retrying, event.problem), buttons: [stop] };
+      return { ...info(words.retrying, event.problem.replace(' Resume the job to try again.', '')), buttons: [stop] };
     case 'job.progress':
       return info(progressLine(event, words), timeAndCost(job, words));
     case 'job.stalled':

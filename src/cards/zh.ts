@@ -68,6 +68,7 @@ export const zh: Words = {
   checksFailed: (command, commit, counts) => `我在 ${commit} 上运行了 ${command}，未通过${counts && `：${counts}`}。`,
   checksTimedOut: (command) => `我运行了 ${command}，但它没有在时限内结束。`,
   counts: (passed, failed) => `${passed} 项通过${failed ? `，${failed} 项失败` : ''}`,
+  noTestRan: '项目环境没有装好，所以没有运行任何测试。',
   baseFailed: '没有这次改动时它也不通过。',
   basePassed: '没有这次改动时它是通过的。',
   noChecks: '没有找到检查命令，所以没有做任何测试。',

@@ -58,6 +58,8 @@ export type CheckReport =
       /** Test counts, where the output has a summary that Deputy knows. */
       passed?: number;
       failed?: number;
+      /** The set-up or the install failed, so no test ran. */
+      unprepared?: true;
       /** Set after a failure: whether the same checks fail at the starting point too. */
       baseFailed?: boolean;
     };

@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Containment } from '../core/agent.ts';
 import { type DeputyPaths, isInside } from '../core/paths.ts';
+import { isLoopback } from '../policy/hosts.ts';
 import { HOME_SECRETS } from '../policy/secrets.ts';
+import { mirrorsOf, settingsWithoutLogins } from './mirrors.ts';
 
 const REGISTRIES = [
   'registry.npmjs.org',
@@ -46,11 +48,14 @@ const CACHES = {
   GRADLE_USER_HOME: 'gradle',
 };
 
+/** Git's settings are read-only in the sandbox, so Husky could only fail. */
+const QUIET = { HUSKY: '0', npm_config_update_notifier: 'false' };
+
 const MODEL_KEY =
   /^(?:ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|OPENROUTER|AWS)_\w*(?:KEY|TOKEN|HEADERS|CREDENTIALS)/;
 
 /** These name a registry mirror as often as they hold a login, and installs need the mirror. */
-const REGISTRY_SETTINGS = /\/\.(?:npmrc|yarnrc\.yml)$/;
+const REGISTRY_SETTINGS = /\/(?:\.npmrc|\.yarnrc\.yml|pip\.conf)$/;
 
 interface ContainmentOptions {
   workspace: string;
@@ -64,22 +69,30 @@ interface ContainmentOptions {
 }
 
 export function containmentFor(options: ContainmentOptions): Containment {
-  const { workspace, paths, home, env, protect, allowedHosts, forwardPorts } = options;
+  const { workspace, paths, home, env, protect, allowedHosts } = options;
   mkdirSync(paths.cache, { recursive: true });
+  const credentials = HOME_SECRETS.map((name) => join(home, name)).filter(
+    (path) => existsSync(path) && holdsSecrets(path),
+  );
+  const settings = settingsWithoutLogins(credentials, join(paths.home, 'mirrors'));
+  const mirrors = mirrorsOf(home, env);
+  const local = mirrors.filter(({ hostname, port }) => isLoopback(hostname) && port).map(({ port }) => Number(port));
+  const remote = mirrors.map(({ hostname }) => hostname).filter((host) => !isLoopback(host));
+  const forwardPorts = [...new Set([...options.forwardPorts, ...local])];
+  const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(paths.cache, folder)]);
   const temp = existing(['/tmp', '/var/tmp', env.TMPDIR ?? tmpdir()]);
   const own = existing([workspace, paths.cache]);
   const exposed = existing([home, paths.home, ...protect]).filter((path) => temp.some((one) => isInside(path, one)));
   // Node programs outside the sandbox, OpenClaw among them, run what they find here.
   exposed.push(...existing(temp.map((folder) => join(folder, 'node-compile-cache'))));
-  const credentials = HOME_SECRETS.map((name) => join(home, name));
   return {
     writable: [...own, ...temp],
     readOnly: [...new Set(exposed.filter((path) => !temp.includes(path)).flatMap((path) => allBut(own, path)))],
-    hidden: existing([paths.state, paths.config, dirname(paths.socket), ...credentials]).filter(holdsSecrets),
-    allowedHosts: [...REGISTRIES, ...allowedHosts, ...forwardPorts.map((port) => `127.0.0.1:${port}`)],
+    hidden: existing([paths.state, paths.config, dirname(paths.socket), ...credentials]),
+    allowedHosts: [...REGISTRIES, ...remote, ...allowedHosts, ...forwardPorts.map((port) => `127.0.0.1:${port}`)],
     forwardPorts,
     hiddenVariables: modelKeysIn(env),
-    env: Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(paths.cache, folder)])),
+    env: { ...Object.fromEntries(caches), ...QUIET, ...settings },
   };
 }
 

@@ -3,9 +3,10 @@ import { dirname, join } from 'node:path';
 import { tail } from '../core/text.ts';
 import type { CheckReport, RunScript, StartingPoint } from '../core/work.ts';
 import { checkOut } from './clone.ts';
-import { type Checks, detectChecks } from './detect-checks.ts';
+import { detectChecks } from './detect-checks.ts';
+import type { Checks } from './project-files.ts';
 import { copyIncluded, runSetupScript } from './setup.ts';
-import { countTests } from './test-counts.ts';
+import { countTests, withoutProgress } from './test-counts.ts';
 import { ownerGit, type Workspace } from './workspace.ts';
 
 const KEPT_OUTPUT = 8000;
@@ -20,9 +21,13 @@ export async function checkCommit(
   commit: string,
   configured: Checks,
   run: RunScript,
+  canRun: (program: string) => boolean,
 ): Promise<CheckReport> {
   const owner = ownerGit(workspace, start);
-  const [atStart, now] = await Promise.all([detectChecks(owner, start.commit), detectChecks(owner, commit)]);
+  const [atStart, now] = await Promise.all([
+    detectChecks(owner, start.commit, canRun),
+    detectChecks(owner, commit, canRun),
+  ]);
   // The starting point chooses the check, so that no change can do away with it. A change may bring the first one.
   const check = configured.check ?? atStart.check ?? now.check;
   if (!check) return { status: 'none' };
@@ -37,7 +42,16 @@ export async function checkCommit(
     }
     const { command = check, exitCode = null, timedOut = false, output = '' } = last ?? {};
     const status = exitCode === 0 ? 'passed' : 'failed';
-    return { status, command, commit, exitCode, timedOut, output: tail(output, KEPT_OUTPUT), ...countTests(output) };
+    const tests = command === check ? countTests(output) : { unprepared: true as const };
+    return {
+      status,
+      command,
+      commit,
+      exitCode,
+      timedOut,
+      output: tail(withoutProgress(output), KEPT_OUTPUT),
+      ...tests,
+    };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

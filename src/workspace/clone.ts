@@ -8,6 +8,12 @@ export const NEVER_WORK = [
   '.venv/',
   '__pycache__/',
   '.pytest_cache/',
+  '.mypy_cache/',
+  '.ruff_cache/',
+  '.tox/',
+  '.nox/',
+  '*.egg-info/',
+  '/venv/',
   '.DS_Store',
   '/.claude/worktrees/',
 ];

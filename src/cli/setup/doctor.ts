@@ -13,6 +13,7 @@ import { listProjects } from '../../runner/intake/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
 import { type JsonOption, print } from '../terminal.ts';
+import { machineVariables } from './machine-variables.ts';
 import { openClawVersion, pluginProblem } from './openclaw-host.ts';
 import { canHaveService, hasService } from './service.ts';
 import { denyEverything, runTrial } from './trial.ts';
@@ -58,6 +59,13 @@ const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
     const saved = savedEnvironment(client.paths);
     const gets = `Agents get ${Object.keys(env).join(', ')}, with PATH=${env.PATH ?? ''}`;
     const unsaved = config.envAllowlist.filter((name) => !(name in saved));
+    const lacking = Object.values(machineVariables(process.env))
+      .flat()
+      .filter((name) => !config.envAllowlist.includes(name));
+    if (lacking.length > 0)
+      return warn(
+        `${gets}. They lack this terminal's ${lacking.join(', ')}: add what installs need to "envAllowlist".`,
+      );
     if (unsaved.length === 0) return ok(gets);
     return warn(
       `${gets}. ${unsaved.join(', ')} will come from whatever starts the runner: run \`deputy init\` to pin them.`,

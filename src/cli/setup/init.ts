@@ -14,6 +14,7 @@ import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { editConfig } from './config-edit.ts';
 import { findRoots } from './find-roots.ts';
+import { machineVariables } from './machine-variables.ts';
 import { assistantInstructions, installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
 import { keepRoutingGuide } from './routing-guide.ts';
 import { canHaveService, hasService, installService } from './service.ts';
@@ -28,13 +29,6 @@ export interface InitOptions extends JsonOption {
   plugin: boolean;
   yes?: boolean;
 }
-
-/** Allowed where set, so that an agent gets through a proxy, finds its login and keeps to the user's opt-outs. */
-const MACHINE_VARIABLES = [
-  /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i,
-  /^(CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME)$/,
-  /^(DO_NOT_TRACK|DISABLE_(TELEMETRY|ERROR_REPORTING)|CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC)$/,
-];
 
 /** Undefined where nobody can be asked. */
 type Ask = (message: string) => Promise<boolean | undefined>;
@@ -51,12 +45,12 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   const projectRoots = options.root?.map(givenRoot) ?? (isFirst('projectRoots') ? await foundRoots(ask) : []);
   const inChat = [...(existing?.channels ?? []), ...(taken.add.channels ?? [])].some((name) => name !== LOCAL.channel);
   const peers = options.peer?.map(givenPeer) ?? (hasOpenClaw && !inChat ? await foundPeers(ask) : []);
-  const machineVariables = Object.keys(process.env).filter((name) => MACHINE_VARIABLES.some((kind) => kind.test(name)));
+  const { passed, withheld } = machineVariables(process.env);
   const found: Changes['add'] = {
     channels: [...(isFirst('channels') ? [LOCAL.channel] : []), ...peers.map((peer) => peer.replace(/:.*/s, ''))],
     peers: [...(isFirst('peers') ? [LOCAL.peer] : []), ...peers],
     projectRoots,
-    envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...machineVariables] : [],
+    envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...passed] : [],
   };
   const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
   const projects = listProjects(config).map((project) => project.name);
@@ -65,7 +59,11 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   tell(`Allowed: ${config.peers.join(', ')}`);
   const [login, ...others] = agents;
   tell(`Billing: ${login?.detail}`, login?.state === 'ready' ? undefined : 'yellow');
-  for (const { name, state, detail } of others) if (state !== 'absent') tell(`Also ${name}: ${detail}`);
+  for (const { name, state, detail } of others)
+    if (state !== 'absent' && detail !== login?.detail) tell(`Also ${name}: ${detail}`);
+  for (const name of withheld.filter((one) => !config.envAllowlist.includes(one))) {
+    tell(`${name} holds a login, so jobs do not get it. If they need it, add it to "envAllowlist".`, 'yellow');
+  }
 
   if (hasOpenClaw) {
     tell('Installing the OpenClaw plugin…');

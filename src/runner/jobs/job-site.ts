@@ -6,14 +6,16 @@ import { type Action, describeAction, type Permit } from '../../core/action.ts';
 import type { Containment } from '../../core/agent.ts';
 import type { ProjectSettings } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
-import type { RunScript } from '../../core/work.ts';
+import type { CheckReport, RunScript, StartingPoint } from '../../core/work.ts';
 import { excerpt } from '../../gate/excerpt.ts';
 import { containmentFor } from '../../process/containment.ts';
 import { withLock } from '../../process/lock.ts';
 import { placeOnDisk } from '../../process/place.ts';
 import { scriptRunner } from '../../process/script.ts';
+import { locate } from '../../process/search-path.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { takeCheckpoint } from '../../workspace/checkpoint.ts';
+import { checkCommit } from '../../workspace/checks.ts';
 import { packBranch, unpackBranch } from '../../workspace/mirror.ts';
 import { cloneExists, type Workspace } from '../../workspace/workspace.ts';
 import { assertAllowed, projectSettings } from '../intake/projects.ts';
@@ -147,6 +149,12 @@ export class JobSite {
     const commit = await this.locked(() => takeCheckpoint(this.workspace, startOf(job), checkpoints));
     const event = { checkpoint: checkpoints, commit, before: await excerpt(before, 200, redact) };
     await store.events.append(id, { type: 'checkpoint.taken', ...event });
+  }
+
+  check(start: StartingPoint, commit: string, signal: AbortSignal): Promise<CheckReport> {
+    const { env } = this.#services.settings.lastGood();
+    const canRun = (program: string): boolean => locate(program, env) !== undefined;
+    return checkCommit(this.workspace, start, commit, this.project, this.scripts(signal), canRun);
   }
 
   /** Runs the project's own set-up and checks, which the agent may have edited, as contained as the agent is. */

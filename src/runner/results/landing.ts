@@ -5,7 +5,6 @@ import type { CheckReport } from '../../core/work.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { restoreCheckpoint } from '../../workspace/checkpoint.ts';
-import { checkCommit } from '../../workspace/checks.ts';
 import { discardWorkspace, removeClone } from '../../workspace/cleanup.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../../workspace/merge.ts';
 import { readPatch } from '../../workspace/patch.ts';
@@ -58,9 +57,7 @@ export class Landing {
         if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
         const ready = prepared;
         if (!force) {
-          const checks =
-            (!ready.baseMoved && job.checks) ||
-            (await checkCommit(site.workspace, start, ready.commit, site.project, site.scripts(signal)));
+          const checks = (!ready.baseMoved && job.checks) || (await site.check(start, ready.commit, signal));
           if (checks.status === 'failed') {
             const what = ready.baseMoved ? 'The base has moved, and the merged result fails' : 'The result fails';
             return refuse('checks-failed', `${what} its checks (${checks.command}). Nothing was merged.`, checks);

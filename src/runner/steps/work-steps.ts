@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import type { CheckReport, Work } from '../../core/work.ts';
 import type { JobRecord } from '../../store/jobs.ts';
-import { checkCommit } from '../../workspace/checks.ts';
 import { collectWork } from '../../workspace/collect.ts';
 import { createWorkspace, reopenWorkspace } from '../../workspace/create.ts';
 import { runSetup } from '../../workspace/setup.ts';
+import { layStandIns } from '../../workspace/stand-ins.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
 import { JobSite } from '../jobs/job-site.ts';
 import { startOf } from '../jobs/job-view.ts';
@@ -39,6 +39,7 @@ export async function ensureWorkspace(services: Services, job: JobRecord, signal
     });
   }
   await runSetup(site.workspace, startOf(await store.jobs.get(job.id)), site.scripts(signal));
+  if (job.sandboxed && process.platform === 'linux') layStandIns(site.workspace.clone);
   return store.jobs.update(job.id, () => ({ hasClone: true }));
 }
 
@@ -74,11 +75,10 @@ export async function checkWork(
 
   const site = new JobSite(services, job);
   const start = startOf(job);
-  const run = site.scripts(signal);
-  let report = await checkCommit(site.workspace, start, work.head, site.project, run);
+  let report = await site.check(start, work.head, signal);
   let { baseFailed } = job;
   if (report.status === 'failed') {
-    baseFailed ??= (await checkCommit(site.workspace, start, start.commit, site.project, run)).status === 'failed';
+    baseFailed ??= (await site.check(start, start.commit, signal)).status === 'failed';
     report = { ...report, baseFailed };
   }
   // A check that ran out of room has not failed.
