@@ -14,8 +14,12 @@ from_conda() {
 from_debian() {
   command -v apt-get >/dev/null || return 1
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-  $as_root apt-get update -qq >&2 && $as_root apt-get install -y -qq "$@" >&2
+  $as_root apt-get update -qq >&2 && $as_root apt-get install -y -qq --no-install-recommends "$@" >&2
 }
+
+# The largest download goes on beside the others.
+sh scripts/dependencies.sh e2e &
+hosts=$!
 
 packages="ripgrep gh tmux"
 programs="rg gh tmux"
@@ -38,6 +42,6 @@ ls /usr/lib/postgresql/*/bin/postgres >/dev/null 2>&1 || [ -x .tools/postgres/bi
   from_conda postgres postgresql || from_debian postgresql ||
   { echo "The tests need Postgres. Install it, or micromamba." >&2; exit 1; }
 
-sh scripts/dependencies.sh e2e
 sh scripts/build.sh
+wait "$hosts"
 exec "$@"

@@ -62,6 +62,8 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}, ma
     ...agentEnv,
   };
   const env = { ...inherited, DEPUTY_HOME: join(home, '.deputy'), NOT_ALLOWLISTED: 'must-not-reach-the-agent' };
+  // One cache for a whole test run, since each Deputy here is new and would compile everything again.
+  if (process.env.DEPUTY_TEST_SCRATCH) env.NODE_COMPILE_CACHE = join(process.env.DEPUTY_TEST_SCRATCH, 'compiled');
   const paths = deputyPaths(env);
   const client = new Client(paths, main, env);
   const me = { ...LOCAL, via: 'person' };
