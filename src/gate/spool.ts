@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Judgement } from '../core/events.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { replaceFile } from '../process/replace-file.ts';
 
 export interface SpooledJudgement {
   stream: string;
@@ -23,10 +24,9 @@ export class Spool {
   }
 
   async add(record: SpooledJudgement): Promise<void> {
-    const file = join(this.#folder, `${Date.parse(record.at)}-${randomUUID()}`);
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await writeFile(`${file}.part`, JSON.stringify(record), { mode: 0o600 });
-    await rename(`${file}.part`, `${file}.json`);
+    const file = join(this.#folder, `${Date.parse(record.at)}-${randomUUID()}.json`);
+    // The assistant's tool call is waiting.
+    await replaceFile(file, JSON.stringify(record), { flush: false });
   }
 
   /** Oldest first. */

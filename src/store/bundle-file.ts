@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, rename, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import { sha256 } from '../evidence/chain.ts';
 import { type Bundle, MAX_BUNDLE_MB } from '../evidence/format.ts';
+import { replaceFile } from '../process/replace-file.ts';
 
 const MAX_BYTES = MAX_BUNDLE_MB * 1024 * 1024;
 
@@ -16,11 +16,8 @@ export function bundleFile(paths: DeputyPaths, stream: string): string {
   return join(paths.state, 'evidence', `${name}.json`);
 }
 
-export async function writeBundle(file: string, bundle: Bundle): Promise<void> {
-  const draft = `${file}.${randomUUID()}`;
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(draft, `${JSON.stringify(bundle, null, 2)}\n`, { mode: 0o600, flush: true });
-  await rename(draft, file);
+export function writeBundle(file: string, bundle: Bundle): Promise<void> {
+  return replaceFile(file, `${JSON.stringify(bundle, null, 2)}\n`);
 }
 
 /** The JSON in a file, or on standard input for "-". What is too large or plainly no bundle is not read to its end. */

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DeputyPaths } from '../core/paths.ts';
 import { withoutSessionMarkers } from '../core/session-markers.ts';
+import { replaceFileSync } from '../process/replace-file.ts';
 
 type Environment = Record<string, string | undefined>;
 
@@ -13,9 +14,7 @@ const fileOf = (paths: DeputyPaths): string => join(paths.state, 'environment.js
 /** Records the terminal's values, so that PATH and billing do not depend on which client starts the runner. */
 export function saveEnvironment(paths: DeputyPaths, allowlist: string[], env: Environment): void {
   const saved: Saved = Object.fromEntries(allowlist.map((name) => [name, env[name] ?? null]));
-  mkdirSync(paths.state, { recursive: true, mode: 0o700 });
-  writeFileSync(`${fileOf(paths)}.new`, JSON.stringify(saved, null, 2), { mode: 0o600 });
-  renameSync(`${fileOf(paths)}.new`, fileOf(paths));
+  replaceFileSync(fileOf(paths), JSON.stringify(saved, null, 2));
 }
 
 export function savedEnvironment(paths: DeputyPaths): Saved {

@@ -1,7 +1,8 @@
 import { randomBytes, scryptSync } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
+import { replaceFileSync } from '../process/replace-file.ts';
 import type { Database } from './database.ts';
 import { Notes } from './notes.ts';
 import { Vault } from './vault.ts';
@@ -42,6 +43,5 @@ export async function shareKeys(db: Database, url: string, folder: string, own: 
     await notes.set('keys', 'fleet', { salt, fingerprint, sealed: [...(ring?.sealed ?? []), vault.seal(text)] });
     return mine;
   });
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const name of names) writeFileSync(join(folder, name), keys[name] ?? '', { encoding: 'base64', mode: 0o600 });
+  for (const name of names) replaceFileSync(join(folder, name), Buffer.from(keys[name] ?? '', 'base64'));
 }

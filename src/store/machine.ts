@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { replaceFileSync } from '../process/replace-file.ts';
 
 /** The file's content, which `make` gives the first time. Call it holding the runner's lock. */
 export function madeOnce(file: string, make: () => Buffer | string): Buffer {
-  if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, make(), { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
-  }
+  if (!existsSync(file)) replaceFileSync(file, make());
   return readFileSync(file);
 }
 

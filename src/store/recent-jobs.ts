@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JobView } from '../core/job.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { replaceFileSync } from '../process/replace-file.ts';
 
 /** What a runner leaves behind as it exits, so that ordinary chat need not start the next one to know of its jobs. */
 export type RecentJobs = { conversation: string; job: JobView }[];
@@ -9,9 +10,7 @@ export type RecentJobs = { conversation: string; job: JobView }[];
 const fileIn = ({ state }: DeputyPaths): string => join(state, 'recent-jobs.json');
 
 export function saveRecentJobs(paths: DeputyPaths, jobs: RecentJobs): void {
-  const file = fileIn(paths);
-  writeFileSync(`${file}.new`, JSON.stringify(jobs), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  replaceFileSync(fileIn(paths), JSON.stringify(jobs));
 }
 
 /** Newest first. */

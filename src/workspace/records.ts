@@ -1,15 +1,7 @@
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
+import { replaceFileSync } from '../process/replace-file.ts';
 import { attachRepository, borrowObjects, gitPath, ignorePattern, NEVER_WORK, writeIgnores } from './clone.ts';
 import { Git, outputOf, runGit } from './git.ts';
 import { stageFiles } from './stage.ts';
@@ -64,7 +56,7 @@ export class Records {
 
   noteLeftovers(more: Partial<Leftovers>): void {
     const all = { ...this.leftovers, ...more, copied: [...this.leftovers.copied, ...(more.copied ?? [])] };
-    writeFileSync(join(this.git.dir, 'leftovers.json'), JSON.stringify(all));
+    replaceFileSync(join(this.git.dir, 'leftovers.json'), JSON.stringify(all));
     writeIgnores(this.git.dir, [...NEVER_WORK, ...[...all.copied, ...all.added].map(ignorePattern)]);
   }
 

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../core/config.ts';
+import { replaceFileSync } from '../../process/replace-file.ts';
 import { findProgram } from '../program.ts';
 import { TOOL_SERVER } from '../tools/server.ts';
 import { ALL_TOOLS } from '../tools/toolbox.ts';
@@ -81,11 +80,8 @@ export function geminiProfile({ path, model }: Config['agents']['gemini']): Prof
 function ownFolder(env: Record<string, string>): string {
   const folder = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini', 'deputy');
   const file = join(folder, '.gemini', 'settings.json');
-  const draft = `${file}.${randomUUID()}`;
   // Without a chosen kind of login, Gemini starts a session on a key but refuses to load one.
   const login = env.GEMINI_API_KEY && { security: { auth: { selectedType: 'gemini-api-key' } } };
-  mkdirSync(join(folder, '.gemini'), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, JSON.stringify({ ...SETTINGS, ...login }, null, 2));
-  renameSync(draft, file);
+  replaceFileSync(file, JSON.stringify({ ...SETTINGS, ...login }, null, 2));
   return folder;
 }

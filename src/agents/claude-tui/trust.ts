@@ -1,16 +1,8 @@
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { replaceFileSync } from '../../process/replace-file.ts';
 
 /** Claude Code renews its lock while it holds it, and takes one this old for a dead program's. */
 const STALE_LOCK_MS = 10_000;
@@ -49,8 +41,7 @@ async function editState<T>(env: Record<string, string>, edit: (state: ClaudeSta
     const file = existsSync(named) ? realpathSync(named) : named;
     const state = existsSync(file) ? parseState(file) : {};
     const result = edit(state);
-    writeFileSync(`${file}.deputy`, JSON.stringify(state, null, 2), { mode: 0o600 });
-    renameSync(`${file}.deputy`, file);
+    replaceFileSync(file, JSON.stringify(state, null, 2));
     return result;
   } finally {
     rmSync(lock, { recursive: true, force: true });
