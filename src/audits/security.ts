@@ -1,5 +1,6 @@
 import type { Claim } from '../core/audit.ts';
 import { DeputyError } from '../core/errors.ts';
+import { count } from '../core/text.ts';
 import type { StatedClaim } from './manifest.ts';
 import { Shortlist } from './shortlist.ts';
 import { isCitable, type Tree } from './tree.ts';
@@ -57,8 +58,8 @@ async function checkClaim(
     tree.cite(hit.file, hit.line, quote ? hit.text : undefined),
   );
   const status = (matches === 0) === (expect === 'zero_matches') ? 'pass' : 'fail';
-  const skipped = withheld > 0 ? ` Not searched, because the gate protects them: ${counted(withheld, 'file')}.` : '';
-  const rationale = `${counted(matches, 'matching line')} in a search of ${counted(files, 'file')}.${skipped}`;
+  const skipped = withheld > 0 ? ` Not searched, because the gate protects them: ${count(withheld, 'file')}.` : '';
+  const rationale = `${count(matches, 'matching line')} in a search of ${count(files, 'file')}.${skipped}`;
   const search = { patterns, globs, files, withheld, matches };
   return { id, text, severity, status, rationale, expect, search, citations };
 }
@@ -74,8 +75,4 @@ async function survey(tree: Tree, globs: string[], { manifest }: AuditScope, may
   if (found.files > 0) return found;
   const fix = 'Check the path, the scope, the exclusions and .gitignore.';
   throw new DeputyError('input', `No file to search in ${tree.root} matches ${globs.join(' ')}. ${fix}`);
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,6 +1,5 @@
 import type { ErrorCode } from '../core/errors.ts';
-
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+import { count } from '../core/text.ts';
 
 export const en = {
   status: {

@@ -22,3 +22,13 @@ export function dataBlock(value: unknown): string {
   );
   return `<data>\n${json}\n</data>`;
 }
+
+/** "1 file", "2 files". */
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? '' : 's'}`;
+}
+
+/** One word for a POSIX shell, whatever it holds. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,6 +1,7 @@
 import { globSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PLANS_FOLDER } from '../core/brief.ts';
+import { localDate } from '../core/calendar.ts';
 import { DeputyError } from '../core/errors.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
@@ -29,7 +30,7 @@ export function newPlanPath(project: Project, taken: string[], now: Date): strin
     .toLowerCase()
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['project'];
   const slug = [...words.join('-')].slice(0, SLUG_LENGTH).join('').replace(/-$/, '');
-  const date = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  const date = localDate(now.getTime());
   const folder = lstatSync(join(project.path, PLANS_FOLDER), { throwIfNoEntry: false });
   if (folder && !folder.isDirectory()) {
     const cause = `Plans are saved in ${PLANS_FOLDER}/, which in ${project.name} is a file or a link.`;

@@ -1,4 +1,4 @@
-import { visible } from '../cards/visible.ts';
+import { spelled, visible } from '../cards/visible.ts';
 
 // OpenClaw reads all that it sends as Markdown, and then as HTML for Telegram, so a backslash is no protection.
 // Only code is left alone by it and by every channel. Whatever could act is therefore drawn as code.
@@ -84,8 +84,4 @@ function isActive(word: string, at: number): boolean {
 
 function span(text: string): string {
   return `\`${text.replaceAll('`', spelled)}\``;
-}
-
-function spelled(character: string): string {
-  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }

@@ -1,3 +1,4 @@
+import { localDate } from '../core/calendar.ts';
 import type { Database } from './database.ts';
 
 /** What agents reported for each of this machine's local days. */
@@ -12,7 +13,7 @@ export class Spending {
     const microUsd = Math.round(usd * 1e6);
     await this.#db.sql
       .insertInto('spending')
-      .values({ day: localDay(new Date()), microUsd })
+      .values({ day: localDate(Date.now()), microUsd })
       .onConflict((row) =>
         row.column('day').doUpdateSet((old) => ({ microUsd: old('spending.microUsd', '+', microUsd) })),
       )
@@ -27,12 +28,8 @@ export class Spending {
     const row = await this.#db.sql
       .selectFrom('spending')
       .selectAll()
-      .where('day', '=', localDay(day))
+      .where('day', '=', localDate(day.getTime()))
       .executeTakeFirst();
     return (row?.microUsd ?? 0) / 1e6;
   }
-}
-
-function localDay(time: Date): string {
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

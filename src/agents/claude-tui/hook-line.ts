@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
+import { shellQuoted } from '../../core/text.ts';
 
 /** Sends its input down the socket as one line, and prints the answer. With no answer it exits 2, which blocks the call. */
 const RELAY = `
@@ -36,6 +37,6 @@ export async function openHookLine(
     }
   });
   await once(server.listen(socket), 'listening');
-  const words = [process.execPath, '-e', RELAY, socket].map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
+  const words = [process.execPath, '-e', RELAY, socket].map(shellQuoted);
   return { command: `NODE_OPTIONS= ${words.join(' ')}`, close: () => void server.close() };
 }

@@ -1,5 +1,5 @@
+import { localDate } from '../../core/calendar.ts';
 import type { Commit } from '../../workspace/history.ts';
-import { localDate } from './period.ts';
 
 /** A longer pause between one person's commits ends a session. */
 const SESSION_GAP_MINUTES = 45;

@@ -1,3 +1,4 @@
+import { midnight } from '../../core/calendar.ts';
 import { DeputyError } from '../../core/errors.ts';
 
 /** From `since` up to, but not including, `until`, in epoch milliseconds. */
@@ -22,15 +23,6 @@ export function periodsOf(window: string, now: Date): { current: Period; earlier
   const back = (periods: number): number =>
     unit === 'h' ? now.getTime() - periods * Number(digits) * HOUR_MS : midnight(now, 1 - periods * days);
   return { current: { since: back(1), until: now.getTime() + 1 }, earlier: { since: back(2), until: back(1) } };
-}
-
-/** By the calendar, so that a change of clocks shifts nothing. */
-export function midnight(day: Date, daysLater = 0): number {
-  return new Date(day.getFullYear(), day.getMonth(), day.getDate() + daysLater).getTime();
-}
-
-export function localDate(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 /** Days in a row with a commit, up to today; or up to yesterday, since today is not over. */

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { localDate, midnight } from '../../core/calendar.ts';
 import { type Commit, readHistory } from '../../workspace/history.ts';
 import {
   areasOf,
@@ -12,7 +13,7 @@ import {
   tally,
   totalsOf,
 } from './figures.ts';
-import { localDate, MAX_DAYS, midnight, type Period, periodsOf, streak } from './period.ts';
+import { MAX_DAYS, type Period, periodsOf, streak } from './period.ts';
 
 const LISTED = 10;
 

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import type { Action } from '../../core/action.ts';
 import { expandHome } from '../../core/paths.ts';
+import { shellQuoted } from '../../core/text.ts';
 import type { ToolCallEvent } from '../api.ts';
 
 const PATCH_HEADER = /^[^\S\n]*\*\*\* (Add File|Update File|Move to|Delete File): ([^\n]+)/gm;
@@ -38,9 +39,8 @@ export function actionOf({ toolName: tool, params: input, derivedPaths = [] }: T
 
 /** What else decides a command's effect, as shell, so that both the policy and the approver see it. */
 function preamble({ env, host, node }: Record<string, unknown>): string[] {
-  const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
   const variables = Object.entries(env ?? {}).map(
-    ([name, value]) => `export ${/^\w+$/.test(name) ? name : quoted(name)}=${quoted(String(value))}`,
+    ([name, value]) => `export ${/^\w+$/.test(name) ? name : shellQuoted(name)}=${shellQuoted(String(value))}`,
   );
   return host === 'node' ? [`# on the node ${JSON.stringify(node ?? 'default')}`, ...variables] : variables;
 }

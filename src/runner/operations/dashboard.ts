@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { overseesAll } from '../../core/access.ts';
+import { midnight } from '../../core/calendar.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type Call, operation } from './operation.ts';
 
@@ -29,10 +30,10 @@ export const dashboard = {
       assertOverseer(call);
       const { events, spending } = call.runner.store;
       const now = new Date();
-      const midnight = (offset: number): Date => new Date(now.getFullYear(), now.getMonth(), now.getDate() + offset);
       return Promise.all(
         Array.from({ length: DAYS }, async (_, index) => {
-          const [from, to] = [midnight(index + 1 - DAYS), midnight(index + 2 - DAYS)];
+          const from = new Date(midnight(now, index + 1 - DAYS));
+          const to = new Date(midnight(now, index + 2 - DAYS));
           const since = from.toISOString();
           return { since, usd: await spending.on(from), tiers: await events.countByTier(since, to.toISOString()) };
         }),

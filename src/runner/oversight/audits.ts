@@ -17,6 +17,7 @@ import {
 } from '../../core/audit.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type Caller, peerName } from '../../core/job.ts';
+import { shellQuoted } from '../../core/text.ts';
 import { councilStatus } from '../../gate/council/council.ts';
 import type { Services } from '../services.ts';
 import { locate, treeAt } from './audit-paths.ts';
@@ -127,7 +128,7 @@ export class Audits {
     await store.db.atomically(async () => {
       for (const event of events) await store.events.append(id, event);
     });
-    const repo = root === undefined ? '' : ` --repo '${root.replaceAll("'", `'\\''`)}'`;
+    const repo = root === undefined ? '' : ` --repo ${shellQuoted(root)}`;
     const verification_command = `deputy evidence export ${id} | deputy evidence verify -${repo}`;
     return { id, verification_command, evidence_pack: (await evidence.save(id)).bundle };
   }

@@ -1,5 +1,6 @@
 import { DeputyError, messageOf } from '../../core/errors.ts';
 import { isActive } from '../../core/job.ts';
+import { oneAtATime } from '../../core/one-at-a-time.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import { bundleOf } from '../../evidence/bundle.ts';
 import type { Bundle } from '../../evidence/format.ts';
@@ -19,7 +20,7 @@ function isJobStream(stream: string): boolean {
 export class Evidence {
   readonly #store: Store;
   readonly #paths: DeputyPaths;
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(store: Store, paths: DeputyPaths) {
     this.#store = store;
@@ -59,15 +60,13 @@ export class Evidence {
 
   /** Saves take turns, so that an older view never replaces a newer one. */
   save(stream: string): Promise<{ bundle: Bundle; file: string }> {
-    const saved = this.#saving.then(async () => {
+    return this.#inTurn(async () => {
       const bundle = await this.bundle(stream);
       const file = bundleFile(this.#paths, stream);
       await writeBundle(file, bundle);
       await this.#store.cursors.move(READER, stream, bundle.items.length);
       return { bundle, file };
     });
-    this.#saving = saved.catch(() => {});
-    return saved;
   }
 
   /** A full disk must not keep a job from ending. The next `sweep` tries again. */

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import type { Action, Permit } from '../../core/action.ts';
 import { type Caller, peerName } from '../../core/job.ts';
+import { oneAtATime } from '../../core/one-at-a-time.ts';
 import { actionDigest, hostStream } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
 import { placeOnDisk } from '../../process/place.ts';
@@ -12,7 +13,7 @@ const SPOOL_BATCH = 200;
 export class HostGate {
   readonly #services: Services;
   readonly #spool: Spool;
-  #taking: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(services: Services) {
     this.#services = services;
@@ -30,9 +31,7 @@ export class HostGate {
 
   /** Moves what the plugin has decided by itself into the log, each record once. */
   takeSpool(): Promise<void> {
-    const taken = this.#taking.then(() => this.#logSpool());
-    this.#taking = taken.catch(() => {});
-    return taken;
+    return this.#inTurn(() => this.#logSpool());
   }
 
   async permit(

@@ -1,7 +1,6 @@
 import type { AgentStatus } from '../../../core/agent.ts';
 import type { Language } from '../../../core/route.ts';
-
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+import { count } from '../../../core/text.ts';
 
 /** A seat's problem is one of these causes, or its agent's own message. */
 const explain =
