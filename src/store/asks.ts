@@ -71,8 +71,12 @@ export class Asks {
 
   /** Those that a person can still answer. */
   async pending(stream?: string): Promise<Ask[]> {
-    return (await this.open(stream)).filter((ask) => ask.state === 'pending' && !isOverdue(ask));
+    return (await this.open(stream)).filter(isAnswerable);
   }
+}
+
+export function isAnswerable(ask: Ask): boolean {
+  return ask.state === 'pending' && !isOverdue(ask);
 }
 
 export function isOverdue(ask: Ask): boolean {

@@ -14,7 +14,8 @@ import { shortfallPrompt } from '../results/documents.ts';
 import type { Landing } from '../results/landing.ts';
 import type { Services } from '../services.ts';
 import { withoutSession } from '../steps/briefing.ts';
-import { costOf, viewOf } from './job-view.ts';
+import { pastCap } from './budget.ts';
+import { viewOf } from './job-view.ts';
 import { nextRun } from './next-run.ts';
 import type { Runs } from './runs.ts';
 
@@ -160,16 +161,13 @@ export class Lifecycle {
 
   /** Opens the job's session in a live terminal. Once it is handed back, unfinished work goes on and the rest is checked. */
   async takeOver(id: string, caller: Caller): Promise<JobRecord> {
-    const { store, settings } = this.#services;
+    const { store } = this.#services;
     if (isActive((await store.jobs.get(id)).status)) await this.#runs.retire(id, {});
     return this.#steer(id, caller, { type: 'job.taken-over', by: peerName(caller) }, (job) => ({
       ...nextRun(job),
       takeover:
         job.takeover ?? (['success', 'no-change', 'checks-failed'].includes(job.status) ? 'then-check' : 'then-go-on'),
-      ...(job.outcome?.cap && {
-        budgetUsd: (costOf(job) ?? 0) + settings.current().config.budget.perJobUsd,
-        pastDayBudget: job.outcome.cap.scope === 'day',
-      }),
+      ...pastCap(this.#services, job),
     }));
   }
 
@@ -217,17 +215,15 @@ export class Lifecycle {
     if (status === 'success' || status === 'no-change') {
       throw new DeputyError('conflict', `#${id} is finished. Reply to it with what should happen next.`);
     }
-    const cap = job.outcome?.cap;
-    if (cap && caller.via !== 'person') {
+    if (job.outcome?.cap && caller.via !== 'person') {
       throw new DeputyError('refused', `#${id} is at its budget. Only a person can let it go on, from its card.`);
     }
-    const { perJobUsd } = this.#services.settings.current().config.budget;
     return {
       ...nextRun(job),
       ...(job.outcome?.panel?.shortfall && {
         inbox: [...job.inbox, this.#services.store.vault.seal(shortfallPrompt(job))],
       }),
-      ...(cap && { budgetUsd: (costOf(job) ?? 0) + perJobUsd, pastDayBudget: cap.scope === 'day' }),
+      ...pastCap(this.#services, job),
     };
   }
 }

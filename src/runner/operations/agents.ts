@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { viewOf } from '../jobs/job-view.ts';
-import { jobFor, jobName, operation } from './operation.ts';
+import { jobName, operation } from './operation.ts';
+import { steer } from './steering.ts';
 
 export const agents = {
   agents: operation({
@@ -18,9 +18,6 @@ export const agents = {
       job: jobName,
       agent: z.string().trim().toLowerCase().describe('claude, codex, gemini or another.'),
     }),
-    async handle({ job, agent }, call) {
-      const { id } = await jobFor(job, call);
-      return viewOf(call.runner.store, await call.runner.lifecycle.handOver(id, agent, call.caller));
-    },
+    handle: ({ job, agent }, call) => steer(job, call, (id) => call.runner.lifecycle.handOver(id, agent, call.caller)),
   }),
 };

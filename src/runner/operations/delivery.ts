@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { LoggedEvent, Notice } from '../../core/events.ts';
 import { type ChatAddress, conversationOf, isActive, type JobView } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
-import { type Ask, isOverdue } from '../../store/asks.ts';
+import { isAnswerable } from '../../store/asks.ts';
 import { cardKey } from '../../store/notes.ts';
 import { viewOf } from '../jobs/job-view.ts';
 import type { Runner } from '../runner.ts';
@@ -28,8 +28,6 @@ const PASSING: Notice['type'][] = [
   'job.retrying',
 ];
 
-const isOpen = (ask: Ask): boolean => ask.state === 'pending' && !isOverdue(ask);
-
 async function deliveryOf({ store, settings }: Runner, due: LoggedEvent & { chat: ChatAddress }): Promise<Delivery> {
   const event = due.event as Notice;
   const record = due.stream.startsWith('host:') ? undefined : await store.jobs.get(due.stream);
@@ -49,7 +47,7 @@ async function deliveryOf({ store, settings }: Runner, due: LoggedEvent & { chat
     language: (requester && (await store.notes.get('language', requester))) || record?.language || 'en',
     stillMatters:
       !(sender && !sender.chat) &&
-      (ask ? isOpen(ask) : !(record && PASSING.includes(event.type) && !isActive(record.status))),
+      (ask ? isAnswerable(ask) : !(record && PASSING.includes(event.type) && !isActive(record.status))),
   };
 }
 
@@ -111,7 +109,7 @@ export const delivery = {
     ): Promise<{ event: Notice; job: JobView | null } | null> {
       const conversation = conversationOf(caller);
       const ask = id && (await store.notes.get('shown', cardKey(conversation, id))) && (await store.asks.get(id));
-      if (ask && isOpen(ask)) {
+      if (ask && isAnswerable(ask)) {
         return ask.kind === 'approval'
           ? { event: { type: 'approval.requested', approval: ask.approval }, job: null }
           : { event: { type: 'question.asked', question: ask.question }, job: null };

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { overseesAll } from '../../core/access.ts';
 import { type Action, TIERS } from '../../core/action.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { conversationOf, peerName } from '../../core/job.ts';
+import { peerName } from '../../core/job.ts';
+import { hostStream } from '../../gate/ruling.ts';
 import { pendingFor } from './asking.ts';
 import { operation } from './operation.ts';
 
@@ -28,7 +29,7 @@ export const gating = {
     input: z.object({}),
     async handle(_, { runner: { store, host }, caller }) {
       await host.takeSpool();
-      const stream = `host:${conversationOf(caller)}`;
+      const stream = hostStream(caller);
       const chain = await store.events.verify(stream);
       const judged = await store.events.judgements({ streams: [stream], limit: chain.length });
       return {
@@ -78,10 +79,7 @@ export const gating = {
       await host.takeSpool();
       const streams = overseesAll(settings.current().config, caller)
         ? undefined
-        : [
-            `host:${conversationOf(caller)}`,
-            ...(await store.jobs.list({ requester: peerName(caller) })).map(({ id }) => id),
-          ];
+        : [hostStream(caller), ...(await store.jobs.list({ requester: peerName(caller) })).map(({ id }) => id)];
       const since = day && new Date(`${day}T00:00`).toISOString();
       const before = day && new Date(`${day}T24:00`).toISOString();
       return (await store.events.judgements({ tier, since, before, streams, limit })).reverse();

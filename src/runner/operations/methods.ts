@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { noteKey } from '../../store/notes.ts';
 import { resolveProject } from '../intake/projects.ts';
-import { operation } from './operation.ts';
+import { operation, projectName } from './operation.ts';
 
 export const methods = {
   methods: operation({
@@ -26,7 +26,7 @@ export const methods = {
     access: 'member',
     input: z.object({
       window: z.string().default('7d').describe('How far back: 24h, 7d, 14d, 30d.'),
-      project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
+      project: projectName,
       branch: z.string().optional().describe('By default, the main branch.'),
     }),
     async handle({ window, project: named, branch }, { runner, caller }) {

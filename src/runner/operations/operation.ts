@@ -40,6 +40,13 @@ export function operation<Input extends z.ZodObject, Output>(
 
 export const jobName = z.coerce.string().min(1).describe('The job\'s number, such as "12".');
 
+export const oneJob = z.object({ job: jobName });
+
+export const projectName = z
+  .string()
+  .optional()
+  .describe("The project's name or path. Leave it out if the user named none.");
+
 const withinLimit = (text: string): boolean => Buffer.byteLength(text) <= MAX_TASK_BYTES;
 
 export const limitedText = z

@@ -5,11 +5,10 @@ import { readPrompt } from '../../process/prompt.ts';
 import { noteKey } from '../../store/notes.ts';
 import { type EditorContext, editorContextSchema, placedInRoots } from '../intake/editor-context.ts';
 import { readDocument } from '../results/documents.ts';
-import { type Call, jobFor, jobName, operation, requestText } from './operation.ts';
+import { type Call, jobFor, jobName, operation, projectName, requestText } from './operation.ts';
 import { visibleJobs } from './reading.ts';
 import { started } from './steering.ts';
 
-const project = z.string().optional().describe("The project's name or path. Leave it out if the user named none.");
 const prompt = (what: string) => ({ prompt: requestText.describe(what) });
 const target = (otherwise: string) => ({
   target: requestText
@@ -37,7 +36,7 @@ function starter<Name extends PanelWorkflow, Words extends z.ZodRawShape>(
     description,
     access: 'member',
     starts: true,
-    input: z.strictObject({ ...words, ...options, project }),
+    input: z.strictObject({ ...words, ...options, project: projectName }),
     async handle(input, call) {
       const { prompt, question, target, project, ...options } = input as Record<string, string | undefined>;
       const editor = await editorOf(call);

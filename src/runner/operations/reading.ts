@@ -7,10 +7,9 @@ import { ACTIVE_STATUSES, conversationOf, isActive, type JobView, peerName } fro
 import { transcriptFile } from '../../core/paths.ts';
 import type { JobFilter } from '../../store/jobs.ts';
 import { viewOf } from '../jobs/job-view.ts';
-import { type Call, jobFor, jobName, operation } from './operation.ts';
+import { type Call, jobFor, oneJob, operation } from './operation.ts';
 
 const EVENT_PAGE = 500;
-const oneJob = z.object({ job: jobName });
 
 export async function visibleJobs(filter: JobFilter, { runner, caller }: Call): Promise<JobView[]> {
   const requester = overseesAll(runner.settings.current().config, caller) ? undefined : peerName(caller);

@@ -3,9 +3,7 @@ import { DeputyError } from '../../core/errors.ts';
 import type { Notice } from '../../core/events.ts';
 import { peerName } from '../../core/job.ts';
 import { viewOf } from '../jobs/job-view.ts';
-import { type Call, jobFor, jobName, operation } from './operation.ts';
-
-const oneJob = z.object({ job: jobName });
+import { type Call, jobFor, oneJob, operation } from './operation.ts';
 
 const CONFIRMABLE = ['merge', 'pr', 'undo', 'discard'] as const;
 

@@ -3,13 +3,29 @@ import type { JobView } from '../../core/job.ts';
 import type { Project } from '../../core/work.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { viewOf } from '../jobs/job-view.ts';
-import { type Call, jobFor, jobName, limitedText, operation, requestText, words } from './operation.ts';
+import {
+  type Call,
+  jobFor,
+  jobName,
+  limitedText,
+  oneJob,
+  operation,
+  projectName,
+  requestText,
+  words,
+} from './operation.ts';
 
 /** With `choices`, nothing has started: Deputy could not tell which project is meant. */
 export type Started = { job: JobView } | { choices: Project[] };
 
 export async function started(result: JobRecord | Project[], { runner }: Call): Promise<Started> {
   return Array.isArray(result) ? { choices: result } : { job: await viewOf(runner.store, result) };
+}
+
+/** Changes a job that the caller may steer, and returns it as it then stands. */
+export async function steer(name: string, call: Call, change: (id: string) => Promise<JobRecord>): Promise<JobView> {
+  const { id } = await jobFor(name, call);
+  return viewOf(call.runner.store, await change(id));
 }
 
 export const steering = {
@@ -21,7 +37,7 @@ export const steering = {
     input: z.object({
       task: requestText.describe("What to build or fix, in the user's own words."),
       context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
-      project: z.string().optional().describe("The project's name or path. Leave it out if the user named none."),
+      project: projectName,
       method: z
         .string()
         .optional()
@@ -47,52 +63,40 @@ export const steering = {
       "Send a follow-up to a job's agent. It joins the same session and branch, also after the job has ended.",
     access: 'member',
     input: z.object({ job: jobName, text: words.describe('What to add or change.') }),
-    async handle({ job, text }, call) {
-      const { id } = await jobFor(job, call);
-      return viewOf(call.runner.store, await call.runner.lifecycle.reply(id, text, call.caller));
-    },
+    handle: ({ job, text }, call) => steer(job, call, (id) => call.runner.lifecycle.reply(id, text, call.caller)),
   }),
 
   stop: operation({
     tool: 'deputy_stop',
     description: 'Stop a job. Its work so far is kept on its branch.',
     access: 'member',
-    input: z.object({ job: jobName }),
-    async handle({ job }, call) {
-      const { id } = await jobFor(job, call);
-      return viewOf(call.runner.store, await call.runner.lifecycle.stop(id));
-    },
+    input: oneJob,
+    handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.stop(id)),
   }),
 
   resume: operation({
     tool: 'deputy_resume',
     description: 'Go on with a job that was stopped, failed, ran out of time or is parked.',
     access: 'member',
-    input: z.object({ job: jobName }),
-    async handle({ job }, call) {
-      const { id } = await jobFor(job, call);
-      return viewOf(call.runner.store, await call.runner.lifecycle.resume(id, call.caller));
-    },
+    input: oneJob,
+    handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.resume(id, call.caller)),
   }),
 
   method: operation({
     description: 'Start a job over with another method, in the same clone.',
     access: 'member',
     input: z.object({ job: jobName, method: z.string() }),
-    async handle({ job, method }, call) {
-      const { id } = await jobFor(job, call);
-      return viewOf(call.runner.store, await call.runner.lifecycle.changeMethod(id, method, call.caller));
-    },
+    handle: ({ job, method }, call) =>
+      steer(job, call, (id) => call.runner.lifecycle.changeMethod(id, method, call.caller)),
   }),
 
   update: operation({
     description: "Send a job back to its agent to merge in the base's newer commits and settle the conflicts.",
     access: 'member',
-    input: z.object({ job: jobName }),
-    async handle({ job }, call) {
-      const { store, landing, lifecycle } = call.runner;
-      const { id } = await jobFor(job, call);
-      return viewOf(store, await lifecycle.reply(id, await landing.offerBase(id), call.caller));
+    input: oneJob,
+    handle({ job }, call) {
+      const { landing, lifecycle } = call.runner;
+      return steer(job, call, async (id) => lifecycle.reply(id, await landing.offerBase(id), call.caller));
     },
   }),
 };

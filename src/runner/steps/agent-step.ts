@@ -3,11 +3,12 @@ import { head } from '../../core/text.ts';
 import type { AgentStep } from '../../methods/context.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import type { JobRecord } from '../../store/jobs.ts';
+import { budgetLeft } from '../jobs/budget.ts';
 import { JobEnd } from '../jobs/job-end.ts';
 import type { Services } from '../services.ts';
 import { briefingFor } from './briefing.ts';
 import { standInsFor } from './stand-ins.ts';
-import { budgetLeft, MAIN_SESSION, runTurn } from './turn.ts';
+import { MAIN_SESSION, runTurn } from './turn.ts';
 import { storeWork } from './work-steps.ts';
 
 const RECAP_LENGTH = 8000;

@@ -2,10 +2,11 @@ import { messageOf } from '../../core/errors.ts';
 import type { Seat, SeatResult } from '../../methods/context.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import type { JobRecord } from '../../store/jobs.ts';
+import { budgetLeft } from '../jobs/budget.ts';
 import { JobEnd } from '../jobs/job-end.ts';
 import type { Services } from '../services.ts';
 import { remember } from './memo.ts';
-import { budgetLeft, runTurn } from './turn.ts';
+import { runTurn } from './turn.ts';
 
 const CAUSES = { limit: 'limit', budget: 'budget', aborted: 'timeout' } as const;
 

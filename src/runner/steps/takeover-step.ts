@@ -1,8 +1,9 @@
 import { readPrompt } from '../../process/prompt.ts';
 import type { JobRecord } from '../../store/jobs.ts';
+import { budgetLeft } from '../jobs/budget.ts';
 import { JobEnd } from '../jobs/job-end.ts';
 import type { Services } from '../services.ts';
-import { budgetLeft, MAIN_SESSION, runTurn } from './turn.ts';
+import { MAIN_SESSION, runTurn } from './turn.ts';
 
 /** A turn in the live terminal with no prompt, which lasts until the person hands the job back. */
 export async function runTakeover(services: Services, job: JobRecord, signal: AbortSignal): Promise<void> {

@@ -3,14 +3,12 @@ import { dirname } from 'node:path';
 import { describeAction } from '../../core/action.ts';
 import type { TurnEnd } from '../../core/agent.ts';
 import { DeputyError } from '../../core/errors.ts';
-import type { Outcome } from '../../core/job.ts';
 import { head, tail } from '../../core/text.ts';
 import type { AgentStep } from '../../methods/context.ts';
 import { gsdPath } from '../../methods/gsd/installation.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { JobSite } from '../jobs/job-site.ts';
-import { costOf } from '../jobs/job-view.ts';
 import type { Services } from '../services.ts';
 import { TurnClock } from './turn-clock.ts';
 import { TurnRecord } from './turn-record.ts';
@@ -140,17 +138,4 @@ export async function runTurn(
 
 export async function finishTurn({ store }: Services, id: string, name: string, text: string): Promise<void> {
   await store.jobs.update(id, ({ turns }) => ({ turns: { ...turns, [name]: { state: 'finished', text } } }));
-}
-
-/** The tighter of the job's budget and the day's. */
-export async function budgetLeft(
-  { store, settings }: Services,
-  job: JobRecord,
-): Promise<{ left: number; cap: Outcome['cap'] }> {
-  const { perDayUsd } = settings.lastGood().config.budget;
-  const forJob = job.budgetUsd - (costOf(job) ?? 0);
-  const forDay = job.pastDayBudget ? Infinity : perDayUsd - (await store.spending.today());
-  return forDay < forJob
-    ? { left: forDay, cap: { scope: 'day', usd: perDayUsd } }
-    : { left: forJob, cap: { scope: 'job', usd: job.budgetUsd } };
 }
