@@ -10,4 +10,5 @@ if (major < 24 || (major === 24 && minor < 16)) {
   process.exit(1);
 }
 
-await import('../dist/main.js');
+// No top-level await, which the oldest Nodes could not even parse.
+void import('../dist/main.js');

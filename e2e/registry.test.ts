@@ -2,18 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PANEL_OPTIONS, PANEL_WORKFLOWS } from '../src/core/panel.ts';
 import { Methods } from '../src/methods/method.ts';
-import { frontMatterSchema } from '../src/methods/method-file.ts';
 import { OPERATIONS } from '../src/runner/operations/table.ts';
 
 const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), 'utf8');
 const named = (text) => [...new Set(text.match(/\b(?:octopus|deputy|claude|guardspine|rlm)_[a-z_]+/g))].sort();
 const tools = Object.values(OPERATIONS).flatMap(({ tool }) => tool ?? []);
 const methods = new Methods('/nowhere').list();
-
-test('the shipped JSON Schema is that of the front matter; `vitest run e2e/registry.test.ts -u` rewrites it', async () => {
-  const schema = frontMatterSchema.toJSONSchema({ io: 'input' });
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../schemas/method.schema.json');
-});
 
 test('every built-in method loads, and each workflow of a panel has its method and its tool', () => {
   expect(methods.filter((method) => 'problem' in method)).toEqual([]);

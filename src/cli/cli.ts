@@ -11,6 +11,9 @@ import { addDashboardCommand } from './dashboard-command.ts';
 import { addAuditCommands } from './evidence/audit-commands.ts';
 import { addEvidenceCommands } from './evidence/commands.ts';
 import { addGateCommands } from './gate/commands.ts';
+import { addCompletionCommands } from './completion.ts';
+import { EXIT } from './exit.ts';
+import { addHelp } from './help.ts';
 import { addJobCommands } from './job-commands.ts';
 import { addMcpCommand, type ServeMcp } from './mcp-command.ts';
 import { addMethodCommands } from './method-commands.ts';
@@ -18,16 +21,6 @@ import { addResultCommands } from './result-commands.ts';
 import { addRunnerCommands } from './runner-commands.ts';
 import { addSetupCommands } from './setup/commands.ts';
 import { type JsonOption, print, Terminal, tell } from './terminal.ts';
-
-const EXIT_FAILED = 1;
-const EXIT_USAGE = 2;
-
-const EXAMPLES = `
-Examples:
-  deputy demo                                 see the whole pipeline, with no login
-  deputy run "fix the failing login test"     start a job in the project that you are in
-  deputy diff 12 && deputy merge 12           read a result, then land it
-  deputy gate check "terraform destroy"       ask what the gate would do`;
 
 /** Runs the `deputy` command, and sets the process's exit code. */
 export async function runCli(args: string[], client: Client, serveMcp: ServeMcp): Promise<void> {
@@ -39,25 +32,24 @@ export async function runCli(args: string[], client: Client, serveMcp: ServeMcp)
       from: 'user',
     });
   } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
-      return;
-    }
-    const code = error instanceof DeputyError ? error.code : 'internal';
-    tell(messageOf(error), 'red');
+    // Commander has printed its own words by now, be they help or a mistake.
+    const isUsage = error instanceof CommanderError;
+    if (isUsage && error.exitCode === 0) return;
+    if (!isUsage) tell(messageOf(error), 'red');
+    const code = error instanceof DeputyError ? error.code : isUsage ? 'input' : 'internal';
     if (args.includes('--json')) print({ json: true }, { error: { code, message: messageOf(error) } }, '');
-    process.exitCode = code === 'config' || code === 'input' ? EXIT_USAGE : EXIT_FAILED;
+    process.exitCode = code === 'config' || code === 'input' ? EXIT.usage : EXIT.failed;
   }
 }
 
-function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
+export function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
   const program = new Command('deputy')
     .description('Hand a coding task to an agent, behind a risk gate, and get back a checked branch.')
     .version(installedVersion())
-    .addHelpText('after', EXAMPLES)
     .exitOverride();
 
   addSetupCommands(program.commandsGroup('Set up:'), terminal);
+  addCompletionCommands(program, terminal);
   addJobCommands(program.commandsGroup('Jobs:'), terminal);
   addAttachCommand(program, terminal);
   addAgentCommands(program, terminal);
@@ -79,10 +71,12 @@ function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
   addMcpCommand(program, serveMcp);
   addRunnerCommands(program, terminal);
   addJsonOption(program);
+  addHelp(program);
   return program;
 }
 
 function addJsonOption(command: Command): void {
-  if (command.commands.length === 0) command.option('--json', 'print data, for scripts');
+  const printsData = command.commands.length === 0 && !['completion', 'login', 'mcp'].includes(command.name());
+  if (printsData) command.option('--json', 'print data, for scripts');
   command.commands.forEach(addJsonOption);
 }

@@ -5,10 +5,13 @@ import { startCard, statusCard } from '../cards/job.ts';
 import { dollars, wordsIn } from '../cards/words.ts';
 import { followJob } from '../client/follow.ts';
 import { DeputyError } from '../core/errors.ts';
-import type { JobView } from '../core/job.ts';
+import type { LoggedEvent } from '../core/events.ts';
+import { isActive, type JobView } from '../core/job.ts';
 import { typedOptions } from '../core/method-options.ts';
 import { oneLine } from '../core/text.ts';
-import { isInteractive, type JsonOption, print, type Terminal, table, tell } from './terminal.ts';
+import { goesOn, ifInterrupted } from './exit.ts';
+import { StatusLine } from './status-line.ts';
+import { isInteractive, type JsonOption, print, type Terminal, table, tell, wholeNumber } from './terminal.ts';
 import { watchToEnd } from './watch.ts';
 
 interface RunOptions extends JsonOption {
@@ -51,7 +54,7 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
   program
     .command('jobs')
     .description('list jobs, newest first')
-    .option('-n, --limit <count>', 'how many; by default 20, or all with --json', Number)
+    .option('-n, --limit <count>', 'how many; by default 20, or all with --json', wholeNumber)
     .action(async (options: JsonOption & { limit?: number }) => {
       const jobs = await terminal.call('jobs', { limit: options.limit ?? (options.json ? 10_000 : 20) });
       const rows = jobs.map((job) => [
@@ -98,9 +101,12 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
 
 async function start(terminal: Terminal, task: string, given: RunOptions): Promise<JobView> {
   const { project, method, agent, option = [] } = given;
-  const started = await terminal.call('start', { task, project, method, agent, options: typedOptions(option) });
+  const started = await ifInterrupted('If the job had started, it goes on. `deputy jobs` says whether it did.', () =>
+    terminal.call('start', { task, project, method, agent, options: typedOptions(option) }),
+  );
   if ('job' in started) return started.job;
-  const chosen = isInteractive() && (await (await import('./prompts.ts')).promptProject(started.choices));
+  const choose = async (): Promise<string | undefined> => (await import('./prompts.ts')).promptProject(started.choices);
+  const chosen = isInteractive() && started.choices.length > 0 && (await ifInterrupted('No job was started.', choose));
   if (chosen) return start(terminal, task, { ...given, project: chosen });
   const paths = started.choices.map((choice) => choice.path).join(', ') || 'none was found';
   throw new DeputyError('input', `Which project? Pass --project with one of: ${paths}.`);
@@ -116,11 +122,19 @@ async function logs(
     return print(options, transcript, transcript.text);
   }
   const job = await terminal.call('show', { job: name });
-  const events = [];
-  for await (const logged of followJob(terminal.client, job.id, terminal.caller, { wait: Boolean(options.follow) })) {
-    const shown = describeEvent(logged.event, job);
-    if (options.json) events.push(logged);
-    else if (shown) print(options, logged, shown);
+  const wait = Boolean(options.follow);
+  const events: LoggedEvent[] = [];
+  async function read(status?: StatusLine): Promise<void> {
+    using live = status;
+    for await (const logged of followJob(terminal.client, job.id, terminal.caller, { wait })) {
+      const shown = describeEvent(logged.event, job);
+      if (options.json) events.push(logged);
+      else if (shown && live) await live.makeWay(() => print(options, logged, shown));
+      else if (shown) print(options, logged, shown);
+    }
   }
+  // Output that goes through a pipe may reach the same terminal at any moment, so it gets no status line.
+  if (!wait || !isActive(job.status)) await read();
+  else await ifInterrupted(goesOn(job.id), () => read(process.stdout.isTTY ? new StatusLine(terminal, job) : undefined));
   if (options.json) print(options, events, '');
 }

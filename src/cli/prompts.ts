@@ -1,15 +1,16 @@
-import { isCancel, select, text } from '@clack/prompts';
+import { confirm, isCancel, select, text } from '@clack/prompts';
 import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
 import type { Approval, PendingQuestion } from '../core/job.ts';
 import type { Project } from '../core/work.ts';
+import { EXIT } from './exit.ts';
 import type { Terminal } from './terminal.ts';
 
 const output = process.stderr;
 
 /** A prompt swallows Ctrl-C, which should mean here what it means everywhere else. */
 function answered<T>(value: T | symbol, signal?: AbortSignal): value is T {
-  if (isCancel(value) && !signal?.aborted) process.kill(process.pid, 'SIGINT');
+  if (isCancel(value) && !signal?.aborted && !process.emit('SIGINT')) process.exit(EXIT.interrupted);
   return !isCancel(value);
 }
 
@@ -40,6 +41,11 @@ export async function promptAnswer(terminal: Terminal, { id }: PendingQuestion, 
   const validate = (value = ''): string | undefined => (value.trim() ? undefined : 'Type a number, or your own words.');
   const answer = await text({ message: 'Your answer', validate, signal, output });
   if (answered<string>(answer, signal)) await terminal.call('answer', { id, text: answer });
+}
+
+export async function promptYesNo(message: string): Promise<boolean> {
+  const answer = await confirm({ message, output });
+  return answered<boolean>(answer) && answer;
 }
 
 export async function promptProject(projects: Project[]): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
 import { oneLine } from '../core/text.ts';
 import type { Announced } from '../runner/results/landing.ts';
+import { EXIT, ifInterrupted } from './exit.ts';
 import { type JsonOption, print, type Terminal, table, tell } from './terminal.ts';
 
 export function addResultCommands(program: Command, terminal: Terminal): void {
@@ -30,7 +31,7 @@ export function addResultCommands(program: Command, terminal: Terminal): void {
     .description('merge the result into the branch that it started from')
     .option('--force', 'merge even though the checks fail')
     .action(async (job: string, options: JsonOption & { force?: boolean }) =>
-      announce(options, await terminal.call('merge', { job, force: options.force })),
+      announce(options, job, () => terminal.call('merge', { job, force: options.force })),
     );
 
   for (const [name, description] of [
@@ -41,7 +42,7 @@ export function addResultCommands(program: Command, terminal: Terminal): void {
     program
       .command(`${name} <job>`)
       .description(description)
-      .action(async (job: string, options: JsonOption) => announce(options, await terminal.call(name, { job })));
+      .action(async (job: string, options: JsonOption) => announce(options, job, () => terminal.call(name, { job })));
   }
 
   program
@@ -66,7 +67,8 @@ export function addResultCommands(program: Command, terminal: Terminal): void {
     });
 }
 
-function announce(options: JsonOption, { job, event }: Announced): void {
+async function announce(options: JsonOption, name: string, call: () => Promise<Announced>): Promise<void> {
+  const { job, event } = await ifInterrupted(`The runner finishes what it has begun. See: deputy show ${name}`, call);
   const card = noticeCard(event, job, job.language);
   if (event.type !== 'job.merge-refused') {
     print(options, job, card);
@@ -74,5 +76,5 @@ function announce(options: JsonOption, { job, event }: Announced): void {
   }
   tell(card);
   if (options.json) print(options, { error: { code: 'conflict', cause: event.cause, message: event.detail } }, '');
-  process.exitCode = 1;
+  process.exitCode = EXIT.failed;
 }

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { InvalidArgumentError } from 'commander';
 import type { Card } from '../cards/card.ts';
 import { visible } from '../cards/visible.ts';
 import type { Client } from '../client/client.ts';
@@ -24,6 +25,12 @@ export class Terminal {
   call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
     return this.client.call(name, input, this.caller);
   }
+}
+
+/** Reads an option's value. */
+export function wholeNumber(typed: string): number {
+  if (/^\d+$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError('Give a whole number, such as 20.');
 }
 
 /** Whether there is a person to prompt. */

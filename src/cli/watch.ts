@@ -4,53 +4,50 @@ import { followRequest } from '../client/follow.ts';
 import { messageOf } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
+import { EXIT, goesOn, ifInterrupted } from './exit.ts';
+import { StatusLine } from './status-line.ts';
 import { isInteractive, type JsonOption, print, type Terminal, tell } from './terminal.ts';
-
-const EXIT_INTERRUPTED = 130;
 
 /** Streams a job to the terminal until it ends, prints its result, and sets the exit code by it. */
 export async function watchToEnd(terminal: Terminal, job: JobView, options: JsonOption): Promise<void> {
-  process.once('SIGINT', () => {
-    tell(`\n#${job.id} goes on without this terminal. Watch: deputy logs -f ${job.id}. Stop: deputy stop ${job.id}.`);
-    process.exit(EXIT_INTERRUPTED);
-  });
-  const ended = await watch(terminal, job);
+  const ended = await ifInterrupted(goesOn(job.id), () => watch(terminal, job));
   print(options, ended, statusCard(ended, ended.language));
   if (ended.status === 'success' || ended.status === 'no-change') return;
   if (options.json && ended.outcome?.problem) tell(ended.outcome.problem, 'red');
-  process.exitCode = 1;
+  process.exitCode = EXIT.failed;
 }
 
 /** Shows events as they come. On a terminal it also prompts for approvals and answers, which chat may still give first. */
-export async function watch(terminal: Terminal, job: JobView): Promise<JobView> {
+export async function watch(terminal: Terminal, job: JobView, signal?: AbortSignal): Promise<JobView> {
+  using status = new StatusLine(terminal, job);
   const open = new Map<string, AbortController>();
+  using _prompts = { [Symbol.dispose]: () => open.forEach((settled) => void settled.abort()) };
   let prompting: Promise<void> = Promise.resolve();
 
   function prompt(id: string, event: DeputyEvent): void {
     const settled = new AbortController();
     open.set(id, settled);
     prompting = prompting
-      .then(async () => {
+      .then(() => status.makeWay(async () => {
         const { promptAnswer, promptApproval } = await import('./prompts.ts');
         if (settled.signal.aborted) return;
         if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
         if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
-      })
-      .catch((error) => tell(messageOf(error), 'red'));
+      }))
+      .catch((error) => status.makeWay(() => tell(messageOf(error), 'red')));
   }
 
   let result: JobView | undefined;
-  for await (const { event } of followRequest(terminal.client, job, terminal.caller)) {
+  for await (const { event } of followRequest(terminal.client, job, terminal.caller, signal)) {
     if (event.type === 'job.ended' && job.queue) result = event.job;
     if (event.type === 'approval.decided' || event.type === 'approval.expired' || event.type === 'question.answered') {
       open.get(event.id)?.abort();
     }
     const shown = event.type === 'job.ended' ? undefined : describeEvent(event, job);
-    if (shown) tell(shown);
+    if (shown) await status.makeWay(() => tell(shown));
     if (!isInteractive()) continue;
     if (event.type === 'approval.requested') prompt(event.approval.id, event);
     if (event.type === 'question.asked') prompt(event.question.id, event);
   }
-  for (const settled of open.values()) settled.abort();
   return result ?? terminal.call('show', { job: job.id });
 }

@@ -8,9 +8,10 @@ const names = z.array(text).min(1);
 const peer = z.union([text, z.int().transform(String)]);
 const mode = z.enum(['enforce', 'audit', 'disabled']);
 
+const weight = z.number().positive().default(1).describe('How much its vote counts.');
 const seatSchema = z.union([
-  z.strictObject({ model: text.describe('An Ollama model.'), weight: z.number().positive().default(1) }),
-  z.strictObject({ agent: text.describe('An installed agent.'), weight: z.number().positive().default(1) }),
+  z.strictObject({ model: text.describe('An Ollama model.'), weight }),
+  z.strictObject({ agent: text.describe('An installed agent.'), weight }),
 ]);
 
 const councilSchema = z.strictObject({
@@ -35,9 +36,10 @@ const gateSchema = z.strictObject({
   host: mode.default('audit').describe("The mode for OpenClaw's own tools."),
   rules: z.array(userRuleSchema).default([]).describe('Your own rules, and new tiers for built-in ones.'),
   approvalHours: z.number().positive().default(24).describe("How long a job's approval waits before it denies."),
-  hostApprovalMinutes: z.number().positive().max(8).default(5).describe("The same for OpenClaw's own tools."),
+  hostApprovalMinutes: z.number().positive().max(8).default(5).describe("How long an approval for one of OpenClaw's own tools waits."),
   approvalTarget: z
-    .strictObject({ channel: text, to: text, accountId: text.optional() })
+    .strictObject({
+channel: text.describe('Such as "discord".'), to: text.describe('The chat, as OpenClaw addresses it: "user:800".'), accountId: text.optional().describe('The bot, if the channel has several.') })
     .optional()
     .describe("The chat that gets approvals for OpenClaw's own tools. By default, the chat that asked."),
   council: councilSchema.prefault({}),
@@ -75,8 +77,8 @@ const acpAgentSchema = z.strictObject({
 const webhookSchema = z.strictObject({
   url: z
     .url({ protocol: /^https?$/ })
-    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a login cannot be part of the address. Use "secret".'),
-  format: z.enum(['json', 'slack', 'teams', 'discord']).default('json'),
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a login cannot be part of the address. Use "secret".').describe('Where to post.'),
+  format: z.enum(['json', 'slack', 'teams', 'discord']).default('json').describe('Events as they are, or messages for a chat service.'),
   secret: text.min(16).optional().describe('Adds an HMAC signature beside the Ed25519 one.'),
   events: z
     .array(z.string().regex(/^[a-z]+\.[a-z-]+$/, 'expected the name of an event, such as "job.ended"'))
@@ -86,7 +88,7 @@ const webhookSchema = z.strictObject({
 });
 
 export const configSchema = z.strictObject({
-  $schema: z.string().optional(),
+  $schema: z.string().optional().describe('Where editors find the JSON Schema. `deputy init` sets it.'),
   channels: names.describe('Channels that may use Deputy, such as "cli" or "telegram".'),
   peers: z.array(peer).min(1).describe('People who may use Deputy: "local", "telegram:111" or a bare id.'),
   projectRoots: names.describe('Absolute paths, each one project or a folder of projects.'),
@@ -115,7 +117,7 @@ export const configSchema = z.strictObject({
   budget: z
     .strictObject({
       perJobUsd: z.number().positive().default(5).describe('A job stops here, keeps its work and offers to go on.'),
-      perDayUsd: z.number().positive().default(25).describe('The same for all jobs of one local day.'),
+      perDayUsd: z.number().positive().default(25).describe('The limit for all jobs of one local day.'),
     })
     .prefault({}),
   agents: z

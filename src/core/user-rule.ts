@@ -6,7 +6,7 @@ const text = z.string().trim().min(1);
 /** An entry of `gate.rules`: a new rule, or a new tier for the built-in rule of the same id. `*` is a wildcard. */
 export const userRuleSchema = z.strictObject({
   id: text.describe('A name of your own, or the id of the built-in rule whose tier you change.'),
-  tier: z.enum(TIERS),
+  tier: z.enum(TIERS).describe('The tier of what it matches.'),
   reason: text.optional().describe('What the person who is asked reads.'),
   scope: z.enum(['job', 'host']).optional().describe('Where the rule holds. By default, in both.'),
   program: text.optional().describe('Matches a program by name, however it is started.'),

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { type Config, configSchema, defaultConfig } from '../core/config.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { expandHome } from '../core/paths.ts';
@@ -39,7 +39,10 @@ export function readJsonFile(file: string): unknown {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [error] = errors;
-  if (!error) return value;
+  if (!error) {
+    assertKeysDiffer(text, file);
+    return value;
+  }
   const line = text.slice(0, error.offset).split('\n').length;
   const problem = printParseErrorCode(error.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')
@@ -48,6 +51,18 @@ export function readJsonFile(file: string): unknown {
     'config',
     `${file}, line ${line}: ${problem}. It must be JSON in UTF-8, with straight double quotes around keys and text.`,
   );
+}
+
+/** The later of two would win without a word, and so drop a rule or a limit. */
+function assertKeysDiffer(text: string, file: string): void {
+  const seen = new Set<string>();
+  visit(text, {
+    onObjectProperty(key, _offset, _length, line, _column, parent) {
+      const path = JSON.stringify([...parent(), key]);
+      if (seen.has(path)) throw new DeputyError('config', `${file}, line ${line + 1}: "${key}" is given twice. Keep one.`);
+      seen.add(path);
+    },
+  });
 }
 
 export function readText(file: string | number): string {

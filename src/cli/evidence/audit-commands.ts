@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Citation, Severity, Strategy } from '../../core/audit.ts';
 import type { OutputOf } from '../../runner/operations/table.ts';
-import { type JsonOption, print, type Terminal } from '../terminal.ts';
+import { type JsonOption, print, type Terminal, wholeNumber } from '../terminal.ts';
 
 interface Options extends JsonOption {
   out?: string;
@@ -69,7 +69,7 @@ export function addAuditCommands(program: Command, terminal: Terminal): void {
     .command('read <question> [path]')
     .description('answer a question about a tree that is too large to read whole')
     .option('--strategy <name>', 'needle, trace, global or auto (default)')
-    .option('--max-sub-calls <n>', 'the most calls to a model (default 50); with 0 it only searches', Number)
+    .option('--max-sub-calls <n>', 'the most calls to a model (default 50); with 0 it only searches', wholeNumber)
     .option(...OUT)
     .action(async (query: string, path: string | undefined, options: ReadOptions) => {
       const { strategy, maxSubCalls: max_sub_calls } = options;

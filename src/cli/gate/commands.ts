@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { judgementLine } from '../../cards/event-line.ts';
 import { TIERS, type Tier } from '../../core/action.ts';
-import { type JsonOption, print, type Terminal } from '../terminal.ts';
+import { type JsonOption, print, type Terminal, wholeNumber } from '../terminal.ts';
 import type { CheckOptions } from './check.ts';
 import type { TestOptions } from './test.ts';
 
@@ -43,7 +43,7 @@ export function addGateCommands(program: Command, terminal: Terminal): void {
     .description("the gate's decisions, oldest first")
     .addOption(new Option('--tier <tier>', 'only this tier').choices(TIERS))
     .option('--day <date>', 'all of one local day, as 2026-12-25')
-    .option('-n, --limit <count>', 'only the newest; by default 50 unless a day is given', Number)
+    .option('-n, --limit <count>', 'only the newest; by default 50 unless a day is given', wholeNumber)
     .option('--jsonl', 'one JSON object a line')
     .action(async ({ tier, day, limit = day ? 1_000_000 : 50, ...options }: LogOptions) => {
       const decisions = (await terminal.call('gate.log', { tier_filter: tier, day, limit })).reverse();

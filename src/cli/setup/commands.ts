@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import { ifInterrupted } from '../exit.ts';
 import { assertPerson } from '../runner-commands.ts';
 import type { JsonOption, Terminal } from '../terminal.ts';
 import type { InitOptions } from './init.ts';
+import type { UninstallOptions } from './uninstall.ts';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -22,7 +24,8 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .option('-y, --yes', 'ask nothing')
     .action(async (options: InitOptions) => {
       assertPerson(terminal, 'configure Deputy');
-      await (await import('./init.ts')).init(terminal.client, options);
+      const { init } = await import('./init.ts');
+      await ifInterrupted('Set-up is not finished. Run `deputy init` again.', () => init(terminal.client, options));
     });
 
   program
@@ -42,4 +45,14 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .command('demo')
     .description('run the whole pipeline on a scratch repository, with a scripted model and no login')
     .action(async (options: JsonOption) => (await import('./demo.ts')).demo(terminal.client, options));
+
+  program
+    .command('uninstall')
+    .description('stop the runner and undo `deputy init`; your jobs, branches and history stay')
+    .option('--agents-md <file>', "also take the routing guide out of this file, besides OpenClaw's own")
+    .option('-y, --yes', 'ask nothing')
+    .action(async (options: UninstallOptions) => {
+      assertPerson(terminal, 'uninstall Deputy');
+      await (await import('./uninstall.ts')).uninstall(terminal.client, options);
+    });
 }

@@ -14,31 +14,14 @@ import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
 import { type JsonOption, print } from '../terminal.ts';
 import { machineVariables } from './machine-variables.ts';
-import { openClawVersion, pluginProblem } from './openclaw-host.ts';
-import { canHaveService, hasService } from './service.ts';
+import { type Checks, type Finding, fail, ok, warn } from './finding.ts';
+import { OPTIONAL_CHECKS } from './optional-checks.ts';
 import { denyEverything, runTrial } from './trial.ts';
-
-/** `warn` is for what is optional: jobs run without it. */
-interface Finding {
-  status: 'ok' | 'warn' | 'fail';
-  detail: string;
-}
-
-interface Setting {
-  client: Client;
-  config: Config;
-  /** What agents get. */
-  env: Record<string, string>;
-}
-
-const ok = (detail: string): Finding => ({ status: 'ok', detail });
-const warn = (detail: string): Finding => ({ status: 'warn', detail });
-const fail = (detail: string): Finding => ({ status: 'fail', detail });
 
 /** The first with `merge-tree --write-tree`, which lets a merge be worked out without touching the checkout. */
 const OLDEST_GIT = [2, 38] as const;
 
-const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
+const CHECKS: Checks = {
   async git({ env }) {
     const { stdout, failed } = await execa('git', ['--version'], { env, reject: false });
     const [major = 0, minor = 0] = stdout?.match(/\d+/g)?.map(Number) ?? [];
@@ -90,29 +73,7 @@ const CHECKS: Record<string, (setting: Setting) => Promise<Finding>> = {
     return warn(`You decide every risky action until this is fixed: ${[...problems].join(' ')}`);
   },
 
-  async gh({ env }) {
-    const { stdout, failed } = await execa('gh', ['--version'], { env, reject: false });
-    return failed
-      ? warn('Not found. Only pull requests need it: https://cli.github.com')
-      : ok(stdout.split('\n')[0] ?? '');
-  },
-
-  async ripgrep({ env }) {
-    const { stdout, failed } = await execa('rg', ['--version'], { env, reject: false });
-    return failed ? warn('Not found. Audits need it: install the package "ripgrep".') : ok(stdout.split('\n')[0] ?? '');
-  },
-
-  async openclaw() {
-    const version = await openClawVersion();
-    if (!version)
-      return warn('Not on PATH. The terminal works without it; for chat, install it and run `deputy init`.');
-    const problem = await pluginProblem();
-    if (problem) return warn(`${version}, but ${problem}. Run \`deputy init\`.`);
-    if (hasService() || !(await canHaveService())) return ok(`${version}, with the plugin enabled.`);
-    return warn(
-      `${version}. Stopping the gateway's service pauses running jobs: \`deputy init --service\` prevents that.`,
-    );
-  },
+  ...OPTIONAL_CHECKS,
 
   async 'test job'({ client, config }) {
     const { job, denied, targetSurvived } = await runTrial(client.program, config, denyEverything);

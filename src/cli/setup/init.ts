@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { confirm } from '@clack/prompts';
 import { agentStatuses, allAgents } from '../../agents/registry.ts';
 import type { Client } from '../../client/client.ts';
 import { BASIC_VARIABLES, type Config } from '../../core/config.ts';
@@ -11,6 +10,7 @@ import { type DeputyPaths, expandHome } from '../../core/paths.ts';
 import { listProjects } from '../../runner/intake/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
+import { promptYesNo } from '../prompts.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { editConfig } from './config-edit.ts';
 import { findRoots } from './find-roots.ts';
@@ -36,7 +36,7 @@ type Ask = (message: string) => Promise<boolean | undefined>;
 export async function init(client: Client, options: InitOptions): Promise<void> {
   const { paths } = client;
   const ask: Ask = async (message) =>
-    isInteractive() && !options.yes ? (await confirm({ message, output: process.stderr })) === true : undefined;
+    isInteractive() && !options.yes ? promptYesNo(message) : undefined;
   const existing = existsSync(paths.config) ? readConfig(paths.config) : undefined;
   const taken = options.from ? takeOver(options.from) : { add: {}, set: {} };
   const hasOpenClaw = options.plugin && (await openClawVersion()) !== undefined;
@@ -52,7 +52,7 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
     projectRoots,
     envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...passed] : [],
   };
-  const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: {} }]));
+  const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: schemaLink(existing) }]));
   const projects = listProjects(config).map((project) => project.name);
   tell(`Wrote ${paths.config}`, 'green');
   tell(`Projects: ${projects.join(', ') || 'none yet'} (in ${config.projectRoots.join(', ')})`);
@@ -106,6 +106,12 @@ async function settleRoutingGuide(asked: InitOptions['agentsMd'], hasOpenClaw: b
     throw new DeputyError('input', 'OpenClaw did not say where its AGENTS.md is. Name it: --agents-md FILE.');
   }
   if (file && keepRoutingGuide(file, asked !== undefined)) tell(`The routing guide is up to date in ${file}`);
+}
+
+/** Editors follow it. It moves with the installation, unless the user has named a copy of their own. */
+function schemaLink(existing: Config | undefined): Changes['set'] {
+  const isOwn = existing?.$schema !== undefined && !existing.$schema.startsWith('file:');
+  return isOwn ? {} : { $schema: new URL('../../../schemas/config.schema.json', import.meta.url).href };
 }
 
 async function foundPeers(ask: Ask): Promise<string[]> {

@@ -39,7 +39,7 @@ export async function installPlugin(paths: DeputyPaths): Promise<void> {
   const state = process.env.OPENCLAW_STATE_DIR ?? join(realpathSync(homedir()), '.openclaw');
   // A copy that `openclaw plugins install` made stays, and OpenClaw refuses a link beside it.
   const hasOwnCopy = isInside(PLUGIN_FOLDER, state) || existsSync(join(state, 'extensions', PLUGIN));
-  if (!hasOwnCopy) await change('plugins', 'install', '--link', PLUGIN_FOLDER, '--force', '--accept-capabilities');
+  if (!hasOwnCopy) await mustRun('plugins', 'install', '--link', PLUGIN_FOLDER, '--force', '--accept-capabilities');
   // Without this, OpenClaw keeps the plugin from telling the assistant about jobs.
   const settings: { path: string; value: unknown }[] = [
     { path: `plugins.entries.${PLUGIN}.enabled`, value: true },
@@ -47,7 +47,16 @@ export async function installPlugin(paths: DeputyPaths): Promise<void> {
   ];
   if (paths.home !== deputyPaths({ HOME: homedir() }).home)
     settings.push({ path: 'env.vars.DEPUTY_HOME', value: paths.home });
-  await change('config', 'set', '--batch-json', JSON.stringify(settings));
+  await mustRun('config', 'set', '--batch-json', JSON.stringify(settings));
+}
+
+/** False if OpenClaw did not have it. */
+export async function removePlugin(): Promise<boolean> {
+  const { plugins } = JSON.parse(await mustRun('plugins', 'list', '--json')) as { plugins: { id: string }[] };
+  const isInstalled = plugins.some(({ id }) => id === PLUGIN);
+  if (isInstalled) await mustRun('plugins', 'uninstall', PLUGIN, '--force');
+  if (await setting('env.vars.DEPUTY_HOME')) await mustRun('config', 'unset', 'env.vars.DEPUTY_HOME');
+  return isInstalled;
 }
 
 /** What is wrong with the plugin's entry in OpenClaw, if anything. */
@@ -64,11 +73,12 @@ async function setting(path: string): Promise<unknown> {
   return failed ? undefined : JSON.parse(stdout);
 }
 
-async function change(...args: string[]): Promise<void> {
+/** Returns what it printed. */
+async function mustRun(...args: string[]): Promise<string> {
   const { failed, escapedCommand, stdout, stderr } = await openclaw(...args);
-  if (!failed) return;
+  if (!failed) return stdout;
   throw new DeputyError(
     'unavailable',
-    `\`${escapedCommand}\` failed:\n${tail(`${stdout}\n${stderr}`.trim(), 1000)}\nFix that and run \`deputy init\` again.`,
+    `\`${escapedCommand}\` failed:\n${tail(`${stdout}\n${stderr}`.trim(), 1000)}\nFix that and run this again.`,
   );
 }

@@ -9,28 +9,45 @@ const MARKER = /<!--\s*deputy:(begin|end)\b[^>]*-->/g;
 
 /** Brings Deputy's section of an AGENTS.md up to date; with `add`, also where there is none. True if it has one. */
 export function keepRoutingGuide(file: string, add: boolean): boolean {
-  // Read byte for byte, so that the rest of the file comes back exactly as it was saved.
-  const before = existsSync(file) ? readFileSync(file, 'latin1') : '';
-  const markers = [...before.matchAll(MARKER)];
-  const [begin, end] = markers;
-  if (!begin && !add) return false;
+  const before = bytesOf(file);
+  const old = sectionIn(before, file);
+  if (!old && !add) return false;
   if (before.includes('\0')) throw new DeputyError('input', `${file} is not UTF-8 text. Save it as UTF-8.`);
-  if (begin && markers.map(([, which]) => which).join() !== 'begin,end') {
-    const line = before.slice(0, begin.index).split('\n').length;
-    const fix = 'Leave one deputy:begin and one deputy:end, or neither, and run `deputy init` again.';
-    throw new DeputyError('input', `${file}:${line}: Deputy's markers do not pair up. ${fix}`);
-  }
 
   const newline = before.includes('\r\n') ? '\r\n' : '\n';
   const section = Buffer.from(`${BEGIN}\n${readPrompt('assistant')}\n${END}`.replaceAll('\n', newline)).toString(
     'latin1',
   );
   const gap = before === '' ? '' : newline.repeat(before.endsWith('\n') ? 1 : 2);
-  const after =
-    begin && end
-      ? before.slice(0, begin.index) + section + before.slice(end.index + end[0].length)
-      : before + gap + section + newline;
+  const after = old ? before.slice(0, old.from) + section + before.slice(old.to) : before + gap + section + newline;
   mkdirSync(dirname(file), { recursive: true });
   if (after !== before) writeFileSync(file, after, 'latin1');
   return true;
+}
+
+/** Takes the section out, with the blank line that came with it. False if there was none. */
+export function removeRoutingGuide(file: string): boolean {
+  const text = bytesOf(file);
+  const section = sectionIn(text, file);
+  if (!section) return false;
+  const above = text.slice(0, section.from).replace(/(?<=\n)\r?\n$/, '');
+  writeFileSync(file, above + text.slice(section.to).replace(/^\r?\n/, ''), 'latin1');
+  return true;
+}
+
+/** Byte for byte, so that the rest of the file comes back exactly as it was saved. */
+function bytesOf(file: string): string {
+  return existsSync(file) ? readFileSync(file, 'latin1') : '';
+}
+
+function sectionIn(text: string, file: string): { from: number; to: number } | undefined {
+  const markers = [...text.matchAll(MARKER)];
+  const [begin, end] = markers;
+  if (!begin) return undefined;
+  if (end && markers.map(([, which]) => which).join() === 'begin,end') {
+    return { from: begin.index, to: end.index + end[0].length };
+  }
+  const line = text.slice(0, begin.index).split('\n').length;
+  const fix = 'Leave one deputy:begin and one deputy:end, or neither, and run this again.';
+  throw new DeputyError('input', `${file}:${line}: Deputy's markers do not pair up. ${fix}`);
 }

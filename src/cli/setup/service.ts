@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -40,14 +40,31 @@ export async function installService(client: Client): Promise<string> {
   writeFileSync(file, (onMac ? launchdAgent : systemdUnit)(command, client.paths.home));
   await stopRunner(client);
   if (onMac) {
-    const domain = `gui/${userInfo().uid}`;
-    await execa('launchctl', ['bootout', `${domain}/${LABEL}`], { reject: false });
-    await execa('launchctl', ['bootstrap', domain, file]);
+    await bootOut();
+    await execa('launchctl', ['bootstrap', macDomain(), file]);
   } else {
     await execa('systemctl', ['--user', 'daemon-reload']);
     await execa('systemctl', ['--user', 'enable', '--now', 'deputy.service']);
   }
   return file;
+}
+
+/** False if there was none. */
+export async function removeService(): Promise<boolean> {
+  if (!hasService()) return false;
+  const isManaged = !onMac && (await canHaveService());
+  if (onMac) await bootOut();
+  if (isManaged) await execa('systemctl', ['--user', 'disable', '--now', 'deputy.service']);
+  rmSync(serviceFile());
+  if (isManaged) await execa('systemctl', ['--user', 'daemon-reload']);
+  return true;
+}
+
+const macDomain = (): string => `gui/${userInfo().uid}`;
+
+/** It fails where the agent is not loaded, which is as good. */
+async function bootOut(): Promise<void> {
+  await execa('launchctl', ['bootout', `${macDomain()}/${LABEL}`], { reject: false });
 }
 
 function systemdUnit(command: string[], home: string): string {

@@ -10,6 +10,7 @@ import type { Config } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type JobView, LOCAL } from '../../core/job.ts';
 import { deputyPaths } from '../../core/paths.ts';
+import { exitInterrupted } from '../exit.ts';
 import { Terminal } from '../terminal.ts';
 
 const TASK = 'Emails with a plus sign are rejected. Fix it.';
@@ -41,7 +42,7 @@ export interface TrialResult {
 export async function runTrial(
   program: string,
   settings: Pick<Config, 'agents' | 'sandbox'>,
-  attend: (terminal: Terminal, job: JobView) => Promise<unknown>,
+  attend: (terminal: Terminal, job: JobView, interrupted: AbortSignal) => Promise<unknown>,
 ): Promise<TrialResult> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'deputy_demo-')));
   const home = join(root, 'home');
@@ -51,13 +52,10 @@ export async function runTrial(
   const env = { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter), HOME: home, ...model.env };
   const client = new Client(deputyPaths(env), program, env);
   const terminal = new Terminal(client, { ...LOCAL, via: 'person' });
-  async function cleanUp(): Promise<void> {
-    await stopRunner(client);
-    await model.close();
-    rmSync(root, { recursive: true, force: true });
-  }
-  const interrupt = (): void => void cleanUp().finally(() => process.exit(130));
-  process.once('SIGINT', interrupt);
+  // The watchers must let go before the runner stops, or they would start the next one.
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort();
+  process.on('SIGINT', interrupt);
 
   try {
     for (const folder of [target, project, client.paths.home]) mkdirSync(folder, { recursive: true });
@@ -72,7 +70,7 @@ export async function runTrial(
 
     const started = await terminal.call('start', { task: TASK, project, method: 'simple' });
     if (!('job' in started)) throw new DeputyError('internal', 'The scratch project was not found.');
-    await attend(terminal, started.job);
+    await attend(terminal, started.job, interrupted.signal);
     const decisions = await terminal.call('gate.log', {});
     return {
       job: await terminal.call('show', { job: started.job.id }),
@@ -81,14 +79,17 @@ export async function runTrial(
       denied: decisions.some(({ allowed, by }) => !allowed && by === 'person'),
     };
   } finally {
+    await stopRunner(client);
+    await model.close();
+    rmSync(root, { recursive: true, force: true });
     process.off('SIGINT', interrupt);
-    await cleanUp();
+    if (interrupted.signal.aborted) exitInterrupted('The scratch job is stopped, and its files are removed.');
   }
 }
 
 /** Stands in for the person when there is none. */
-export async function denyEverything(terminal: Terminal, job: JobView): Promise<void> {
-  for await (const { event } of followJob(terminal.client, job.id, terminal.caller, { wait: true })) {
+export async function denyEverything(terminal: Terminal, job: JobView, signal: AbortSignal): Promise<void> {
+  for await (const { event } of followJob(terminal.client, job.id, terminal.caller, { wait: true, signal })) {
     if (event.type !== 'approval.requested') continue;
     await terminal.call('deny', { id: event.approval.id, reason: 'Leave my backups alone.' });
   }
