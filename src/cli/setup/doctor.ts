@@ -104,6 +104,7 @@ export async function doctor(client: Client, options: JsonOption): Promise<void>
     add(name, (state === 'ready' ? ready : unready)(said));
   }
   for (const [name, check] of Object.entries(CHECKS)) {
+    if (name === 'test job' && findings.some((one) => one.name === 'git' && one.status === 'fail')) continue;
     if (name === 'projects' && config.projectRoots.length === 0) continue;
     add(name, await check({ client, config, env }).catch((error) => fail(messageOf(error))));
   }

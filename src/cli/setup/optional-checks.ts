@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { tmuxProblem } from '../../agents/claude-tui/tmux.ts';
+import { GSTACK_INSTALL } from '../../core/brief.ts';
 import { messageOf } from '../../core/errors.ts';
 import { gsdSpellings } from '../../methods/gsd/installation.ts';
 import { findSkill } from '../../methods/gstack.ts';
@@ -37,7 +38,7 @@ export const OPTIONAL_CHECKS: Checks = {
   async gstack({ env }) {
     const skill = findSkill('autoplan', { agent: 'claude', env, project: { name: '', path: process.cwd() } });
     if (skill) return ok(`Installed: ${skill.file}`);
-    return absent("Not installed, so Deputy's own methods stand in for its skills: https://github.com/garrytan/gstack");
+    return absent(`Deputy's own methods stand in for its skills. To install it: ${GSTACK_INSTALL}`);
   },
 
   async openclaw() {

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { commandsIn, describedProgram, reference } from '../scripts/reference.ts';
+import { EXAMPLES } from '../src/cli/examples.ts';
+import { pathOf } from '../src/cli/help.ts';
+
+const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), 'utf8');
+
+test.each(Object.entries(reference()))('%s is current; `npm run reference` rewrites it', (path, text) => {
+  expect(read(path)).toBe(text);
+});
+
+test('every command has an example in src/cli/examples.ts, and every example is one that it accepts', () => {
+  const ran = (line) =>
+    [...line.matchAll(/\bdeputy ((?!--)(?:"[^"]*"|[^"#&|<>)])+)/g)].map(([, typed]) => {
+      const program = describedProgram();
+      let reached;
+      for (const command of commandsIn(program)) command.action(() => void (reached = pathOf(command)));
+      program.parse(typed.match(/"[^"]*"|\S+/g), { from: 'user' });
+      return reached;
+    });
+  expect(Object.keys(EXAMPLES).sort()).toEqual(['', ...commandsIn(describedProgram()).map(pathOf)].sort());
+  for (const [path, lines] of Object.entries(EXAMPLES)) {
+    for (const line of lines) expect(ran(line), line).toContainEqual(path || expect.any(String));
+  }
+});
