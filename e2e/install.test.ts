@@ -15,7 +15,10 @@ async function install(source, ...flags) {
   writeFiles(home, { 'package.json': '{}', 'tmp/.keep': '' });
   const options = { cwd: home, extendEnv: false, stdin: 'ignore' };
   const npm = { PATH, HOME: home, ...(await npmEnvironment()) };
-  await execa('npm', ['install', '--no-audit', '--no-fund', '--prefix', home, ...flags, source], { ...options, env: npm });
+  await execa('npm', ['install', '--no-audit', '--no-fund', '--prefix', home, ...flags, source], {
+    ...options,
+    env: npm,
+  });
   const isGlobal = flags.includes('--global');
   const folder = join(home, isGlobal ? 'lib' : '', 'node_modules/openclaw-deputy');
   const bin = join(home, isGlobal ? 'bin' : 'node_modules/.bin', 'deputy');

@@ -14,10 +14,10 @@ test('every command has an example in src/cli/examples.ts, and every example is 
   const ran = (line) =>
     [...line.matchAll(/\bdeputy ((?!--)(?:"[^"]*"|[^"#&|<>)])+)/g)].map(([, typed]) => {
       const program = describedProgram();
-      let reached;
-      for (const command of commandsIn(program)) command.action(() => void (reached = pathOf(command)));
+      const reached = [];
+      for (const command of commandsIn(program)) command.action(() => void reached.push(pathOf(command)));
       program.parse(typed.match(/"[^"]*"|\S+/g), { from: 'user' });
-      return reached;
+      return reached[0];
     });
   expect(Object.keys(EXAMPLES).sort()).toEqual(['', ...commandsIn(describedProgram()).map(pathOf)].sort());
   for (const [path, lines] of Object.entries(EXAMPLES)) {

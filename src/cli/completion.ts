@@ -43,7 +43,8 @@ export function addCompletionCommands(program: Command, terminal: Terminal): voi
     const typed = words.pop() ?? '';
     for (const [word, description] of await candidates(program, words, typed, terminal)) {
       // The shell would put anything else on the command line as code.
-      if (word.startsWith(typed) && /^[\w:.-]+$/.test(word)) console.log(`${word}\t${visible(oneLine(description, 70))}`);
+      if (word.startsWith(typed) && /^[\w:.-]+$/.test(word))
+        console.log(`${word}\t${visible(oneLine(description, 70))}`);
     }
   });
 }
@@ -58,7 +59,8 @@ async function candidates(command: Command, words: string[], typed: string, term
     command.options.find(({ long, short, required }) => required && word && (word === long || word === short));
   const option = takesValue(words.at(-1));
   if (option) return valuesOf(option, terminal);
-  if (typed.startsWith('-')) return help.visibleOptions(command).map(({ long = '', description }) => [long, description]);
+  if (typed.startsWith('-'))
+    return help.visibleOptions(command).map(({ long = '', description }) => [long, description]);
 
   const given = words.filter((word, index) => !word.startsWith('-') && !takesValue(words[index - 1]));
   const argument = command.registeredArguments[given.length];

@@ -135,6 +135,7 @@ async function logs(
   }
   // Output that goes through a pipe may reach the same terminal at any moment, so it gets no status line.
   if (!wait || !isActive(job.status)) await read();
-  else await ifInterrupted(goesOn(job.id), () => read(process.stdout.isTTY ? new StatusLine(terminal, job) : undefined));
+  else
+    await ifInterrupted(goesOn(job.id), () => read(process.stdout.isTTY ? new StatusLine(terminal, job) : undefined));
   if (options.json) print(options, events, '');
 }

@@ -28,12 +28,14 @@ export async function watch(terminal: Terminal, job: JobView, signal?: AbortSign
     const settled = new AbortController();
     open.set(id, settled);
     prompting = prompting
-      .then(() => status.makeWay(async () => {
-        const { promptAnswer, promptApproval } = await import('./prompts.ts');
-        if (settled.signal.aborted) return;
-        if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
-        if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
-      }))
+      .then(() =>
+        status.makeWay(async () => {
+          const { promptAnswer, promptApproval } = await import('./prompts.ts');
+          if (settled.signal.aborted) return;
+          if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
+          if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
+        }),
+      )
       .catch((error) => status.makeWay(() => tell(messageOf(error), 'red')));
   }
 

@@ -36,10 +36,18 @@ const gateSchema = z.strictObject({
   host: mode.default('audit').describe("The mode for OpenClaw's own tools."),
   rules: z.array(userRuleSchema).default([]).describe('Your own rules, and new tiers for built-in ones.'),
   approvalHours: z.number().positive().default(24).describe("How long a job's approval waits before it denies."),
-  hostApprovalMinutes: z.number().positive().max(8).default(5).describe("How long an approval for one of OpenClaw's own tools waits."),
+  hostApprovalMinutes: z
+    .number()
+    .positive()
+    .max(8)
+    .default(5)
+    .describe("How long an approval for one of OpenClaw's own tools waits."),
   approvalTarget: z
     .strictObject({
-channel: text.describe('Such as "discord".'), to: text.describe('The chat, as OpenClaw addresses it: "user:800".'), accountId: text.optional().describe('The bot, if the channel has several.') })
+      channel: text.describe('Such as "discord".'),
+      to: text.describe('The chat, as OpenClaw addresses it: "user:800".'),
+      accountId: text.optional().describe('The bot, if the channel has several.'),
+    })
     .optional()
     .describe("The chat that gets approvals for OpenClaw's own tools. By default, the chat that asked."),
   council: councilSchema.prefault({}),
@@ -77,8 +85,12 @@ const acpAgentSchema = z.strictObject({
 const webhookSchema = z.strictObject({
   url: z
     .url({ protocol: /^https?$/ })
-    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a login cannot be part of the address. Use "secret".').describe('Where to post.'),
-  format: z.enum(['json', 'slack', 'teams', 'discord']).default('json').describe('Events as they are, or messages for a chat service.'),
+    .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'a login cannot be part of the address. Use "secret".')
+    .describe('Where to post.'),
+  format: z
+    .enum(['json', 'slack', 'teams', 'discord'])
+    .default('json')
+    .describe('Events as they are, or messages for a chat service.'),
   secret: text.min(16).optional().describe('Adds an HMAC signature beside the Ed25519 one.'),
   events: z
     .array(z.string().regex(/^[a-z]+\.[a-z-]+$/, 'expected the name of an event, such as "job.ended"'))

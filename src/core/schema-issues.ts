@@ -20,7 +20,6 @@ function explain(issue: Issue, schema: z.ZodType): string {
       .trim();
   }
   if (issue.code === 'custom') return `${where}: ${issue.message}`;
-  if (issue.code === 'invalid_key') return `${where} has a wrong name. ${issue.issues[0]?.message}.`;
   if (issue.input === undefined) return `${where} is missing. Add it.`;
   // Of several forms, the one that was meant is that with the least wrong.
   const [meant] = issue.code === 'invalid_union' ? issue.errors.toSorted((a, b) => faults(a) - faults(b)) : [];
@@ -35,6 +34,7 @@ function explain(issue: Issue, schema: z.ZodType): string {
 }
 
 function faults(issues: Issue[]): number {
+  if (issues.some(({ code, path }) => code === 'invalid_type' && path.length === 0)) return Number.MAX_SAFE_INTEGER;
   return issues.reduce((sum, issue) => sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : 1), 0);
 }
 
@@ -43,11 +43,13 @@ function suggest(key: string, path: PropertyKey[], root: Node): string {
   const known = [...new Set(nodesAt(root, path).flatMap((node) => Object.keys(node.properties ?? {})))];
   if (known.length === 0) return '';
   const plain = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
-  const nearest = known.find((name) => plain(name) === plain(key)) ?? closest(key, known);
-  const gap = distance(plain(key), plain(nearest));
+  const letters = (name: string): string => [...plain(name)].sort().join('');
+  const nearest = known.find((name) => letters(name) === letters(key)) ?? closest(key, known);
+  const gap = letters(nearest) === letters(key) ? 0 : distance(plain(key), plain(nearest));
   const elsewhere = pathsIn(root).filter((full) => plain(full.at(-1)) === plain(key.split('.').at(-1)));
   if (gap > 1 && elsewhere.length > 0) {
-    const nested = (full: string[]): string => full.map((name) => `"${name}": `).join('{ ') + '…' + ' }'.repeat(full.length - 1);
+    const nested = (full: string[]): string =>
+      `${full.map((name) => `"${name}": `).join('{ ')}…${' }'.repeat(full.length - 1)}`;
     return `Did you mean ${elsewhere.map(nested).join(' or ')}?`;
   }
   return gap <= Math.max(2, key.length / 2) ? `Did you mean "${nearest}"?` : `The keys here are: ${known.join(', ')}.`;

@@ -5,7 +5,12 @@ import { expect, test } from 'vitest';
 import { scratchDir } from '../../e2e/rig/repository.ts';
 import { readConfig } from './config-file.ts';
 
-const REQUIRED = { channels: ['cli'], peers: ['telegram:111', '222'], projectRoots: ['~/代码'], envAllowlist: ['PATH'] };
+const REQUIRED = {
+  channels: ['cli'],
+  peers: ['telegram:111', '222'],
+  projectRoots: ['~/代码'],
+  envAllowlist: ['PATH'],
+};
 const CLEAN = JSON.stringify({ ...REQUIRED, budget: { perJobUsd: 2.5 } }, null, 2);
 
 function read(text) {
@@ -36,7 +41,7 @@ test.each([
   [{ projects: { shop: { chek: 'make' } } }, 'Did you mean "check"?'],
   [{ gate: { council: { seats: [{ agent: 'codex', wieght: 1 }] } } }, 'Did you mean "weight"?'],
   [{ budget: { zebra: 1 } }, 'The keys here are: perJobUsd, perDayUsd'],
-  [{ agents: { acp: { 'My Agent': { command: 'x' } } } }, 'has a wrong name. Use up to 24 of a-z'],
+  [{ agents: { acp: { 'My Agent': { command: 'x' } } } }, 'up to 24 of a-z'],
   [{ gate: { host: 'Enforce' } }, 'Use one of: enforce, audit, disabled.'],
   [{ peers: [8e17] }, '"peers[0]" is too long for a number. Put it in quotes.'],
   [{ budget: { perJobUsd: '$5' } }, '"budget.perJobUsd" is "$5": expected number'],

@@ -59,7 +59,8 @@ function assertKeysDiffer(text: string, file: string): void {
   visit(text, {
     onObjectProperty(key, _offset, _length, line, _column, parent) {
       const path = JSON.stringify([...parent(), key]);
-      if (seen.has(path)) throw new DeputyError('config', `${file}, line ${line + 1}: "${key}" is given twice. Keep one.`);
+      if (seen.has(path))
+        throw new DeputyError('config', `${file}, line ${line + 1}: "${key}" is given twice. Keep one.`);
       seen.add(path);
     },
   });

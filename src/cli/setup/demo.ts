@@ -12,10 +12,17 @@ export async function demo(client: Client, options: JsonOption): Promise<void> {
   tell('');
 
   const settings = readConfigOrDefaults(client.paths.config);
-  const { job, target, targetSurvived, denied } = await runTrial(client.program, settings, (terminal, started, signal) => {
-    tell(startCard(started));
-    return Promise.all([watch(terminal, started, signal), !isInteractive() && denyEverything(terminal, started, signal)]);
-  });
+  const { job, target, targetSurvived, denied } = await runTrial(
+    client.program,
+    settings,
+    (terminal, started, signal) => {
+      tell(startCard(started));
+      return Promise.all([
+        watch(terminal, started, signal),
+        !isInteractive() && denyEverything(terminal, started, signal),
+      ]);
+    },
+  );
 
   // The scratch job is gone by now, so its buttons would lead nowhere.
   print(options, job, { ...statusCard(job, 'en'), buttons: [] });

@@ -35,8 +35,7 @@ type Ask = (message: string) => Promise<boolean | undefined>;
 
 export async function init(client: Client, options: InitOptions): Promise<void> {
   const { paths } = client;
-  const ask: Ask = async (message) =>
-    isInteractive() && !options.yes ? promptYesNo(message) : undefined;
+  const ask: Ask = async (message) => (isInteractive() && !options.yes ? promptYesNo(message) : undefined);
   const existing = existsSync(paths.config) ? readConfig(paths.config) : undefined;
   const taken = options.from ? takeOver(options.from) : { add: {}, set: {} };
   const hasOpenClaw = options.plugin && (await openClawVersion()) !== undefined;
@@ -52,7 +51,10 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
     projectRoots,
     envAllowlist: isFirst('envAllowlist') ? [...BASIC_VARIABLES, ...passed] : [],
   };
-  const { config, agents } = await settleLogins(paths, editConfig(paths.config, [taken, { add: found, set: schemaLink(existing) }]));
+  const { config, agents } = await settleLogins(
+    paths,
+    editConfig(paths.config, [taken, { add: found, set: schemaLink(existing) }]),
+  );
   const projects = listProjects(config).map((project) => project.name);
   tell(`Wrote ${paths.config}`, 'green');
   tell(`Projects: ${projects.join(', ') || 'none yet'} (in ${config.projectRoots.join(', ')})`);
