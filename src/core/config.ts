@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { EVENT_TYPES } from './events.ts';
 import { autonomySchema, PANEL_WORKFLOWS } from './panel.ts';
 import { userRuleSchema } from './user-rule.ts';
 
@@ -93,7 +94,7 @@ const webhookSchema = z.strictObject({
     .describe('Events as they are, or messages for a chat service.'),
   secret: text.min(16).optional().describe('Adds an HMAC signature beside the Ed25519 one.'),
   events: z
-    .array(z.string().regex(/^[a-z]+\.[a-z-]+$/, 'expected the name of an event, such as "job.ended"'))
+    .array(z.enum(EVENT_TYPES))
     .min(1)
     .optional()
     .describe('The events to send. By default JSON gets all, and a chat gets results and approvals.'),

@@ -100,6 +100,39 @@ const NOTICES = [
   'confirmation.requested',
 ] as const satisfies DeputyEvent['type'][];
 
+const OTHERS = [
+  'job.created',
+  'job.resumed',
+  'job.order',
+  'job.taken-over',
+  'terminal.changed',
+  'job.method',
+  'job.followup',
+  'job.handed-over',
+  'host.request',
+  'workspace.ready',
+  'checkpoint.taken',
+  'checkpoint.restored',
+  'agent.said',
+  'agent.ended',
+  'seats.asked',
+  'seat.ended',
+  'check.started',
+  'check.finished',
+  'action.judged',
+  'council.voted',
+  'approval.decided',
+  'question.answered',
+  'audit.started',
+  'audit.claim',
+  'audit.read',
+  'audit.ended',
+  'audit.accepted',
+] as const satisfies DeputyEvent['type'][];
+
+/** The name of every event. `isWanted` does not compile while one is missing. */
+export const EVENT_TYPES = [...NOTICES, ...OTHERS].sort();
+
 export type Notice = Extract<DeputyEvent, { type: (typeof NOTICES)[number] }>;
 
 export function isNotice(event: DeputyEvent): event is Notice {

@@ -25,7 +25,7 @@ function explain(issue: Issue, schema: z.ZodType): string {
   const [meant] = issue.code === 'invalid_union' ? issue.errors.toSorted((a, b) => faults(a) - faults(b)) : [];
   if (meant) return meant.map((one) => explain({ ...one, path: [...issue.path, ...one.path] }, schema)).join(' ');
   const given = head(JSON.stringify(issue.input), 60);
-  if (issue.code === 'invalid_value') return `${where} is ${given}. Use one of: ${issue.values.join(', ')}.`;
+  if (issue.code === 'invalid_value') return `${where} is ${given}. ${choices(issue.input, issue.values.map(String))}`;
   if (issue.code === 'too_small' && issue.minimum === 1 && issue.origin !== 'number') {
     return `${where} must not be empty.`;
   }
@@ -67,4 +67,12 @@ function pathsIn(node: Node): string[][] {
     [name],
     ...pathsIn(below as Node).map((path) => [name, ...path]),
   ]);
+}
+
+/** A list too long to take in at a glance gives way to the value that was mistyped, if one was. */
+function choices(given: unknown, values: string[]): string {
+  const typed = head(String(given), 60).trim().toLowerCase();
+  const nearest = closest(typed, values);
+  const isTypo = values.length > 12 && distance(typed, nearest) <= 3;
+  return isTypo ? `Did you mean "${nearest}"?` : `Use one of: ${values.join(', ')}.`;
 }
