@@ -45,6 +45,11 @@ const SLOT_FREED_MS = 25;
 const WAKE_TRIES = 20;
 const WAKE_RETRY_MS = 250;
 
+/** A run has room for 1,000 attempts at steps. The engine throws this at the next, and would end the run unseen. */
+export function isOutOfSteps(error: unknown): boolean {
+  return error instanceof Error && error.name === 'StepLimitExceededError';
+}
+
 /** For jobs that stay on this machine. Only the holder of the runner's lock opens its file. */
 export function openLocalEngine(file: string, concurrency: number, work: Work): Engine {
   return engineOn(BackendSqlite.connect(file), concurrency, work);
@@ -138,12 +143,18 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
       return workflowRun.id;
     },
     async cancel(engineRun) {
-      if (await unfinished(engineRun)) await client.cancelWorkflowRun(engineRun);
+      // The engine refuses to cancel a run that has ended, and one that was just halted may end at any moment.
+      await client.cancelWorkflowRun(engineRun).catch(async (error) => {
+        if (await unfinished(engineRun)) throw error;
+      });
     },
     async recover(engineRun, lease) {
       const run = await unfinished(engineRun);
       if (run?.workerId && (lease ?? run.attempts) === run.attempts) {
-        await backend.sleepWorkflowRun({ workflowRunId: run.id, workerId: run.workerId, availableAt: new Date() });
+        // It fails if another runner has just taken the run. At worst the lease runs out by itself.
+        await backend
+          .sleepWorkflowRun({ workflowRunId: run.id, workerId: run.workerId, availableAt: new Date() })
+          .catch(tellOnce);
       }
       // Whatever was to wake it ended with that runner.
       if (run) await client.sendSignal({ signal: run.id });

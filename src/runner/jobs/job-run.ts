@@ -1,4 +1,5 @@
 import { DeputyError } from '../../core/errors.ts';
+import { isActive } from '../../core/job.ts';
 import { buildChecked } from '../../methods/build.ts';
 import type { JobContext } from '../../methods/context.ts';
 import { readStanding } from '../../methods/gsd/standing.ts';
@@ -15,13 +16,32 @@ import { runSeatsStep } from '../steps/seats-step.ts';
 import { runTakeover } from '../steps/takeover-step.ts';
 import { finishTurn } from '../steps/turn.ts';
 import { checkWork, ensureWorkspace, prepareWorkspace, storeWork } from '../steps/work-steps.ts';
-import type { RunKey, Steps } from './engine.ts';
+import { isOutOfSteps, type RunKey, type Steps } from './engine.ts';
 import { runErrand } from './errand.ts';
 import { cutJobShort, finishJob, JobEnd } from './job-end.ts';
 import { JobSite } from './job-site.ts';
 
+/** For a run that used up its steps without one wait, as the next would too. */
+const TOO_MANY_STEPS = { status: 'failed', problem: 'It took more than 1,000 steps. Split the task up.' } as const;
+
 /** The workflow of every job: the workspace, the method, then follow-ups for as long as they keep coming. */
 export async function runJob(services: Services, key: RunKey, steps: Steps): Promise<void> {
+  try {
+    await runToEnd(services, key, steps);
+  } catch (error) {
+    if (!isOutOfSteps(error)) throw error;
+    await (steps.lease > 1 ? queueAfresh(services, key) : cutJobShort(services, key, TOO_MANY_STEPS));
+  }
+}
+
+/** Every wait uses up steps. A new run has none behind it, and finds the finished turns in the job's row. */
+async function queueAfresh({ store }: Services, key: RunKey): Promise<void> {
+  await store.jobs.update(key.job, ({ run, status }) =>
+    run === key.run && isActive(status) ? { status: 'queued', run: run + 1, engineRun: null } : {},
+  );
+}
+
+async function runToEnd(services: Services, key: RunKey, steps: Steps): Promise<void> {
   const step = withProgress(services, durableSteps(services, key, steps));
   try {
     await work(services, key, step, steps);
