@@ -61,3 +61,8 @@ test('a push is forbidden in a job, and Deputy’s own commands everywhere', () 
   expect(forbidden('git push')).toEqual([true, false]);
   expect(forbidden('deputy approve 4')).toEqual([true, true]);
 });
+
+test('a subagent is free unless it would work where the gate cannot see', () => {
+  const tierWith = (isolation) => classify(tool('Agent', { prompt: 'Fix it', isolation })).tier;
+  expect([undefined, 'worktree', 'remote'].map(tierWith)).toEqual(['L0', 'L0', 'L3']);
+});

@@ -79,8 +79,10 @@ export function judgeUrl(url: string, effects: Effects, rule: RuleId | undefined
   }
 }
 
-function knownRule(tool: string, { action, runtime }: Input): RuleId | undefined {
+function knownRule(tool: string, { action, runtime, isolation }: Input): RuleId | undefined {
   const looks = typeof action === 'string' && LOOKS.test(action);
+  // Such a subagent works in the cloud, where no hook of ours sees its calls.
+  if (lists('Agent Task', tool) && isolation === 'remote') return 'agent.start';
   if (lists(THINKING, tool)) return 'tool.think';
   if (lists(READING, tool)) return 'tool.read';
   if (tool === 'sessions_spawn' && runtime === 'acp') return 'agent.start';

@@ -13,6 +13,8 @@ import { type Running, startProgram } from '../program.ts';
 import type { Conversation } from './conversation.ts';
 import type { Launch, Profile } from './profile.ts';
 
+const INVALID_REQUEST = -32600;
+
 /** One running ACP agent. It is offered no files and no terminal: those come as tools, through the gate. */
 export class Connection {
   readonly program: Running;
@@ -65,6 +67,11 @@ export class Connection {
       clientInfo,
     });
     this.version = about.agentInfo?.version;
+    // In another version we might not see what it does unasked.
+    if (about.protocolVersion !== PROTOCOL_VERSION) {
+      const problem = `It speaks ACP ${about.protocolVersion}. Install a version that speaks ACP ${PROTOCOL_VERSION}.`;
+      throw new RequestError(INVALID_REQUEST, problem);
+    }
     if (sessionId && about.agentCapabilities?.loadSession) {
       const loading = this.#agent.request('session/load', { sessionId, cwd, mcpServers });
       if (await loading.then(() => true).catch(() => false)) return sessionId;

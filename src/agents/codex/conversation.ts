@@ -7,7 +7,15 @@ import { LOGIN_FIX } from './account.ts';
 import { type EndedTurn, type FileChange, type Notice, TESTED_VERSION } from './protocol.ts';
 
 /** The work of tools that are switched off. Should another version of Codex bring one back, the turn ends there. */
-const UNGATED = ['commandExecution', 'mcpToolCall', 'imageView', 'collabAgentToolCall', 'webSearch'];
+const UNGATED = [
+  'commandExecution',
+  'mcpToolCall',
+  'imageView',
+  'imageGeneration',
+  'collabAgentToolCall',
+  'subAgentActivity',
+  'webSearch',
+];
 
 /** Follows Codex's notices through one turn, and says what they mean to Deputy. */
 export class Conversation {
@@ -68,7 +76,8 @@ export class Conversation {
   #endOf({ status, error }: EndedTurn): TurnEnd {
     if (status === 'completed') return { outcome: 'finished', text: this.#lastWords };
     const kind = JSON.stringify(error?.codexErrorInfo ?? '');
-    if (/LimitExceeded|:429\b/.test(kind)) return { outcome: 'limit', resetAt: this.#resetAt };
+    // Unlike these, a `SpendLimitExceeded` lasts until somebody raises the limit, so they must be told.
+    if (/(?:usage|rate)LimitExceeded|:429\b/.test(kind)) return { outcome: 'limit', resetAt: this.#resetAt };
     const said = oneLine(error?.message ?? `Its turn was ${status}.`, 500);
     const message = /unauthorized|:401\b/.test(kind)
       ? `Codex has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
@@ -76,7 +85,7 @@ export class Conversation {
     return {
       outcome: 'failed',
       message,
-      passing: /overloaded|internalServer|ConnectionFailed|Disconnected|:5\d\d\b/i.test(kind),
+      passing: /overloaded|Unavailable|internalServer|ConnectionFailed|Disconnected|:5\d\d\b/i.test(kind),
     };
   }
 }

@@ -11,7 +11,8 @@ export interface FileChange {
 type Item =
   | { type: 'agentMessage'; text: string }
   | { type: 'fileChange'; id: string; changes: FileChange[] }
-  | { type: 'commandExecution' | 'mcpToolCall' | 'imageView' | 'collabAgentToolCall' | 'webSearch' };
+  | { type: 'commandExecution' | 'mcpToolCall' | 'imageView' | 'imageGeneration' }
+  | { type: 'collabAgentToolCall' | 'subAgentActivity' | 'webSearch' };
 
 export interface EndedTurn {
   status: 'completed' | 'interrupted' | 'failed';
