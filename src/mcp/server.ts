@@ -15,6 +15,9 @@ import { Follower, textResult } from './follower.ts';
 /** These set a job going again, so their result is worth waiting for too. */
 const WAKING: OperationName[] = ['reply', 'resume', 'handover'];
 
+/** By default a form fails its call after 10 minutes, with an error that names no job. A timer takes no more than this. */
+const FORM_TIMEOUT_MS = 24 * 86_400_000;
+
 const WAITS = "It waits a while for the result; if the job takes longer, it returns the job's number for deputy_wait.";
 
 /** Serves each operation that has a tool's name on standard input and output, until the client hangs up. */
@@ -24,7 +27,10 @@ export function serveMcp(client: Client, settings: { version: string; waitMs: nu
   const reachesPerson = !runsBeneathModel(process.env, client.paths.pidFile);
 
   serveStdio(() => {
-    const server = new McpServer({ name: 'deputy', version: settings.version }, { instructions: readPrompt('mcp') });
+    const server = new McpServer(
+      { name: 'deputy', version: settings.version },
+      { instructions: readPrompt('mcp'), inputRequired: { roundTimeoutMs: FORM_TIMEOUT_MS } },
+    );
     const follower = new Follower(server, client, caller, { waitMs: settings.waitMs, reachesPerson });
 
     for (const [name, { tool, description, input, starts }] of Object.entries(OPERATIONS) as [

@@ -58,6 +58,8 @@ async function call(endpoint: string, route: string, signal: AbortSignal, body?:
   const response = await fetch(url, { ...post, signal, redirect: 'manual' }).catch((error) => {
     signal.throwIfAborted();
     if (['UND_ERR_SOCKET', 'ECONNRESET'].includes(error?.cause?.code)) throw new Error('Ollama hung up.');
+    // Node's own limit, which no option of `fetch` lifts.
+    if (error?.cause?.code === 'UND_ERR_HEADERS_TIMEOUT') throw new Error('It gave no answer in 300 seconds.');
     throw new NoOllama(`Ollama does not answer at ${new URL(url).origin}. Start it, or set gate.council.endpoint.`);
   });
   if (response.ok) return response.json();
