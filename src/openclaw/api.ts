@@ -1,4 +1,4 @@
-/** The part of OpenClaw's plugin API that Deputy uses. `e2e/host-api.ts` checks it against the real SDK's types. */
+/** The part of OpenClaw's plugin API that Deputy uses. `e2e/host-api.test.ts` checks it against the real SDK's types. */
 export interface PluginApi {
   /** The install directory. The code itself runs from a temporary copy. */
   rootDir?: string;
@@ -27,7 +27,8 @@ export type SendBatch = (batch: {
   payloads: object[];
   deliveryRetryOwner: 'caller';
 }) => Promise<
-  | { status: 'sent' | 'suppressed' | 'partial_failed'; results: { messageId: string }[] }
+  | { status: 'sent' | 'suppressed'; results: { messageId: string }[] }
+  | { status: 'partial_failed'; results: { messageId: string }[]; error: unknown }
   | { status: 'failed'; error: unknown }
 >;
 
@@ -47,7 +48,7 @@ export interface ReceivedEvent {
   threadId?: string | number;
   replyToId?: string;
   replyToBody?: string;
-  metadata?: { provider?: string };
+  metadata?: Record<string, unknown>;
 }
 
 export interface ReceivedContext {

@@ -28,7 +28,10 @@ export class Messenger {
     for (const payload of payloads.slice(sent.length)) {
       // Without `deliveryRetryOwner`, OpenClaw's queue would replay a failed send beside our own retry.
       const batch = { ...chat, cfg: config.current(), payloads: [payload], deliveryRetryOwner: 'caller' as const };
-      const outcome = await this.#sendBatch(batch);
+      let outcome = await this.#sendBatch(batch);
+      // The end of a split card, which has its buttons, was lost. One more try only, since each repeats its start.
+      if (outcome.status === 'partial_failed') outcome = await this.#sendBatch(batch);
+      if (outcome.status === 'partial_failed') this.#warn(outcome.error);
       if (outcome.status === 'failed') throw outcome.error;
       sent.push(outcome.results.map(({ messageId }) => messageId));
     }
