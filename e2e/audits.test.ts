@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { startCouncilServer } from './rig/council-server.ts';
-import { SHOP, startDeputy } from './rig/deputy.ts';
+import { ask, bash, SHOP, startDeputy } from './rig/deputy.ts';
 import { writeFiles } from './rig/repository.ts';
 
 const PASSWORD = 'correct-horse-battery';
@@ -154,6 +154,19 @@ describe('reading', () => {
     );
   });
 
+  test("Claude Code's reading counts towards the day's budget, and stops there", async () => {
+    const input = reply({ answer: '19%', complete: true });
+    deputy.scene('How much is taxOf', { tool: 'StructuredOutput', input, usage: { output_tokens: 100_000 } });
+    deputy.configure({ budget: { perDayUsd: 0.5 } });
+    const read = () => deputy.call('audit.read', { path: 'src', query: 'How much is taxOf?' });
+    expect(await read()).toMatchObject({ answer: '19%', model: 'claude' });
+    expect((await deputy.call('overview')).spentTodayUsd).toBeGreaterThan(0.5);
+    const paid = deputy.model.requests.length;
+    expect(await read()).toMatchObject({ answer: null, stopped: expect.stringContaining('budget.perDayUsd') });
+    expect(deputy.model.requests).toHaveLength(paid);
+    configure();
+  });
+
   test('when the model fails there is no answer, and the best passages are still cited', async () => {
     council.script.reader = { nonsense: true };
     const result = await deputy.call('audit.read', { path: 'src', query: 'Where is taxOf defined?' });
@@ -194,6 +207,29 @@ describe('introspection', () => {
     configure({ host: 'enforce' });
     chmodSync(file, 0o600);
     expect(await make()).toMatchObject({ allow: true });
+  });
+
+  test('a critical failure ends a running job and refuses a new one, until it is fixed', async () => {
+    const id = await deputy.start('ask first', ask('Now?', 'Yes', 'No'), bash('touch one'), bash('touch two'), {
+      text: 'Done.',
+    });
+    const question = await deputy.eventually(async () => (await deputy.call('overview')).questions[0].id);
+    chmodSync(deputy.paths.config, 0o666);
+    const cause = /failed its own audit.*GOV-CONFIG-001.*chmod go-w/;
+    await expect(deputy.start('never starts')).rejects.toThrow(cause);
+    await deputy.call('answer', { id: question, text: 'Yes' });
+    expect((await deputy.ended(id)).outcome).toMatchObject({ status: 'failed', problem: expect.stringMatching(cause) });
+    const paid = deputy.model.requests.length;
+    await deputy.call('resume', { job: id });
+    expect((await deputy.ended(id)).outcome.problem).toMatch(cause);
+    expect(deputy.model.requests).toHaveLength(paid);
+    expect(deputy.heard()).not.toContain('own audit');
+
+    chmodSync(deputy.paths.config, 0o600);
+    deputy.configure({ projects: { shop: { check: 'true' } } });
+    await deputy.call('resume', { job: id });
+    expect(await deputy.ended(id)).toMatchObject({ status: 'success', filesChanged: ['one', 'two'] });
+    configure({ host: 'enforce' });
   });
 
   test('a call from chat that the hook did not see is critical', async () => {

@@ -122,5 +122,7 @@ export interface Agent {
     schema: Record<string, unknown>;
     env: Record<string, string>;
     signal: AbortSignal;
+    /** Told what the call cost, if the agent says, also when its answer is of no use. */
+    onCost?(usd: number): Promise<void>;
   }): Promise<unknown>;
 }

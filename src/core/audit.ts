@@ -74,3 +74,8 @@ export function verdictOn(claims: Claim[], threshold: Severity): AuditVerdict {
   if (count('critical') > 0 || count('high') >= 3) return 'ESCALATE';
   return findings.length > 0 ? 'CONDITIONAL_PASS' : 'PASS';
 }
+
+/** `blocker` is a critical failure of the self-audit, with its fix. */
+export function failedAudit(blocker: string): string {
+  return `Deputy failed its own audit. ${blocker} Then run \`deputy audit self\`.`;
+}

@@ -1,4 +1,5 @@
 import { type Action, describeAction, type Permit, type Verdict } from '../core/action.ts';
+import { failedAudit } from '../core/audit.ts';
 import type { Config } from '../core/config.ts';
 import type { CouncilResult } from '../core/council.ts';
 import { head } from '../core/text.ts';
@@ -58,7 +59,7 @@ export class Gate {
     const mode = subject.job ? subject.config.jobs : subject.config.host;
     const confined = subject.writesOnly && confinementDenial(subject.writesOnly, action, verdict, subject.place);
     const [blocker] = mode === 'enforce' && verdict.tier >= 'L2' ? await this.#blockers() : [];
-    if (blocker) judged.reason = `Deputy failed its own audit. ${blocker} Then run \`deputy audit self\`.`;
+    if (blocker) judged.reason = failedAudit(blocker);
     const refusal = blocker ? judged.reason : confined;
     const { denial, ...ruling }: Settled = refusal
       ? { allowed: false, by: 'policy', denial: refusal }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { agentNamed, agentStatuses, allAgents } from '../agents/registry.ts';
 import type { Agent } from '../core/agent.ts';
+import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import type { Redactor } from '../evidence/redact.ts';
 import { type Council, createCouncil } from '../gate/council/council.ts';
@@ -48,7 +49,17 @@ export async function openServices(paths: DeputyPaths): Promise<Services> {
   const store = await openStore(paths.state, redact, settings.current().config.database);
   const desk = new Desk(store, redact, join(paths.state, 'dev_inbox'));
   const findAgent = (name: string): Agent | undefined => allAgents(settings.lastGood().config.agents).get(name);
-  const council = createCouncil({ agents: findAgent, env: () => settings.lastGood().env });
+  const council = createCouncil({
+    agents: findAgent,
+    env: () => settings.lastGood().env,
+    budget: {
+      charge: (usd) => store.spending.add(usd),
+      async assertLeft() {
+        if ((await store.spending.today()) < settings.lastGood().config.budget.perDayUsd) return;
+        throw new DeputyError('refused', `Today's budget is spent. Wait, or raise "budget.perDayUsd" in config.json.`);
+      },
+    },
+  });
   const governance = new Governance(store, settings, paths);
   await governance.noteFirstPolicy();
   let probe = probeSandbox(settings.current().env);

@@ -20,7 +20,7 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
     status: (env) => claudeLogin(settings, env),
     run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
 
-    async answer({ instructions, prompt, schema, env, signal }) {
+    async answer({ instructions, prompt, schema, env, signal, onCost }) {
       const options = {
         ...hardenedOptions(settings, env),
         cwd: tmpdir(),
@@ -42,6 +42,7 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
         claude.send(prompt, { client_composed: true });
         for await (const message of claude.messages) {
           if (message.type !== 'result') continue;
+          await onCost?.(message.total_cost_usd);
           if (message.subtype === 'success' && message.structured_output) return message.structured_output;
           throw new Error(message.subtype === 'success' ? message.result : message.errors.join(' '));
         }

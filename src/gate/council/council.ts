@@ -25,6 +25,8 @@ export interface Council {
 interface Sources {
   agents(name: string): Agent | undefined;
   env(): Record<string, string>;
+  /** For seats that cost money. Absent where no runner keeps the books. */
+  budget?: { assertLeft(): Promise<void>; charge(usd: number): Promise<void> };
 }
 
 type Seat = CouncilConfig['seats'][number];
@@ -84,7 +86,7 @@ async function replyOf<Answer>(
 }
 
 async function ask(
-  { agents, env }: Sources,
+  { agents, env, budget }: Sources,
   { endpoint, parallel }: CouncilConfig,
   seat: Seat,
   ballot: Ballot,
@@ -93,7 +95,8 @@ async function ask(
   if ('model' in seat) return askOllama({ endpoint, model: seat.model, unload: !parallel }, ballot, signal);
   const agent = agents(seat.agent);
   if (!agent) throw new Error(noSuchAgent(seat.agent));
-  return agent.answer({ ...ballot, env: env(), signal });
+  if (!agent.unpriced) await budget?.assertLeft();
+  return agent.answer({ ...ballot, env: env(), signal, onCost: budget?.charge });
 }
 
 /** What can be told about each seat without loading a model or paying for a call. */

@@ -38,6 +38,7 @@ export function assertAdmitted({ settings }: Services, caller: Caller): void {
 export async function admit(services: Services, request: JobRequest, caller: Caller): Promise<Admitted | Project[]> {
   const { store, settings, methods, redact } = services;
   assertAdmitted(services, caller);
+  await services.governance.assertFitForJobs();
   const { config } = settings.current();
   const { task, context } = request;
   const named = gsdCommandIn(task) ? 'gsd' : request.method;

@@ -101,7 +101,7 @@ export class JobSite {
     const named = action.kind === 'connect' ? (await store.jobs.get(id)).hosts : [];
     const allowedHosts = [...config.sandbox.allowedHosts, ...named];
     const home = env.HOME ?? homedir();
-    return gate.permit(
+    const permit = await gate.permit(
       {
         stream: id,
         job: id,
@@ -126,6 +126,8 @@ export class JobSite {
       action,
       signal,
     );
+    if (!permit.allow) await this.#services.governance.assertFitForJobs();
+    return permit;
   }
 
   /** Whether the agent may read all that the prompt's `@path`s name, which it would do with no tool call. */

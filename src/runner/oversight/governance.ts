@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { hookProblems } from '../../audits/hook.ts';
 import { fileClaims, policyClaims, policyDigests, tested } from '../../audits/self.ts';
-import { type Claim, findingsIn } from '../../core/audit.ts';
-import { messageOf } from '../../core/errors.ts';
+import { type Claim, failedAudit, findingsIn } from '../../core/audit.ts';
+import { DeputyError, messageOf } from '../../core/errors.ts';
 import { type Caller, LOCAL } from '../../core/job.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Bundle } from '../../evidence/format.ts';
@@ -44,6 +44,12 @@ export class Governance {
       ...blocking(fileClaims(this.#paths)),
       ...((await this.#store.notes.get('blockers', this.#installation)) ?? []),
     ];
+  }
+
+  /** Throws while the gate would deny a job all its work, which its agent would go on paying to attempt. */
+  async assertFitForJobs(): Promise<void> {
+    const [blocker] = this.#settings.lastGood().config.gate.jobs === 'enforce' ? await this.blockers() : [];
+    if (blocker) throw new DeputyError('refused', failedAudit(blocker));
   }
 
   async test(caller: Caller, signal: AbortSignal): Promise<{ claims: Claim[]; drift: string[] }> {

@@ -32,7 +32,7 @@ export function durableSteps(services: Services, key: RunKey, steps: Steps): Ste
 
 /** Runs the body until it succeeds, or fails for a cause that will not pass by itself. */
 async function persist<T>(services: Services, key: RunKey, body: Body<T>, signal: AbortSignal): Promise<Result<T>> {
-  const { store, settings, disk, redact, log } = services;
+  const { store, settings, disk, governance, redact, log } = services;
   const failed = async (problem: string): Promise<Result<T>> => ({ end: await redact({ status: 'failed', problem }) });
 
   for (let retries = 0, told = false; !signal.aborted; told = true) {
@@ -41,6 +41,7 @@ async function persist<T>(services: Services, key: RunKey, body: Body<T>, signal
     if (job.stopping) return { end: { status: 'stopped' } };
     try {
       disk.assertRoom();
+      await governance.assertFitForJobs();
       return { value: await body(job, signal) };
     } catch (error) {
       if (signal.aborted) break;

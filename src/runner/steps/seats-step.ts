@@ -42,6 +42,8 @@ export async function runSeatsStep(
     }),
   );
   signal.throwIfAborted();
+  // A seat that was ended for this cause has not failed, and must be asked again.
+  await services.governance.assertFitForJobs();
   await desk.lapseAll(job.id);
 
   const problems = results.map((result) => ('problem' in result ? result.problem : null));
