@@ -54,6 +54,9 @@ const gateSchema = z.strictObject({
   council: councilSchema.prefault({}),
 });
 
+/** A shell takes a no-break space, as in text from a web page, for part of a word. */
+const command = text.refine((typed) => !typed.includes('\u00A0'), 'it has a no-break space. Type its spaces again.');
+
 const projectSchema = z.strictObject({
   url: text
     .regex(/^(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|\/)/, 'it must be a git URL, such as "git@example.com:acme/shop.git".')
@@ -63,8 +66,8 @@ const projectSchema = z.strictObject({
     )
     .optional()
     .describe('A git URL to work from, in place of a folder. Any runner of a fleet can then take its jobs.'),
-  check: text.optional().describe('The command that checks the project. By default it is detected.'),
-  install: text.optional().describe('The command that installs its dependencies before the checks.'),
+  check: command.optional().describe('The command that checks the project. By default it is detected.'),
+  install: command.optional().describe('The command that installs its dependencies before the checks.'),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
 });
 

@@ -21,6 +21,7 @@ function explain(issue: Issue, schema: z.ZodType): string {
   }
   if (issue.code === 'custom') return `${where}: ${issue.message}`;
   if (issue.input === undefined) return `${where} is missing. Add it.`;
+  if (issue.input === null && issue.path.length > 0) return `${where} is null. Give it a value, or leave it out.`;
   // Of several forms, the one that was meant is that with the least wrong.
   const [meant] = issue.code === 'invalid_union' ? issue.errors.toSorted((a, b) => faults(a) - faults(b)) : [];
   if (meant) return meant.map((one) => explain({ ...one, path: [...issue.path, ...one.path] }, schema)).join(' ');

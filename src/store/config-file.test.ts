@@ -45,6 +45,8 @@ test.each([
   [{ gate: { host: 'Enforce' } }, 'Use one of: enforce, audit, disabled.'],
   [{ peers: [8e17] }, '"peers[0]" is too long for a number. Put it in quotes.'],
   [{ budget: { perJobUsd: '$5' } }, '"budget.perJobUsd" is "$5": expected number'],
+  [{ projects: { shop: { check: 'npm\u00A0test' } } }, '"projects.shop.check": it has a no-break space'],
+  [{ budget: { perJobUsd: null } }, 'is null. Give it a value, or leave it out.'],
   [{ projectRoots: ['code'] }, 'Give an absolute path, or one from ~.'],
 ])('%j names its fix', (changes, fix) => {
   expect(() => read(JSON.stringify({ ...REQUIRED, ...changes }))).toThrow(fix);
@@ -53,6 +55,7 @@ test.each([
 test.each([
   ['a key given twice', CLEAN.replace(/\n}$/, ',\n"budget": {}}'), /line 18: "budget" is given twice/],
   ['curly quotes', CLEAN.replace('"cli"', '“cli”'), /line 3: .*straight double quotes/],
+  ['a Markdown fence', `\`\`\`json\n${CLEAN}\n\`\`\``, /line 1: invalid symbol "```json"/],
   ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /UTF-8/],
 ])('%s is refused with its cause', (_, text, cause) => {
   expect(() => read(text)).toThrow(cause);

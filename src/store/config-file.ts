@@ -47,9 +47,12 @@ export function readJsonFile(file: string): unknown {
   const problem = printParseErrorCode(error.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')
     .toLowerCase();
+  // Only a symbol is quoted: a string there may be a secret.
+  const found = text.slice(error.offset, error.offset + Math.min(error.length, 10));
+  const at = problem === 'invalid symbol' ? ` ${JSON.stringify(found)}` : '';
   throw new DeputyError(
     'config',
-    `${file}, line ${line}: ${problem}. It must be JSON in UTF-8, with straight double quotes around keys and text.`,
+    `${file}, line ${line}: ${problem}${at}. It must be JSON in UTF-8, with straight double quotes around keys and text.`,
   );
 }
 

@@ -13,8 +13,8 @@ import { listProjects } from '../../runner/intake/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
 import { type JsonOption, print } from '../terminal.ts';
-import { machineVariables } from './machine-variables.ts';
 import { type Checks, type Finding, fail, ok, warn } from './finding.ts';
+import { machineVariables } from './machine-variables.ts';
 import { OPTIONAL_CHECKS } from './optional-checks.ts';
 import { denyEverything, runTrial } from './trial.ts';
 
