@@ -184,9 +184,11 @@ export class Jobs {
     return this.#db.atomically(async () => {
       const before = await this.get(id);
       const job = { ...before, ...change(before) };
+      // A lasting job passes to whoever sent its present order.
+      const { status, engineRun, requester, conversation } = job;
       await this.#db.sql
         .updateTable('jobs')
-        .set({ status: job.status, engineRun: job.engineRun, record: JSON.stringify(job) })
+        .set({ status, engineRun, requester, conversation, record: JSON.stringify(job) })
         .where('id', '=', Number(job.id))
         .execute();
       this.#db.changed(job.id);
