@@ -53,6 +53,12 @@ export function listProjects(config: Pick<Config, 'projectRoots' | 'projects'>):
   return [...folders.filter((folder) => !remotes.some(({ name }) => name === folder.name)), ...remotes];
 }
 
+/** A git URL goes by the name that the configuration gives it. */
+export function projectNames(config: Config, paths: string[]): string[] {
+  const remotes = remoteProjects(config);
+  return paths.map((path) => (remotes.find(({ url }) => url === path) ?? projectAt(path)).name);
+}
+
 function remoteProjects({ projects }: Pick<Config, 'projects'>): Project[] {
   return Object.entries(projects).flatMap(([key, { url }]) => (url ? { name: basename(key), path: url, url } : []));
 }

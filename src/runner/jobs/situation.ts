@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { projectNames } from '../intake/projects.ts';
 import { maySteer } from '../../core/access.ts';
 import { savedPlanPath } from '../../core/brief.ts';
 import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../../core/job.ts';
@@ -34,7 +34,7 @@ export async function situationOf(services: Services, caller: Caller, replyTo?: 
     waiting,
     jobs: await jobsOf(services.store, { conversation, requester: me }),
     card: replyTo ? await cardOf(services, caller, replyTo) : undefined,
-    choosing: draft && { names: draft.choices.map((path) => basename(path)), shownAt: Date.parse(draft.at) },
+    choosing: draft && { names: projectNames(config, draft.choices), shownAt: Date.parse(draft.at) },
     chattedAt: (await notes.get('chatted', noteKey(caller))) ?? 0,
   };
 }
