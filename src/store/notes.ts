@@ -29,6 +29,8 @@ interface NoteKinds {
   shown: number;
   /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */
   chatted: number;
+  /** By job, in a fleet: the files that it saved last, by their endings. */
+  document: Record<string, string>;
   /** By requester and conversation: what their editor shows, as JSON. */
   editor: Sealed;
 }

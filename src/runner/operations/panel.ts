@@ -97,7 +97,9 @@ export const panel = {
     description: 'Read the whole document that an octopus_* job saved, with every answer and all dissent.',
     access: 'member',
     input: z.object({ job: jobName, format: z.enum(['md', 'sarif']).default('md') }),
-    handle: async ({ job, format }, call) => ({ document: readDocument(await jobFor(job, call), format) }),
+    handle: async ({ job, format }, call) => ({
+      document: await readDocument(call.runner, await jobFor(job, call), format),
+    }),
   }),
 
   'panel.skills': operation({

@@ -16,6 +16,8 @@ export async function saveDocument(services: Services, job: JobRecord, raw: Docu
     writeFileSync(path, text);
     return path;
   });
+  // The job's next run, and whoever reads it, may be on another machine.
+  if (services.store.db.shared) await services.store.notes.set('document', job.id, files);
   await services.store.jobs.update(job.id, ({ errand, panel }) => {
     // An errand cannot lift another workflow's verdict on the same work.
     const stands = errand && panel?.shortfall && panel.judge !== name;
@@ -24,9 +26,11 @@ export async function saveDocument(services: Services, job: JobRecord, raw: Docu
   return summary;
 }
 
-export function readDocument({ id, documents }: JobRecord, ending = 'md'): string {
+export async function readDocument({ store }: Services, { id, documents }: JobRecord, ending = 'md'): Promise<string> {
   const path = documents?.find((file) => file.endsWith(`.${ending}`));
   if (!path) throw new DeputyError('not-found', `#${id} has saved no .${ending} document.`);
+  const shared = (await store.notes.get('document', id))?.[ending];
+  if (shared !== undefined) return shared;
   if (!existsSync(path)) throw new DeputyError('not-found', `The document of #${id}, ${path}, has been deleted.`);
   return readFileSync(path, 'utf8');
 }

@@ -44,7 +44,7 @@ export function panelSteps(services: Services, job: JobRecord, step: Step): Pane
     checkAsItStands: (name) => step(name, (now, signal) => checkWork(services, now, signal, { evenUnchanged: true })),
     save: (name, document) =>
       step(name, async (now) => finishTurn(services, now.id, name, await saveDocument(services, now, document))),
-    saved: (name) => step(name, async (now) => (now.documents ? readDocument(now) : '')),
+    saved: (name) => step(name, async (now) => (now.documents ? readDocument(services, now) : '')),
     halt: (name) =>
       step(name, async ({ id, memos, panel }) => {
         if (memos?.[name]) return;
