@@ -27,7 +27,7 @@ export function startCard(job: JobView): Card {
   const words = wordsIn(job.language);
   const started =
     job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent);
-  if (job.doing || PANEL_WORKFLOWS.some((name) => name === job.method)) {
+  if (job.doing || job.project.none || PANEL_WORKFLOWS.some((name) => name === job.method)) {
     const title = job.project.none ? jobLabel(job) : `${jobLabel(job)} · ${job.doing ?? job.method}`;
     const blocks = lines(words.panelStarted(dollars(job.budgetUsd)), !job.sandboxed && words.noSandbox);
     return { tone: 'info', title, blocks, buttons: [], about: { stream: job.id } };

@@ -5,7 +5,7 @@ import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
 import { type Button, type Card, lines, showButton } from './card.ts';
-import { checksLine, progressLine, timeAndCost } from './facts.ts';
+import { checksLine, jobLabel, progressLine, timeAndCost } from './facts.ts';
 import { handOverButtons, outputBlock, statusCard } from './job.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
@@ -37,8 +37,7 @@ export function errorCard(code: ErrorCode, message: string, language: Language, 
 function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Card, 'tone' | 'title'> & Partial<Card> {
   const words = wordsIn(language);
   const { id } = job;
-  const info = (...text: string[]) =>
-    ({ tone: 'info', title: `#${id} ${job.project.name}`, blocks: lines(...text) }) as const;
+  const info = (...text: string[]) => ({ tone: 'info', title: jobLabel(job), blocks: lines(...text) }) as const;
   const button = (label: keyof typeof words.button, command: string): Button => ({
     label: words.button[label],
     command,
