@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir, writeFiles } from '../../e2e/rig/repository.ts';
@@ -43,6 +43,13 @@ test('nothing outside plans/ is read as a plan', async () => {
   for (const path of ['plans/link.md', 'plans/../private.md']) {
     await expect(readPlan(project, path)).rejects.toThrow('leads out of plans/');
   }
+});
+
+test('a plan is read without its BOM, and one that is not UTF-8 is refused by name', async () => {
+  const project = projectWith({ 'plans/marked.md': '\uFEFFPlan' });
+  writeFileSync(join(project.path, 'plans/wide.md'), '\uFEFFPlan', 'utf16le');
+  expect(await readPlan(project, 'plans/marked.md')).toBe('Plan');
+  await expect(readPlan(project, 'plans/wide.md')).rejects.toThrow(/wide\.md.*UTF-8/);
 });
 
 const PLANS = ['plan dark mode', '规划消息通知', 'plan team billing'].map((task, index) => ({

@@ -1,4 +1,5 @@
-import { globSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readText } from '../store/config-file.ts';
+import { globSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PLANS_FOLDER } from '../core/brief.ts';
 import { localDate } from '../core/calendar.ts';
@@ -69,5 +70,5 @@ export async function readPlan(project: Project, path: string, saved?: SavedPlan
   if (stat && stat.size > MAX_PLAN_BYTES) {
     throw new DeputyError('input', `${path} is over the limit of 256 KB. Split it, and build one part at a time.`);
   }
-  return stat?.isFile() ? new TextDecoder().decode(readFileSync(file)) : saved?.read();
+  return stat?.isFile() ? readText(file) : saved?.read();
 }
