@@ -1,3 +1,4 @@
+import { type Layout } from './layout.ts';
 import { type Button, type Card, lines } from '../cards/card.ts';
 import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
@@ -60,8 +61,8 @@ export function plainText(card: Card, channel: string): string {
   return asText(card, title, parts);
 }
 
-function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole') {
-  const isRich = RICH_CHANNELS.includes(channel);
+function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole'): Layout & { title: string } {
+const isRich = RICH_CHANNELS.includes(channel);
   const plainTitle = prose(oneLine(card.title, TITLE_LENGTH), isRich);
   const title = isRich ? `**${plainTitle}**` : plainTitle;
   const { parts, whole } = layOut(card, channel, CARD_LENGTH - title.length - typeable(card).join('\n').length);

@@ -1,3 +1,4 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { Tier } from '../core/action.ts';
 import { type DeputyEvent, isNotice, type Judgement, type LoggedEvent } from '../core/events.ts';
 import { entryOf, GENESIS, linkFor, portable } from '../evidence/chain.ts';
@@ -128,7 +129,7 @@ export class EventLog {
     return { length, head, brokenAt: head === (tip?.head ?? GENESIS) ? null : rows.length };
   }
 
-  #of(stream: string) {
+  #of(stream: string): SelectQueryBuilder<Tables, 'events', Tables['events']> {
     return this.#db.sql.selectFrom('events').selectAll().where('stream', '=', stream);
   }
 }

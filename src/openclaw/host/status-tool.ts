@@ -1,3 +1,4 @@
+import type { Verdict } from '../../core/action.ts';
 import { z } from 'zod';
 import type { Client } from '../../client/client.ts';
 import { DeputyError, messageOf } from '../../core/errors.ts';
@@ -22,7 +23,7 @@ const ORDINARY_CALLS: Record<string, Record<string, unknown>> = {
 
 /** Not one of the runner's operations, because it must answer while the runner cannot. */
 export function statusTool(guard: Guard, client: Client, context: ToolContext, workspace: string): Tool {
-  function tierOf(tool: string) {
+  function tierOf(tool: string): Pick<Verdict, 'tier' | 'reason'> & { tool: string; note: string } {
     const { tier, reason } = guard.classify(
       actionOf({ toolName: tool, params: { ...ORDINARY_CALLS[tool] } }),
       workspace,

@@ -1,3 +1,4 @@
+import type { Bundle } from '../../evidence/format.ts';
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { relative } from 'node:path';
@@ -7,7 +8,7 @@ import { strategyFor } from '../../audits/question.ts';
 import { type Reader, readTree } from '../../audits/read.ts';
 import { checkClaims } from '../../audits/security.ts';
 import {
-  type AuditEvent,
+  type AuditEvent, type AuditVerdict, type Reading,
   type Claim,
   findingsIn,
   SEVERITIES,
@@ -44,6 +45,31 @@ interface ReadRequest {
   max_sub_calls: number;
 }
 
+interface Recorded {
+  id: string;
+  verification_command: string;
+  evidence_pack: Bundle;
+}
+
+interface ClaimsReport extends Recorded {
+  verdict: AuditVerdict;
+  findings_summary: Record<string, number>;
+  claims: Omit<Claim, 'search'>[];
+}
+
+interface SelfReport extends ClaimsReport {
+  integrity_verified: boolean;
+  can_proceed_l2_plus: boolean;
+  blocking_issues: string[];
+  drift_detected: string[];
+}
+
+interface ReadReport extends Recorded, Omit<Reading, 'strategy' | 'subCalls'> {
+  strategy_used: Strategy;
+  sub_calls_made: number;
+  tokens_processed: number;
+}
+
 /** Runs audits inside the project roots, and keeps each as a stream of the log. */
 export class Audits {
   readonly #services: Services;
@@ -52,7 +78,7 @@ export class Audits {
     this.#services = services;
   }
 
-  async security(request: SecurityRequest, asked: Asked) {
+  async security(request: SecurityRequest, asked: Asked): Promise<ClaimsReport> {
     const { target_path, project, claims_manifest, scope, exclude, severity_threshold } = request;
     const subject = locate(this.#services, target_path, { project, cwd: asked.caller.cwd });
     const tree = treeAt(this.#services, subject, asked.signal);
@@ -65,7 +91,7 @@ export class Audits {
     return this.#conclude(started, claims, severity_threshold, tree.root);
   }
 
-  async introspect({ caller, signal }: Asked) {
+  async introspect({ caller, signal }: Asked): Promise<SelfReport> {
     const { governance, paths } = this.#services;
     const { claims, drift } = await governance.test(caller, signal);
     const blockers = await governance.blockers();
@@ -86,7 +112,7 @@ export class Audits {
     return { accepted: changes };
   }
 
-  async read({ path, project, query, strategy, max_sub_calls }: ReadRequest, { caller, signal }: Asked) {
+  async read({ path, project, query, strategy, max_sub_calls }: ReadRequest, { caller, signal }: Asked): Promise<ReadReport> {
     const subject = locate(this.#services, path, { project, cwd: caller.cwd });
     const tree = treeAt(this.#services, subject, signal);
     const question = {
@@ -108,7 +134,7 @@ export class Audits {
     };
   }
 
-  async #conclude(started: AuditEvent, found: Claim[], threshold: Severity, root?: string) {
+  async #conclude(started: AuditEvent, found: Claim[], threshold: Severity, root?: string): Promise<ClaimsReport> {
     const claims = await this.#services.redact(found);
     const verdict = verdictOn(claims, threshold);
     const findings = findingsIn(claims, threshold);
@@ -122,7 +148,7 @@ export class Audits {
     };
   }
 
-  async #record(events: AuditEvent[], root?: string) {
+  async #record(events: AuditEvent[], root?: string): Promise<Recorded> {
     const { store, evidence } = this.#services;
     const id = `audit:${randomBytes(5).toString('hex')}`;
     await store.db.atomically(async () => {

@@ -39,7 +39,7 @@ export interface Finding extends z.output<typeof claimSchema> {
   sameAs?: number;
 }
 
-function matching(pattern: RegExp, spell: (digits: string) => string) {
+function matching(pattern: RegExp, spell: (digits: string) => string): z.ZodType<string | undefined> {
   return z
     .unknown()
     .optional()
