@@ -67,7 +67,9 @@ const CHECKS: Checks = {
   async council({ config }) {
     const { council } = config.gate;
     if (council.seats.length === 0) return ok('None, so you decide every risky action.');
-    const problems = new Set((await councilStatus(council)).flatMap((seat) => seat.problem ?? []));
+    const problems = new Set(
+      (await councilStatus(council, { agents: config.agents })).flatMap((seat) => seat.problem ?? []),
+    );
     if (problems.size === 0)
       return ok(council.seats.map((seat) => ('model' in seat ? seat.model : seat.agent)).join(', '));
     return warn(`You decide every risky action until this is fixed: ${[...problems].join(' ')}`);

@@ -102,13 +102,13 @@ async function ask(
 /** What can be told about each seat without loading a model or paying for a call. */
 export async function councilStatus(
   { endpoint, seats }: CouncilConfig,
-  { toVote = true } = {},
+  { toVote = true, agents = defaultConfig().agents } = {},
 ): Promise<{ seat: string; ready: boolean; problem?: string }[]> {
   let installed: ReturnType<typeof ollamaModels> | undefined;
   async function problemOf(seat: Seat): Promise<string | undefined> {
     if (toVote && seats.length < PASSES_NEEDED)
       return 'One seat can deny but never allow. Add another to gate.council.seats.';
-    if ('agent' in seat) return allAgents(defaultConfig().agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
+    if ('agent' in seat) return allAgents(agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
     installed ??= ollamaModels(endpoint, AbortSignal.timeout(STATUS_TIMEOUT_MS));
     return installed.then(
       (has) => (has(seat.model) ? undefined : `Run \`ollama pull ${seat.model}\`.`),

@@ -8,7 +8,9 @@ import { strategyFor } from '../../audits/question.ts';
 import { type Reader, readTree } from '../../audits/read.ts';
 import { checkClaims } from '../../audits/security.ts';
 import {
-  type AuditEvent, type AuditVerdict, type Reading,
+  type AuditEvent,
+  type AuditVerdict,
+  type Reading,
   type Claim,
   findingsIn,
   SEVERITIES,
@@ -112,7 +114,10 @@ export class Audits {
     return { accepted: changes };
   }
 
-  async read({ path, project, query, strategy, max_sub_calls }: ReadRequest, { caller, signal }: Asked): Promise<ReadReport> {
+  async read(
+    { path, project, query, strategy, max_sub_calls }: ReadRequest,
+    { caller, signal }: Asked,
+  ): Promise<ReadReport> {
     const subject = locate(this.#services, path, { project, cwd: caller.cwd });
     const tree = treeAt(this.#services, subject, signal);
     const question = {
@@ -162,8 +167,9 @@ export class Audits {
   /** The council's first seat that is there, or else Claude Code. */
   async #reader(signal: AbortSignal): Promise<Reader> {
     const { council, settings } = this.#services;
-    const config = settings.current().config.gate.council;
-    const statuses = await councilStatus(config, { toVote: false });
+    const { gate, agents } = settings.current().config;
+    const config = gate.council;
+    const statuses = await councilStatus(config, { toVote: false, agents });
     const seat = config.seats.find((_, index) => statuses[index]?.ready) ?? { agent: 'claude', weight: 1 };
     const name = 'model' in seat ? seat.model : seat.agent;
     return {
