@@ -1,3 +1,5 @@
+import { tail } from '../core/text.ts';
+
 /** All text here is plain and may come from an agent. Whoever draws a card keeps it from becoming markup. */
 export interface Card {
   /** Green, red, blue and orange, where there are colours. */
@@ -34,4 +36,10 @@ export function showButton(job: string): Button {
 export function lines(...parts: (string | false | null | undefined)[]): Block[] {
   const text = parts.filter(Boolean).join('\n');
   return text ? [{ kind: 'text', text }] : [];
+}
+
+export const OUTPUT_LENGTH = 2000;
+
+export function outputBlock(text: string, limit = OUTPUT_LENGTH): Block[] {
+  return text.trim() ? [{ kind: 'output', text: tail(text.trimEnd(), limit) }] : [];
 }

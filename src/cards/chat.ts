@@ -2,7 +2,7 @@ import type { JobView } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { type Card, lines, showButton } from './card.ts';
-import { headline, timeAndCost } from './facts.ts';
+import { jobLine } from './facts.ts';
 import { clockTime, wordsIn } from './words.ts';
 
 const LISTED = 9;
@@ -16,7 +16,7 @@ export function remarkCard(title: string, job?: string | null): Card {
 export function jobsCard(title: string, jobs: JobView[], verb: 'show' | 'stop', language: Language): Card {
   const words = wordsIn(language);
   const listed = jobs.slice(0, LISTED);
-  const rows = listed.map((job) => `${headline(job, words)} · ${oneLine(job.task, 50)} · ${timeAndCost(job, words)}`);
+  const rows = listed.map((job) => jobLine(job, words));
   return {
     tone: 'info',
     title,

@@ -15,6 +15,11 @@ export function headline(job: JobView, words: Words): string {
   return `${jobLabel(job)}: ${words.status[state]}`;
 }
 
+/** A job in a list of them. */
+export function jobLine(job: JobView, words: Words): string {
+  return `${headline(job, words)} · ${oneLine(job.task, 50)} · ${timeAndCost(job, words)}`;
+}
+
 export function jobLabel({ id, project, method }: JobView): string {
   return `#${id} ${project.none ? method : project.name}`;
 }

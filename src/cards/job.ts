@@ -1,25 +1,14 @@
 import { isActive, type JobView } from '../core/job.ts';
 import { PANEL_WORKFLOWS } from '../core/panel.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
-import { head, oneLine, tail } from '../core/text.ts';
-import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
-import { type Block, type Button, type Card, lines, showButton } from './card.ts';
+import { head, oneLine } from '../core/text.ts';
+import { briefLines } from './brief.ts';
+import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
 import type { Words } from './en.ts';
-import {
-  changesLine,
-  checksLine,
-  headline,
-  jobLabel,
-  pathText,
-  progressLine,
-  startLine,
-  timeAndCost,
-  warningLines,
-} from './facts.ts';
+import { headline, jobLabel, pathText, progressLine, timeAndCost, warningLines } from './facts.ts';
+import { resultBlocks, resultButtons, toneOf } from './result.ts';
 import { clockTime, dollars, duration, wordsIn } from './words.ts';
 
-const OUTPUT_LENGTH = 2000;
-const REPORT_LENGTH = 1200;
 const LISTED_FILES = 20;
 const HUNK_LENGTH = 900;
 
@@ -123,68 +112,6 @@ export function documentCard(job: string, text: string, language: Language): Car
     attachment: text.length > OUTPUT_LENGTH ? { name: `job-${job}.md`, text } : undefined,
     about: { stream: job },
   };
-}
-
-export function outputBlock(text: string, limit = OUTPUT_LENGTH): Block[] {
-  return text.trim() ? [{ kind: 'output', text: tail(text.trimEnd(), limit) }] : [];
-}
-
-function toneOf({ status }: JobView): Card['tone'] {
-  if (status === 'success') return 'success';
-  return status === 'no-change' || status === 'stopped' ? 'info' : 'error';
-}
-
-function resultBlocks(job: JobView, words: Words): Block[] {
-  const { outcome, checks, start } = job;
-  const work = job.work?.files.length ? job.work : null;
-  const cutShort = job.status === 'stopped' || job.status === 'failed' || job.status === 'timeout';
-  const facts = lines(
-    job.queue && oneLine(job.task, 120),
-    job.queue && job.progress && job.gsdPhaseReached && progressLine(job.progress, words),
-    cutShort && Boolean(job.queue?.waiting) && words.queueHeld(job.queue?.waiting ?? 0),
-    outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
-    outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
-    ...(outcome?.panel?.facts ?? []),
-    work && cutShort && !job.landing && words.kept(work.commits.length),
-    ...briefLines(job, words),
-    planLine(job, words),
-    (work ?? checks) && !holdsOnlyPlans(job) && checksLine(checks, words),
-    work && changesLine(work, words),
-    ...(work ? warningLines(work, words) : []),
-    start && !job.project.none && startLine(start, words),
-    outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
-    job.pullRequest,
-    timeAndCost(job, words),
-  );
-  if (checks?.status === 'failed') return [...facts, ...outputBlock(checks.output)];
-  // The agent's words stand apart from what Deputy saw, so that they cannot pass for it.
-  const length = work ? REPORT_LENGTH : OUTPUT_LENGTH;
-  // A panel's summary begins with its conclusion, where an agent's words end with it.
-  const report = outputBlock(outcome?.panel ? head(outcome.report ?? '', length) : (outcome?.report ?? ''), length);
-  return report.length > 0 ? [...facts, ...lines(words.agentSays), ...report] : facts;
-}
-
-function resultButtons(job: JobView, { button }: Words): Button[] {
-  const offer = (label: string, verb: string, style?: Button['style']): Button => ({
-    label,
-    command: `${verb} ${job.id}`,
-    style,
-  });
-  if (job.landing) return job.landing.state === 'merged' ? [offer(button.undo, 'undo')] : [];
-  if (job.status === 'no-change') {
-    return job.brief?.shipsInto && !job.pullRequest ? [offer(button.pr, 'pr', 'success')] : [];
-  }
-  const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
-  const discard = offer(button.discard, 'discard', 'danger');
-  if (job.status === 'success') {
-    if (job.brief?.forPullRequest && job.start?.kind === 'commit' && !job.pullRequest) {
-      return [offer(button.pr, 'pr', 'success'), ...diff, offer(button.merge, 'merge'), discard];
-    }
-    const pullRequest = job.start?.kind === 'commit' ? [offer(button.pr, 'pr')] : [];
-    return [...diff, offer(button.merge, 'merge', 'success'), ...pullRequest, discard];
-  }
-  if (job.status === 'checks-failed') return [...diff, offer(button.logs, 'logs'), discard];
-  return [offer(job.outcome?.cap ? button.goOn : button.resume, 'resume', 'success'), ...diff, discard];
 }
 
 /** The hunk that changes the most lines, lockfiles aside. */

@@ -4,9 +4,9 @@ import type { JobView } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
-import { type Button, type Card, lines, showButton } from './card.ts';
+import { type Button, type Card, lines, outputBlock, showButton } from './card.ts';
 import { checksLine, jobLabel, progressLine, timeAndCost } from './facts.ts';
-import { handOverButtons, outputBlock, statusCard } from './job.ts';
+import { handOverButtons, statusCard } from './job.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
 type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;

@@ -2,7 +2,7 @@ import type { Approval, JobView, PendingQuestion } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { type Card, lines, showButton } from './card.ts';
-import { headline, timeAndCost } from './facts.ts';
+import { jobLine } from './facts.ts';
 import { dollars, wordsIn } from './words.ts';
 
 const LISTED = 8;
@@ -31,7 +31,7 @@ export function overviewCard(overview: Overview, language: Language): Card {
         .slice(0, LISTED)
         .map(({ job, tier, action }) => `${words.wantsToRun(job, tier)}: ${oneLine(action, 80)}`),
       ...questions.slice(0, LISTED).map(({ job, text }) => `${words.asks(job)}: ${oneLine(text, 80)}`),
-      ...jobs.map((job) => `${headline(job, words)} · ${oneLine(job.task, 50)} · ${timeAndCost(job, words)}`),
+      ...jobs.map((job) => jobLine(job, words)),
       words.spentToday(dollars(overview.spentTodayUsd), dollars(overview.dayBudgetUsd)),
     ),
     buttons: jobs.map(({ id }) => showButton(id)),
