@@ -7,9 +7,9 @@ import type { Client } from '../client/client.ts';
 import { type Caller, type JobView, LOCAL } from '../core/job.ts';
 import { runsBeneathModel } from '../process/ancestry.ts';
 import { readPrompt } from '../process/prompt.ts';
-import { jobName, type Operation } from '../runner/operations/operation.ts';
+import { jobName } from '../runner/operations/operation.ts';
 import type { Started } from '../runner/operations/steering.ts';
-import { OPERATIONS, type OperationName } from '../runner/operations/table.ts';
+import { type OperationName, toolOperations } from '../runner/operations/table.ts';
 import { Follower, textResult } from './follower.ts';
 
 /** These set a job going again, so their result is worth waiting for too. */
@@ -33,11 +33,7 @@ export function serveMcp(client: Client, settings: { version: string; waitMs: nu
     );
     const follower = new Follower(server, client, caller, { waitMs: settings.waitMs, reachesPerson });
 
-    for (const [name, { tool, description, input, starts }] of Object.entries(OPERATIONS) as [
-      OperationName,
-      Operation,
-    ][]) {
-      if (!tool) continue;
+    for (const { name, tool, description, input, starts } of toolOperations()) {
       const follows = starts || WAKING.includes(name);
       const config = { description: follows ? `${description} ${WAITS}` : description, inputSchema: input };
       server.registerTool(tool, config, async (given, context) => {

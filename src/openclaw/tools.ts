@@ -3,9 +3,8 @@ import { toolResult } from '../cards/tool-result.ts';
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
-import type { Operation } from '../runner/operations/operation.ts';
 import type { Started } from '../runner/operations/steering.ts';
-import { OPERATIONS, type OperationName } from '../runner/operations/table.ts';
+import { toolOperations } from '../runner/operations/table.ts';
 import type { PluginApi } from './api.ts';
 import { toolCaller } from './caller.ts';
 import { startedCard } from './commands.ts';
@@ -40,11 +39,7 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
     await messenger.answer(caller, [startedCard(started, language)]);
   }
 
-  for (const [name, { tool, description, input, starts }] of Object.entries(OPERATIONS) as [
-    OperationName,
-    Operation,
-  ][]) {
-    if (!tool) continue;
+  for (const { name, tool, description, input, starts } of toolOperations()) {
     const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: 'input' });
     const run = async (given: unknown, caller: Caller): Promise<unknown> => {
       const result: unknown = await client.call(name, given as never, caller);

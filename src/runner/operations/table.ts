@@ -8,6 +8,7 @@ import { dashboard } from './dashboard.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
 import { methods } from './methods.ts';
+import type { Operation } from './operation.ts';
 import { panel } from './panel.ts';
 import { proof } from './proof.ts';
 import { reading } from './reading.ts';
@@ -37,3 +38,9 @@ export const OPERATIONS = {
 export type OperationName = keyof typeof OPERATIONS;
 export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]['input']>;
 export type OutputOf<Name extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[Name]['handle']>>;
+
+/** The operations that models get as tools. */
+export function toolOperations(): (Operation & { name: OperationName; tool: string })[] {
+  const all = Object.entries(OPERATIONS) as [OperationName, Operation][];
+  return all.flatMap(([name, { tool, ...declared }]) => (tool ? { ...declared, name, tool } : []));
+}
