@@ -64,7 +64,12 @@ async function checkClaim(
   return { id, text, severity, status, rationale, expect, search, citations };
 }
 
-async function survey(tree: Tree, globs: string[], { manifest }: AuditScope, mayRead: (file: string) => boolean): Promise<{ files: number; withheld: number }> {
+async function survey(
+  tree: Tree,
+  globs: string[],
+  { manifest }: AuditScope,
+  mayRead: (file: string) => boolean,
+): Promise<{ files: number; withheld: number }> {
   const found = { files: 0, withheld: 0 };
   let odd: string | undefined;
   await tree.eachFile(globs, (file) => {

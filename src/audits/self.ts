@@ -65,7 +65,15 @@ export function policyClaims(policy: Policy, { gate }: Config): Claim[] {
 }
 
 /** A digest of each setting that decides who may do what. */
-export function policyDigests({ gate, sandbox, channels, peers, approvers, projectRoots, envAllowlist }: Config): Record<string, string> {
+export function policyDigests({
+  gate,
+  sandbox,
+  channels,
+  peers,
+  approvers,
+  projectRoots,
+  envAllowlist,
+}: Config): Record<string, string> {
   const settings = { sandbox, channels, peers, approvers, projectRoots, envAllowlist };
   const ofGate = Object.entries(gate).map(([name, value]) => [`gate.${name}`, value] as const);
   return Object.fromEntries([...Object.entries(settings), ...ofGate].map(([name, value]) => [name, digest(value)]));

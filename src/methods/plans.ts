@@ -1,4 +1,3 @@
-import { readText } from '../store/config-file.ts';
 import { globSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { PLANS_FOLDER } from '../core/brief.ts';
@@ -7,6 +6,7 @@ import { DeputyError } from '../core/errors.ts';
 import { isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
 import type { PlanReference } from '../routing/plan-reference.ts';
+import { readText } from '../store/config-file.ts';
 
 const SLUG_LENGTH = 60;
 /** A plan goes with every request to the model. */

@@ -1,11 +1,10 @@
-import { type Layout } from './layout.ts';
 import { type Button, type Card, lines } from '../cards/card.ts';
 import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
 import { oneLine } from '../core/text.ts';
 import type { MediaStore } from './api.ts';
-import { layOut, RICH_CHANNELS } from './layout.ts';
+import { type Layout, layOut, RICH_CHANNELS } from './layout.ts';
 import { label, prose } from './markup.ts';
 
 /** Telegram, Discord and Feishu each take about 4,000 characters in one card. The rest is for the note of a cut. */
@@ -62,7 +61,7 @@ export function plainText(card: Card, channel: string): string {
 }
 
 function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole'): Layout & { title: string } {
-const isRich = RICH_CHANNELS.includes(channel);
+  const isRich = RICH_CHANNELS.includes(channel);
   const plainTitle = prose(oneLine(card.title, TITLE_LENGTH), isRich);
   const title = isRich ? `**${plainTitle}**` : plainTitle;
   const { parts, whole } = layOut(card, channel, CARD_LENGTH - title.length - typeable(card).join('\n').length);

@@ -1,6 +1,6 @@
-import type { Verdict } from '../../core/action.ts';
 import { z } from 'zod';
 import type { Client } from '../../client/client.ts';
+import type { Verdict } from '../../core/action.ts';
 import { DeputyError, messageOf } from '../../core/errors.ts';
 import type { Tool, ToolContext } from '../api.ts';
 import { toolCaller } from '../caller.ts';

@@ -1,4 +1,3 @@
-import { projectNames } from '../intake/projects.ts';
 import { maySteer } from '../../core/access.ts';
 import { savedPlanPath } from '../../core/brief.ts';
 import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../../core/job.ts';
@@ -8,6 +7,7 @@ import type { JobRecord } from '../../store/jobs.ts';
 import { cardKey, noteKey } from '../../store/notes.ts';
 import type { RecentJobs } from '../../store/recent-jobs.ts';
 import type { Store } from '../../store/store.ts';
+import { projectNames } from '../intake/projects.ts';
 import type { Services } from '../services.ts';
 import { viewOf } from './job-view.ts';
 

@@ -1,4 +1,3 @@
-import type { Bundle } from '../../evidence/format.ts';
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { relative } from 'node:path';
@@ -10,9 +9,9 @@ import { checkClaims } from '../../audits/security.ts';
 import {
   type AuditEvent,
   type AuditVerdict,
-  type Reading,
   type Claim,
   findingsIn,
+  type Reading,
   SEVERITIES,
   type Severity,
   type Strategy,
@@ -21,6 +20,7 @@ import {
 import { DeputyError } from '../../core/errors.ts';
 import { type Caller, peerName } from '../../core/job.ts';
 import { shellQuoted } from '../../core/text.ts';
+import type { Bundle } from '../../evidence/format.ts';
 import { councilStatus } from '../../gate/council/council.ts';
 import type { Services } from '../services.ts';
 import { locate, treeAt } from './audit-paths.ts';
