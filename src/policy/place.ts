@@ -11,6 +11,8 @@ export interface Place {
   realpath(path: string): string;
   /** Whether the project has installed a program of this name, so that `npx` would fetch nothing. */
   hasLocalBin?(name: string): boolean;
+  /** Whether the project lists this Python package, so that installing it by name adds nothing. */
+  declaresPythonPackage?(requirement: string): boolean;
   /** Hosts, exact or `*.example.com`, that contained commands may reach without a question. */
   allowedHosts?: string[];
 }

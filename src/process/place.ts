@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Scope } from '../core/action.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import type { Place } from '../policy/place.ts';
+import { declaresPythonPackage } from './python-packages.ts';
 
 interface PlaceOptions {
   scope: Scope;
@@ -35,6 +36,7 @@ export function placeOnDisk({ scope, workspace, paths, home, allowedHosts, seen 
     temp: [...new Set(['/tmp', '/var/tmp', tmpdir()])].map((temp) => realpath(temp)),
     realpath: (path) => realpath(path, path.startsWith(above) ? above.length - 1 : 0, seen),
     hasLocalBin: (name) => existsSync(join(root, 'node_modules/.bin', name)),
+    declaresPythonPackage: (requirement) => declaresPythonPackage(root, requirement),
     allowedHosts,
   };
 }

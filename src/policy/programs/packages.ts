@@ -1,4 +1,5 @@
 import type { Call, Model, Models } from '../shell/call.ts';
+import { isOpaque } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { lists, Options } from './options.ts';
 
@@ -48,7 +49,13 @@ function pip(call: Call): void {
   if (options.has('--user --system --break-system-packages') && lists('install uninstall', verb))
     call.raise('package.machine');
   if (verb === 'uninstall' && options.has('-r --requirement')) call.raise('package.machine');
-  if (lists('install download', verb)) judgeInstall(call, packages);
+  const isDeclared = (name: string): boolean =>
+    !options.has('-f --find-links') && !isOpaque(name) && call.effects.place.declaresPythonPackage?.(name) === true;
+  if (lists('install download', verb))
+    judgeInstall(
+      call,
+      packages.filter((name) => !isDeclared(name)),
+    );
   for (const file of options.values('-r --requirement')) {
     // A list that this very command wrote or fetched declares nothing.
     if (file.includes('://') || call.contentOf(file) !== undefined) call.raise('package.new', file);
