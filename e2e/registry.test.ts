@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { PANEL_OPTIONS, PANEL_WORKFLOWS } from '../src/core/panel.ts';
+import { PANEL_OPTIONS } from '../src/core/panel.ts';
+import { PANEL_WORKFLOWS } from '../src/core/panel-names.ts';
 import { Methods } from '../src/methods/method.ts';
 import { OPERATIONS } from '../src/runner/operations/table.ts';
 

@@ -1,5 +1,5 @@
 import { isActive, type JobView } from '../core/job.ts';
-import { PANEL_WORKFLOWS } from '../core/panel.ts';
+import { PANEL_WORKFLOWS } from '../core/panel-names.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine } from '../core/text.ts';
 import { briefLines } from './brief.ts';

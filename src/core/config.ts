@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { EVENT_TYPES } from './events.ts';
-import { autonomySchema, PANEL_WORKFLOWS } from './panel.ts';
+import { autonomySchema } from './panel.ts';
+import { PANEL_WORKFLOWS } from './panel-names.ts';
 import { userRuleSchema } from './user-rule.ts';
 
 const text = z.string().trim().min(1);

@@ -1,16 +1,5 @@
 import { z } from 'zod';
-
-/** The workflows in which a panel of agents, each in a seat, takes up one request. */
-export const PANEL_WORKFLOWS = [
-  'discover',
-  'define',
-  'develop',
-  'deliver',
-  'embrace',
-  'debate',
-  'review',
-  'security',
-] as const;
+import type { PANEL_WORKFLOWS } from './panel-names.ts';
 
 export type PanelWorkflow = (typeof PANEL_WORKFLOWS)[number];
 

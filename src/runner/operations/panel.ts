@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ACTIVE_STATUSES } from '../../core/job.ts';
-import { PANEL_OPTIONS, PANEL_WORKFLOWS, type PanelWorkflow } from '../../core/panel.ts';
+import { PANEL_OPTIONS, type PanelWorkflow } from '../../core/panel.ts';
+import { PANEL_WORKFLOWS } from '../../core/panel-names.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import { noteKey } from '../../store/notes.ts';
 import { type EditorContext, editorContextSchema, placedInRoots } from '../intake/editor-context.ts';
