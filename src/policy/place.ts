@@ -10,7 +10,7 @@ export interface Place {
   /** Resolves symlinks in the part of an absolute path that exists. Never throws. */
   realpath(path: string): string;
   /** Whether the project has installed a program of this name, so that `npx` would fetch nothing. */
-  hasLocalBin?(name: string): boolean;
+  hasLocalBin?(name: string, cwd: string): boolean;
   /** Whether the project lists this Python package, so that installing it by name adds nothing. */
   declaresPythonPackage?(requirement: string): boolean;
   /** Hosts, exact or `*.example.com`, that contained commands may reach without a question. */

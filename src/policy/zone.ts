@@ -34,6 +34,8 @@ const HOOKS =
 const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|tty|fd\/[^/]+|shm\/.+)$/;
 const ANY_HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
 const RUNNER_SOCKET = /^(?:\/private)?\/tmp\/deputy-(?:[^/]*\/runner\.sock$|(?:\d+-[\da-f]{16}|[^/]*\*)(?:\/|$))/;
+/** A service's TMPDIR need not be the one that the user's shell, and so the agent, knows. */
+const MACOS_TEMP = /^(?:\/private\/tmp|(?:\/private)?\/var\/folders\/\w+\/\w+\/T)\/\w/;
 const GLOB = /[*?[]/;
 
 /** Whether `path` is `folder` or lies in it. Both are normal and absolute, which makes this much cheaper than `isInside`. */
@@ -55,6 +57,7 @@ export function zoneOf(path: string, place: Place): Zone {
     return isSecretFile(path.slice(workspace.length)) ? 'workspace-secret' : 'workspace';
   }
   if (place.temp.some((temp) => within(path, temp) && !(within(path, home) && within(home, temp)))) return 'scratch';
+  if (MACOS_TEMP.test(path)) return 'scratch';
   return isSecretFile(path) ? 'secret' : 'outside';
 }
 

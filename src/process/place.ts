@@ -35,7 +35,7 @@ export function placeOnDisk({ scope, workspace, paths, home, allowedHosts, seen 
     deputyHome: realpath(paths.home),
     temp: [...new Set(['/tmp', '/var/tmp', tmpdir()])].map((temp) => realpath(temp)),
     realpath: (path) => realpath(path, path.startsWith(above) ? above.length - 1 : 0, seen),
-    hasLocalBin: (name) => existsSync(join(root, 'node_modules/.bin', name)),
+    hasLocalBin: (name, cwd) => [cwd, root].some((folder) => existsSync(join(folder, 'node_modules/.bin', name))),
     declaresPythonPackage: (requirement) => declaresPythonPackage(root, requirement),
     allowedHosts,
   };

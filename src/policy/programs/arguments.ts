@@ -8,6 +8,9 @@ const URL_START =
 const NOT_SHOWN = /^--?(?:env[-_]?file|dotenv\S*|exclude\S*|ignore\S*)$/i;
 /** Flags that say where a program puts what it makes. */
 const OUTPUT = /^(?:-o|--out(?:put)?(?:-?(?:dir|file))?|--dest(?:ination)?|DESTDIR)$/i;
+/** Flags after which an address is written down, not visited. */
+const CITES =
+  /^--(?:\w+-)*(?:ref|reference|link|href|homepage|metadata|notes?|title|message|description|comment|license|namespace|public-?(?:url|path))$/i;
 const RELEASES =
   /^(?:[a-z]+[-:])*(?:(?:un|re)?deploy|(?:un)?publish|uninstall|rollback|shutdown|(?:db|database|data|factory)[-:]?reset|reset[-:]?(?:db|database|data|all))(?:[-:][\w:-]+)?$/i;
 const HARMLESS_TASK =
@@ -27,6 +30,7 @@ export function judgeArguments(call: Call, args = call.args): void {
     const flag = equals > 0 ? arg.slice(0, equals) : (args[index - 1] ?? '');
     const value = equals > 0 ? arg.slice(equals + 1) : arg;
     if (isUrl(value)) {
+      if (!isOpaque(value) && (CITES.test(flag) || (!arg.startsWith('-') && CITES.test(args[index - 1] ?? '')))) return;
       if (call.effects.reach(value, 'network.connect') && value.includes(SECRET)) call.raise('secret.print');
     } else if (/[./~]/.test(value) && !value.startsWith('-') && !NOT_SHOWN.test(flag)) {
       const path = value.replace(/^(?:@|fileb?:\/\/)/, '');

@@ -63,7 +63,8 @@ function runPackage(call: Call, args: string[], fetches: boolean): string {
   const bare = spec.replace(/(?<=.)@.*/, '');
   const name = baseName(bare);
   const usual = lists(USUAL_NODE_TOOLS, bare) || bare === '@biomejs/biome';
-  const installed = options.has('--no-install --no --offline') || usual || call.effects.place.hasLocalBin?.(name);
+  const installed =
+    options.has('--no-install --no --offline') || usual || call.effects.place.hasLocalBin?.(name, call.cwd);
   if (fetches || bare !== spec || !installed) call.raise('package.new', spec);
   const program = name === 'cli' ? bare.slice(1, bare.indexOf('/')) : name.replace(/-(?:cli|tools)$|^aws-(?=cdk)/, '');
   return call.run([call.knows(name) ? name : program, ...rest.filter((arg, index) => index > 0 || arg !== '--')]);

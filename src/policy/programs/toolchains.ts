@@ -6,13 +6,15 @@ const NODE_CHECKERS = `tsc tsgo vue-tsc svelte-check vitest jest mocha ava tap u
   eslint prettier biome oxlint oxfmt stylelint standard xo dprint knip madge depcheck depcruise ts-prune type-coverage publint attw
   size-limit jscpd cspell markdownlint markdownlint-cli markdownlint-cli2 remark htmlhint commitlint typedoc jsdoc tsd pyright
   webpack webpack-cli rollup esbuild tsup tsdown swc babel terser postcss tailwindcss sass lessc svgo orval openapi-typescript
-  graphql-codegen sort-package-json syncpack license-checker husky patch-package`;
+  graphql-codegen sort-package-json syncpack license-checker husky patch-package lefthook ultracite rolldown unbuild tsc-alias
+  api-extractor stryker secretlint textlint testcafe nightwatch spectral solhint rescript lingui manypkg sherif kysely-codegen`;
 const NODE_FRAMEWORKS = `vite vitepress next nuxt nuxi astro ng nest remix react-router svelte-kit gatsby docusaurus eleventy parcel rspack
   rsbuild react-scripts vue-cli-service ember storybook expo react-native tauri electron electron-builder hardhat truffle`;
 
 /** Tools that projects declare as a rule, so that `npx` finds them installed even where we cannot look. */
 export const USUAL_NODE_TOOLS = `${NODE_CHECKERS} ${NODE_FRAMEWORKS} typescript tsx ts-node vite-node nyc nx turbo lerna changeset gulp
-  grunt lint-staged prisma drizzle-kit typeorm knex sequelize sequelize-cli rimraf concurrently cross-env nodemon wrangler cdk supabase`;
+  grunt lint-staged prisma drizzle-kit typeorm knex sequelize sequelize-cli rimraf concurrently cross-env nodemon wrangler cdk supabase
+  bun mikro-orm npm-run-all run-p run-s wait-on wxt`;
 
 const CHECKERS = `${NODE_CHECKERS} pytest py.test nosetests trial behave tox nox ruff mypy pyre ty black flake8 pylint isort autoflake autopep8
   yapf pyupgrade pyflakes pycodestyle pydocstyle bandit vulture coverage pre-commit cython sphinx-build sphinx-apidoc jupyter

@@ -21,6 +21,11 @@ function beyond(words: string): RegExp {
   return new RegExp(`^(?!(?:-\\S+ )*(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})(?: |$)).`);
 }
 
+/** Leaves out a run against the tool's own emulator. */
+function unlessLocal({ source }: RegExp): RegExp {
+  return new RegExp(`^(?!(?!.*--(?:remote|linked))(?:d1|kv\\S*|r2|db|migration) .* --local(?: |$))${source}`);
+}
+
 export const CLOUD_RULES = {
   'cloud.use': {
     tier: 'L3',
@@ -28,13 +33,15 @@ export const CLOUD_RULES = {
     leavesSandbox: true,
     commands: {
       [CLOUDS]: beyond('completion help'),
-      [HOSTING]: beyond(
-        'dev build init gen types start status completion emulators:\\w+ migration_new functions_(?:new|serve)',
+      [HOSTING]: unlessLocal(
+        beyond(
+          'dev build init gen types start status completion emulators:\\w+ pages_(?:dev|functions) migration_new functions_(?:new|serve)',
+        ),
       ),
       'vercel vc surge': /^$/,
     },
     match: ['aws s3 cp site s3://shop --recursive', 'fly deploy', 'vercel'],
-    noMatch: ['aws --version', 'wrangler dev'],
+    noMatch: ['aws --version', 'wrangler dev', 'wrangler pages dev out', 'wrangler d1 migrations apply shop --local'],
   },
   'cloud.delete': {
     tier: 'L4',

@@ -19,7 +19,10 @@ export const NETWORK_RULES = {
     reason: 'It connects to a new host',
     grant: 'host',
     match: [{ kind: 'connect', tool: 'network', input: {}, host: 'example.com' }],
-    noMatch: [{ kind: 'connect', tool: 'network', input: {}, host: 'registry.npmjs.org' }],
+    noMatch: [
+      { kind: 'connect', tool: 'network', input: {}, host: 'registry.npmjs.org' },
+      'tickets edit 4 --link https://example.com/4',
+    ],
   },
   'network.fetch': {
     tier: 'L3',

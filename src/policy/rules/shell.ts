@@ -51,7 +51,7 @@ export const SHELL_RULES = {
     tier: 'L3',
     reason: 'It points an unfamiliar program at the machine’s own folders',
     match: ['sweeper --older 1d /var/spool'],
-    noMatch: ['sweeper --older 1d /tmp/spool'],
+    noMatch: ['sweeper --older 1d /tmp/spool', 'sweeper /var/folders/ab/c0/T/spool'],
   },
   'code.download': {
     tier: 'L4',
@@ -79,8 +79,15 @@ export const SHELL_RULES = {
   'agent.start': {
     tier: 'L3',
     reason: 'It starts or sets up an agent whose actions Deputy cannot see',
-    commands: { 'claude claude-code codex gemini qwen opencode aider amp cursor-agent copilot crush droid': /^/ },
+    commands: {
+      'claude claude-code codex gemini qwen opencode aider amp cursor-agent copilot crush droid':
+        /^(?!(?:plugins?|extensions) (?:validate|list)(?: |$))/,
+    },
     match: ['claude -p "tidy up"', { kind: 'tool', tool: 'sessions_spawn', input: { task: 'x', runtime: 'acp' } }],
-    noMatch: ['codex --help', { kind: 'tool', tool: 'sessions_spawn', input: { task: 'x' } }],
+    noMatch: [
+      'codex --help',
+      'claude plugin validate .',
+      { kind: 'tool', tool: 'sessions_spawn', input: { task: 'x' } },
+    ],
   },
 } satisfies Record<string, Rule>;

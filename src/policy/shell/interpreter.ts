@@ -205,18 +205,24 @@ export class Interpreter implements Runner, Substitutions {
       else if (arg.parts) for (const field of words.fields(arg)) argv.push(field);
       else argv.push(arg.value);
     }
+    // Most commands are nothing but words.
+    if (node.prefix.length === 0 && node.args.length === node.suffix.length) return this.#invoke(argv, cwd, outer);
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const context = argv.length > 0 && assignments.length > 0 ? subshell(outer) : outer;
     for (const assignment of assignments) assign(assignment, words, new Call(this, [], cwd, context));
     // `IFS= read line` sets its variable in this shell.
-    return redirect(this.effects, node.redirects, words, argv[0] === 'read' ? outer : context, (inner) => {
-      const name = argv[0];
-      if (name === undefined) return inner.stdin ?? '';
-      const bodies = this.#functions.get(name);
-      if (!bodies) return this.runProgram(argv, cwd, inner);
-      if (isKnownProgram(name)) this.runProgram(argv, cwd, inner);
-      return bodies.map((body) => this.#callFunction(body, argv.slice(1), inner)).join('');
-    });
+    return redirect(this.effects, node.redirects, words, argv[0] === 'read' ? outer : context, (inner) =>
+      this.#invoke(argv, cwd, inner),
+    );
+  }
+
+  #invoke(argv: string[], cwd: string, context: Context): string {
+    const name = argv[0];
+    if (name === undefined) return context.stdin ?? '';
+    const bodies = this.#functions.get(name);
+    if (!bodies) return this.runProgram(argv, cwd, context);
+    if (isKnownProgram(name)) this.runProgram(argv, cwd, context);
+    return bodies.map((body) => this.#callFunction(body, argv.slice(1), context)).join('');
   }
 
   #callFunction(body: Node, args: string[], context: Context): string {
