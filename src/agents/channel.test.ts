@@ -15,5 +15,7 @@ test('a flood of output is cut short and said to be, and nothing else is lost in
 });
 
 test('a driver that throws ends in one failure', async () => {
-  expect(await eventsOf(() => Promise.reject(new Error('no')))).toEqual([{ type: 'done', outcome: 'failed', message: 'no' }]);
+  expect(await eventsOf(() => Promise.reject(new Error('no')))).toEqual([
+    { type: 'done', outcome: 'failed', message: 'no' },
+  ]);
 });

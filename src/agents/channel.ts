@@ -14,7 +14,9 @@ function clipped(text: string): string {
   const start = text.slice(0, KEPT_END).replace(/(?<!\S)\S{1,4096}$/, '');
   const end = text.slice(-KEPT_END).replace(/^\S{1,4096}/, '');
   // A slice would keep the whole text in memory, and a copy does not.
-  return Buffer.from(`${start}\n[… ${text.length - start.length - end.length} characters left out …]\n${end}`).toString();
+  return Buffer.from(
+    `${start}\n[… ${text.length - start.length - end.length} characters left out …]\n${end}`,
+  ).toString();
 }
 
 /**

@@ -14,7 +14,13 @@ export interface GitResult {
 }
 
 /** No hook runs: `core.hooksPath` may point at tracked files, which an agent can write. */
-const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false', 'checkout.workers=0'];
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'checkout.workers=0',
+];
 
 /** Of git's own variables, only those that say how to log in or where its configuration is. */
 const KEPT_VARIABLE = /^(?!GIT_)|^GIT_(?:SSH|SSL|ASKPASS|EXEC_PATH|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))/;
