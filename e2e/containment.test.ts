@@ -3,6 +3,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { containmentFor } from '../src/process/containment.ts';
+import { scriptRunner } from '../src/process/script.ts';
 import { bash, SHOP, startDeputy } from './rig/deputy.ts';
 import { listen } from './rig/loopback.ts';
 import { git, writeFiles } from './rig/repository.ts';
@@ -119,4 +121,29 @@ test('where no sandbox can run, the start card says so, and a setting refuses th
   expect((await run()).stderr).toMatch(/no sandbox/i);
   deputy.configure({ sandbox: { mode: 'required' } });
   expect((await run()).stderr).toMatch(/"required".*bubblewrap/);
+});
+
+test('a sandbox that cannot start is a fault that may pass, and no verdict on the script', async () => {
+  const env = { PATH: '/nowhere' };
+  const { paths, home, project } = deputy;
+  const containment = containmentFor({
+    workspace: project,
+    paths,
+    home,
+    env,
+    protect: [],
+    allowedHosts: [],
+    forwardPorts: [],
+  });
+  const run = scriptRunner({
+    env,
+    containment,
+    timeoutMs: 600_000,
+    marker: 'no-sandbox',
+    signal: new AbortController().signal,
+  });
+  await expect(run('true', project)).rejects.toMatchObject({
+    code: 'unavailable',
+    message: expect.stringContaining('could not start'),
+  });
 });

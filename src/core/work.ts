@@ -64,7 +64,7 @@ export type CheckReport =
       baseFailed?: boolean;
     };
 
-/** Runs one shell line of the project's in `cwd`, contained and within the time limit. It never throws for a bad exit. */
+/** Runs one shell line of the project's in `cwd`, contained and within the time limit. It throws only if it could not be run. */
 export type RunScript = (
   command: string,
   cwd: string,

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import type { Containment } from '../core/agent.ts';
 import { messageOf } from '../core/errors.ts';
-import { HOST_QUESTION, sandboxSettings, withForwardedPorts } from './sandbox.ts';
+import { HOST_QUESTION, STARTED, sandboxSettings, withForwardedPorts } from './sandbox.ts';
 
 export interface ContainedRequest {
   command: string;
@@ -31,7 +31,9 @@ async function main(): Promise<number> {
   });
   try {
     const script = `cd "$DEPUTY_FOLDER" || exit\n${withForwardedPorts(command, containment.forwardPorts)}`;
-    const child = spawn('/bin/sh', ['-c', await SandboxManager.wrapWithSandbox(script)], {
+    const wrapped = await SandboxManager.wrapWithSandbox(script);
+    process.stderr.write(`${STARTED}\n`);
+    const child = spawn('/bin/sh', ['-c', wrapped], {
       env: { ...process.env, DEPUTY_FOLDER: cwd },
       stdio: ['ignore', 1, 1],
     });
@@ -42,6 +44,6 @@ async function main(): Promise<number> {
 }
 
 main().then(process.exit, (error) => {
-  console.log(`Deputy's sandbox could not start: ${messageOf(error)}`);
+  console.log(messageOf(error));
   process.exit(126);
 });

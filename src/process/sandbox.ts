@@ -8,6 +8,9 @@ type Probe = { available: true } | { available: false; reason: string };
 /** How `contained.ts` begins a line that asks whether a host may be reached. */
 export const HOST_QUESTION = 'host? ';
 
+/** The line by which `contained.ts` says that the sandbox is up, and the command is starting. */
+export const STARTED = 'started';
+
 const TRIALS: Partial<Record<NodeJS.Platform, string[][]>> = {
   linux: [
     ['socat', '-V'],

@@ -6,12 +6,13 @@ import { finished } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import type { Containment } from '../core/agent.ts';
+import { DeputyError } from '../core/errors.ts';
 import { isInside } from '../core/paths.ts';
 import { tail } from '../core/text.ts';
 import type { RunScript } from '../core/work.ts';
 import type { ContainedRequest } from './contained.ts';
 import { modelKeysIn } from './containment.ts';
-import { HOST_QUESTION, sandboxAdvice } from './sandbox.ts';
+import { HOST_QUESTION, STARTED, sandboxAdvice } from './sandbox.ts';
 import { spawnTethered, type Tethered } from './tether.ts';
 
 interface ScriptOptions {
@@ -52,10 +53,10 @@ export function scriptRunner({ env, containment, timeoutMs, marker, signal, perm
       output = tail(output + text, KEPT_OUTPUT);
     };
     script.child.stdout.setEncoding('utf8').on('data', add);
-    if (containment) {
-      const ask = (host: string): Promise<boolean> => permitHost(host, ended.signal);
-      converse(script, { command, cwd, containment: confinedTo(cwd, containment) }, ask, add).catch(console.error);
-    }
+    const ask = (host: string): Promise<boolean> => permitHost(host, ended.signal);
+    const started = containment
+      ? converse(script, { command, cwd, containment: confinedTo(cwd, containment) }, ask, add)
+      : true;
     const timeUp = AbortSignal.timeout(timeoutMs);
     const stop = AbortSignal.any([signal, timeUp]);
     stop.addEventListener('abort', () => void script.end(), { signal: ended.signal });
@@ -66,6 +67,13 @@ export function scriptRunner({ env, containment, timeoutMs, marker, signal, perm
     await script.end();
     await finished(script.child.stdout, { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => {});
     rmSync(scratch, { recursive: true, force: true });
+    // The project's script has not failed if it never ran, as while Deputy's own files are being upgraded.
+    if (!stop.aborted && !(await started)) {
+      throw new DeputyError(
+        'unavailable',
+        `Deputy's sandbox could not start. Run \`deputy doctor\`. ${tail(output, 600)}`,
+      );
+    }
     const advice = containment && exitCode !== 0 && sandboxAdvice(output);
     return { exitCode, timedOut, output: stripVTControlCharacters(output).trimEnd() + (advice ? `\n\n${advice}` : '') };
   };
@@ -76,15 +84,19 @@ function confinedTo(cwd: string, containment: Containment): Containment {
   return { ...containment, writable: [cwd, ...containment.writable], readOnly };
 }
 
+/** Answers the helper's questions until it ends. Returns whether it got as far as the command. */
 async function converse(
   { child }: Tethered,
   request: ContainedRequest,
   permitHost: (host: string) => Promise<boolean>,
   add: (text: string) => void,
-): Promise<void> {
+): Promise<boolean> {
   child.stdin.write(`${JSON.stringify(request)}\n`);
+  let started = false;
   for await (const line of createInterface({ input: child.stderr })) {
-    if (!line.startsWith(HOST_QUESTION)) add(`${line}\n`);
+    if (line === STARTED) started = true;
+    else if (!line.startsWith(HOST_QUESTION)) add(`${line}\n`);
     else child.stdin.write(`${await permitHost(JSON.parse(line.slice(HOST_QUESTION.length))).catch(() => false)}\n`);
   }
+  return started;
 }

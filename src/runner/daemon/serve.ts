@@ -74,6 +74,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     if (exiting) return;
     exiting = true;
     server.close();
+    runner.runs.close();
     // With its database down, a runner must still be able to leave.
     setTimeout(() => process.exit(1), LOCK_WAIT_MS);
     await recentJobs(runner.store)

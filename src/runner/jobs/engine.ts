@@ -32,6 +32,8 @@ export interface Engine {
    */
   recover(engineRun: string, lease?: number): Promise<boolean>;
   start(): Promise<void>;
+  /** Takes no more work. A run that a closing runner took would wait out its lease. */
+  stop(): void;
   /** Looks for work now, since another runner may have queued some. */
   wake(): void;
 }
@@ -67,10 +69,11 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
   const claim = backend.claimWorkflowRun.bind(backend);
   let claiming: Promise<unknown> = Promise.resolve();
   let isEmpty = false;
+  let started = false;
   // The worker asks once for each free slot, all at once. In turn, they can stop at the first that finds nothing.
   backend.claimWorkflowRun = (params) => {
     const claimed = claiming.then(async () => {
-      const run = isEmpty ? null : await claim(params).catch(tellOnce);
+      const run = isEmpty || !started ? null : await claim(params).catch(tellOnce);
       if (run) leases.set(run.id, run.attempts);
       isEmpty = !run;
       return run;
@@ -102,6 +105,9 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
         sleepUntil: (name, time) => step.sleep(name, `${Math.max(1, Date.parse(time) - Date.now())}ms`),
         idle: async (name, limitMs) =>
           void (await step.waitForSignal({ name, signal: run.id, timeout: `${limitMs}ms` })),
+        stop() {
+          started = false;
+        },
         wake: () => wake(run.id),
       }).finally(() => tickIn(SLOT_FREED_MS));
     },
@@ -119,9 +125,8 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
     ticking = claimed.catch(() => {});
     return claimed;
   };
-  let started = false;
   // The worker's own poll can be a second away.
-  const tickIn = (ms: number): void => void setTimeout(() => started && worker.tick().catch(console.error), ms);
+  const tickIn = (ms: number): void => void setTimeout(() => worker.tick().catch(console.error), ms);
 
   /** The engine drops a signal that nothing waits for, and the run may still be on its way to waiting. */
   async function wake(signal: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../core/errors.ts';
 import { type EndStatus, isActive, type Outcome } from '../../core/job.ts';
 import { reap } from '../../process/reap.ts';
@@ -39,12 +40,17 @@ export async function cutJobShort(services: Services, key: RunKey, outcome: Outc
   const isHere = job.machine === services.store.machine;
   if (isHere) await reap(job.uuid);
   let { problem } = outcome;
+  const site = new JobSite(services, job);
+  const { workspace } = site;
   try {
-    if (isHere && job.hasClone) await storeWork(services, job);
+    if (isHere && job.hasClone) {
+      // Of a project that is gone, this says so better than git does.
+      if (!existsSync(workspace.project.path)) site.assertReachable();
+      await storeWork(services, job);
+    }
   } catch (error) {
     const unsaved = messageOf(error);
     if (unsaved !== problem) problem = `${problem ?? ''} Its latest work is not on the branch: ${unsaved}`.trim();
-    const { workspace } = new JobSite(services, job);
     if (cloneExists(workspace)) problem = `${problem} The job's files are kept in ${workspace.clone}.`;
   }
   await recordEnd(services, key, await services.redact({ ...outcome, problem }));

@@ -57,6 +57,11 @@ export class Runs {
     void this.#keepTending();
   }
 
+  close(): void {
+    this.#local.stop();
+    this.#fleet?.stop();
+  }
+
   async enqueue(job: JobRecord): Promise<JobRecord> {
     const { id, run } = job;
     const { store } = this.#services;
