@@ -21,7 +21,15 @@ const deputy = await startLightDeputy({ sandbox: { mode: 'required' }, budget: {
 async function bare(prompt: string, cwd: string): Promise<void> {
   const { paths, home, projects } = deputy;
   const { DEPUTY_HOME, NOT_ALLOWLISTED, ...env } = deputy.env;
-  const containment = containmentFor({ workspace: cwd, paths, home, env, protect: [projects], allowedHosts: [], forwardPorts: [] });
+  const containment = containmentFor({
+    workspace: cwd,
+    paths,
+    home,
+    env,
+    protect: [projects],
+    allowedHosts: [],
+    forwardPorts: [],
+  });
   const options = turnOptions({}, { cwd, env, containment, instructions: readPrompt('job'), budgetUsd: 5 });
   const canUseTool = async (_, updatedInput) => ({ behavior: 'allow', updatedInput });
   for await (const message of query({ prompt, options: { ...options, canUseTool } })) {
@@ -53,11 +61,19 @@ try {
         () => untilFirstCall(() => viaDeputy('Look', 'shop')),
         () => untilFirstCall(() => bare('Look', cwd)),
       );
-      report('Request to first model call, times the bare SDK', ours / theirs, { most: 1.25 }, `${ms(ours)} / ${ms(theirs)}`);
+      report(
+        'Request to first model call, times the bare SDK',
+        ours / theirs,
+        { most: 1.25 },
+        `${ms(ours)} / ${ms(theirs)}`,
+      );
     },
 
     async large() {
-      const files = Array.from({ length: 20_000 }, (_, at) => [`src/${at % 200}/file-${at}.js`, `// ${at}\n`.repeat(100)]);
+      const files = Array.from({ length: 20_000 }, (_, at) => [
+        `src/${at % 200}/file-${at}.js`,
+        `// ${at}\n`.repeat(100),
+      ]);
       const project = makeRepository(join(deputy.projects, 'large'), Object.fromEntries(files));
       git(project, 'gc', '-q');
       const [cwd, worktree] = [checkoutOf(project), join(deputy.root, 'worktree')];
@@ -76,11 +92,21 @@ try {
         },
       );
       const detail = `(${ms(ours)} - ${ms(theirs)}) / ${ms(adding)}`;
-      report('The same on 20,000 files, over bare, times `git worktree add`', (ours - theirs) / adding, { most: 1.2 }, detail);
+      report(
+        'The same on 20,000 files, over bare, times `git worktree add`',
+        (ours - theirs) / adding,
+        { most: 1.2 },
+        detail,
+      );
     },
 
     async calls() {
-      const lines = (at: number) => [`echo ${at} > src/note-${at}.txt`, `grep -rn ${at} src | head`, 'git status --short', 'ls src'];
+      const lines = (at: number) => [
+        `echo ${at} > src/note-${at}.txt`,
+        `grep -rn ${at} src | head`,
+        'git status --short',
+        'ls src',
+      ];
       deputy.scene('Make 100 calls', ...Array.from({ length: 25 }, (_, at) => lines(at).map(bash)).flat());
       const whole = async (run: () => Promise<void>): Promise<number> => {
         deputy.model.requests.length = 0;
@@ -96,13 +122,23 @@ try {
           return whole(() => bare('Make 100 calls', cwd));
         },
       );
-      report('A whole job of 100 commands, times the bare SDK', ours / theirs, { most: 1.1 }, `${ms(ours)} / ${ms(theirs)}`);
+      report(
+        'A whole job of 100 commands, times the bare SDK',
+        ours / theirs,
+        { most: 1.1 },
+        `${ms(ours)} / ${ms(theirs)}`,
+      );
     },
 
     async list() {
       await deputy.follow(await deputy.order('Be listed'));
-      const node = (...args: string[]) => timed(() => execa(process.execPath, args, { env: deputy.env, extendEnv: false }));
-      const [ours, theirs] = await inTurn(21, () => node(BIN, 'jobs'), () => node('-e', '0'));
+      const node = (...args: string[]) =>
+        timed(() => execa(process.execPath, args, { env: deputy.env, extendEnv: false }));
+      const [ours, theirs] = await inTurn(
+        21,
+        () => node(BIN, 'jobs'),
+        () => node('-e', '0'),
+      );
       report('`deputy jobs`, times `node -e 0`', ours / theirs, { most: 3 }, `${ms(ours)} / ${ms(theirs)}`);
     },
   });

@@ -48,7 +48,12 @@ await runParts({
     const [large, small] = [await withHistory(100_000), await withHistory(10_000)];
     for (const what of ['Listing', 'Deciding', 'Appending']) {
       const [much, little] = await inTurn(301, large[what], small[what]);
-      report(`${what} with 100,000 events, times with 10,000`, much / little, { most: 1.2 }, `${ms(much)} / ${ms(little)}`);
+      report(
+        `${what} with 100,000 events, times with 10,000`,
+        much / little,
+        { most: 1.2 },
+        `${ms(much)} / ${ms(little)}`,
+      );
     }
     await Promise.all([large.close(), small.close()]);
   },
@@ -66,7 +71,12 @@ await runParts({
     report('Idle runner after a Claude job, MB resident', idle, { most: 120 }, `${fresh.toFixed(0)} MB before any job`);
     const time = await timed(async () => deputy.follow(await deputy.order('emit 200')));
     const peak = megabytes('VmHWM');
-    report('Peak while an agent emits 200 MB, times idle', peak / idle, { most: 2 }, `${peak.toFixed(0)} MB, in ${ms(time)}`);
+    report(
+      'Peak while an agent emits 200 MB, times idle',
+      peak / idle,
+      { most: 2 },
+      `${peak.toFixed(0)} MB, in ${ms(time)}`,
+    );
     await deputy.close();
   },
 
@@ -82,7 +92,9 @@ await runParts({
       const job = statuses.length % 20 === 0 && victims.pop();
       if (job) stops.push(await timed(() => deputy.call('stop', { job })));
     }
-    const done = (await deputy.call('jobs', { limit: 999 })).filter(({ id, status }) => jobs.includes(id) && status === 'success');
+    const done = (await deputy.call('jobs', { limit: 999 })).filter(
+      ({ id, status }) => jobs.includes(id) && status === 'success',
+    );
     const answers = `status took ${ms(median(statuses))} (slowest ${ms(Math.max(...statuses))}), stop ${stops.map(ms).join(' and ')}`;
     const detail = `${Math.max(...running)} at once, all done in ${ms(Date.now() - start)}; ${answers}`;
     report('Jobs lost of 220', jobs.length - done.length, { most: 0 }, detail);
@@ -105,7 +117,12 @@ await runParts({
     await Promise.all([second, third].map((runner) => runner.call('runner.status')));
     await batch(3, 'wait 3000');
     const three = await timed(() => batch(6, 'wait 10000'));
-    report('Throughput of three runners, times one', one / three, { least: 2.7 }, `6 jobs that wait 10 s: ${ms(one)} / ${ms(three)}`);
+    report(
+      'Throughput of three runners, times one',
+      one / three,
+      { least: 2.7 },
+      `6 jobs that wait 10 s: ${ms(one)} / ${ms(three)}`,
+    );
     await Promise.all([first, second, third].map((runner) => runner.close()));
     await postgres.close();
   },

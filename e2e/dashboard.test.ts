@@ -44,7 +44,8 @@ test('it answers only on loopback, to its own host and origin, with the token, w
     ['/api/runner.stop', { Authorization }, 404],
     ['/api/show', { Authorization }, 400],
   ];
-  for (const [path, headers, status] of cases) expect([path, headers, await statusOf(path, headers)]).toEqual([path, headers, status]);
+  for (const [path, headers, status] of cases)
+    expect([path, headers, await statusOf(path, headers)]).toEqual([path, headers, status]);
 
   const byAgent = await deputy.cli(['dashboard'], { env: { DEPUTY_JOB: 'x' } });
   expect([byAgent.exitCode, byAgent.stdout]).toEqual([1, '']);
@@ -83,7 +84,11 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
 
   test('a job is denied, allowed, read and merged, and all that its agent wrote stays text', async () => {
     await see('Nothing is waiting for you.');
-    const turns = [bash(`echo '${MARKUP}\u202e' > ~/first`), bash('touch ~/second'), bash(`echo '${MARKUP}' > notes.html`)];
+    const turns = [
+      bash(`echo '${MARKUP}\u202e' > ~/first`),
+      bash('touch ~/second'),
+      bash(`echo '${MARKUP}' > notes.html`),
+    ];
     const id = await deputy.start(`Fix add ${MARKUP}`, ...turns, FIX, { text: MARKUP });
     await see(`echo '${MARKUP}\\u{202e}' > ~/first`);
     expect(await page.title()).toBe('(1) Deputy');

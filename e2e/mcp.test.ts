@@ -1,4 +1,3 @@
-import { withoutSessionMarkers } from '../src/core/session-markers.ts';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
@@ -6,6 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { claudeProgram } from '../src/agents/claude/program.ts';
+import { withoutSessionMarkers } from '../src/core/session-markers.ts';
 import { bash, startDeputy } from './rig/deputy.ts';
 import { writeFiles } from './rig/repository.ts';
 
@@ -158,7 +158,9 @@ test("the real Claude Code uses the shipped snippet, and its session's markers r
   expect(JSON.stringify(deputy.model.requests.at(-1).body.messages)).toMatch(
     /Hand it to Deputy.*mark\.txt.*INNER-AGENT-DONE/,
   );
-  const set = readFileSync(join(bin, 'env'), 'utf8').match(/^CLAUDE\w+/gm).filter((name) => !(name in deputy.env));
+  const set = readFileSync(join(bin, 'env'), 'utf8')
+    .match(/^CLAUDE\w+/gm)
+    .filter((name) => !(name in deputy.env));
   expect(set).toEqual(expect.arrayContaining(markers));
   expect(withoutSessionMarkers(Object.fromEntries(set.map((name) => [name, '1'])))).toEqual({});
   const [{ checks }] = await deputy.call('jobs');

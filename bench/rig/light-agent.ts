@@ -15,7 +15,13 @@ async function work(task: string): Promise<object> {
   await sleep(amount('wait'));
   for (let chunk = 0; chunk * CHUNK.length < amount('emit') * 2 ** 20; chunk++) {
     const content = { type: 'text', text: CHUNK };
-    const output = { sessionUpdate: 'tool_call', toolCallId: `${chunk}`, title: 'Think', kind: 'think', status: 'completed' };
+    const output = {
+      sessionUpdate: 'tool_call',
+      toolCallId: `${chunk}`,
+      title: 'Think',
+      kind: 'think',
+      status: 'completed',
+    };
     // The first half as one long message, the rest as many tools' output.
     const isMessage = chunk * CHUNK.length < amount('emit') * 2 ** 19;
     const update = isMessage

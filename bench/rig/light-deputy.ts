@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
+import { startDeputy } from '../../e2e/rig/deputy.ts';
 import { followJob } from '../../src/client/follow.ts';
 import { LOCAL } from '../../src/core/job.ts';
-import { startDeputy } from '../../e2e/rig/deputy.ts';
 
 const light = { command: process.execPath, args: [fileURLToPath(new URL('light-agent.ts', import.meta.url))] };
 

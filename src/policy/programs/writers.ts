@@ -131,7 +131,7 @@ export const WRITERS: Models = {
 };
 
 /** Writable by all, or set-user-id. */
-export function judgeMode(call: Call, mode: string): void {
+function judgeMode(call: Call, mode: string): void {
   if (
     /^0*(?:[0-7]{2,3}[2367]|[2-7][0-7]{3})$|(?:^|,)[ug]*[oa][ugoa]*[+=][rxXt]*w|[+=][rwxXt]*s/.test(mode.slice(0, 64))
   ) {

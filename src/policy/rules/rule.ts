@@ -44,7 +44,7 @@ export function tool(name: string, input: Record<string, unknown> = {}): Action 
 }
 
 /** Verbs that end something for good, as a pattern. */
-export const DESTROY_VERBS =
+const DESTROY_VERBS =
   'delete|del|destroy|remove|rm|rmdir|rmi|rb|drop|purge|prune|wipe|erase|nuke|terminate|truncate|teardown|decommission|deprovision|deregister|expunge|obliterate|flush|forget|revoke';
 
 /** Matches such a verb as an argument or a part of one: `delete`, `apps:destroy`, `batch-delete-image`, `--delete`. */

@@ -105,9 +105,6 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
         sleepUntil: (name, time) => step.sleep(name, `${Math.max(1, Date.parse(time) - Date.now())}ms`),
         idle: async (name, limitMs) =>
           void (await step.waitForSignal({ name, signal: run.id, timeout: `${limitMs}ms` })),
-        stop() {
-          started = false;
-        },
         wake: () => wake(run.id),
       }).finally(() => tickIn(SLOT_FREED_MS));
     },
@@ -164,6 +161,9 @@ function engineOn(backend: Backend, concurrency: number, work: Work): Engine {
       // Whatever was to wake it ended with that runner.
       if (run) await client.sendSignal({ signal: run.id });
       return run !== undefined;
+    },
+    stop() {
+      started = false;
     },
     wake: () => tickIn(0),
     start() {
