@@ -10,6 +10,8 @@ import { duration, wordsIn } from './words.ts';
 /** A longer question, such as a plan, is also attached as a file. */
 const QUESTION_LENGTH = 2000;
 const OFFERED_PROJECTS = 9;
+/** A channel refuses a card with too many buttons. Any option can be answered by its number. */
+const OPTION_BUTTONS = 10;
 
 export function approvalCard(approval: Approval, language: Language): Card {
   const words = wordsIn(language);
@@ -55,7 +57,7 @@ export function questionCard({ id, job, text, options }: PendingQuestion, langua
     title: words.asks(job),
     blocks: lines(long ? `${text.slice(0, QUESTION_LENGTH).toWellFormed()}…` : text, ...choices, words.howToAnswer),
     // The number in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
-    buttons: options.map(({ label }, index) => ({
+    buttons: options.slice(0, OPTION_BUTTONS).map(({ label }, index) => ({
       label: `${index + 1}. ${oneLine(label, 24)}`,
       command: `answer ${id} ${index + 1}`,
     })),

@@ -97,3 +97,19 @@ test("whatever an agent writes, the card fits, its fences close, and nothing of 
     { numRuns: 100 },
   );
 });
+
+test.each([
+  ['labels that grow when they are spelled out', ['\u200B'.repeat(24), '`'.repeat(24)]],
+  ['sixty options', Array.from({ length: 60 }, (_, index) => `Option ${index}`)],
+])("a question with %s stays within Discord's limits", async (_, labels) => {
+  const card = questionCard(
+    { id: 'qqqqqq', job: '12', text: 'Which?', options: labels.map((label) => ({ label })) },
+    'en',
+  );
+  const [{ channelData }] = await payloadsFor(card, 'discord', media);
+  const { blocks } = channelData.discord.components;
+  const buttons = blocks.flatMap((block) => block.buttons ?? []);
+  expect(1 + blocks.length + buttons.length).toBeLessThanOrEqual(40);
+  expect(Math.max(...buttons.map(({ label }) => label.length))).toBeLessThanOrEqual(80);
+  expect(blocks.map(({ text }) => text).join()).toContain(`${labels.length}\\. `);
+});

@@ -2,7 +2,7 @@ import { type Button, type Card, lines } from '../cards/card.ts';
 import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
-import { oneLine } from '../core/text.ts';
+import { head, oneLine } from '../core/text.ts';
 import type { MediaStore } from './api.ts';
 import { type Layout, layOut, RICH_CHANNELS } from './layout.ts';
 import { label, prose } from './markup.ts';
@@ -21,6 +21,8 @@ const TONES = {
 } as const;
 
 const DISCORD_ROW = 5;
+/** Discord refuses the whole card for a longer one, and OpenClaw shortens only the labels of a portable layout. */
+const DISCORD_LABEL = 80;
 
 type PresentationBlock =
   | { type: 'text'; text: string }
@@ -99,7 +101,7 @@ function presentationOf({ tone, buttons }: Card, texts: string[]): NonNullable<P
 /** Discord's own layout, since a portable one loses its colour there and is split at 2,000 characters, in mid-fence. */
 function discordComponents({ tone, buttons }: Card, texts: string[]): object {
   const pressable = buttons.map((button) => ({
-    label: label(button.label),
+    label: head(label(button.label), DISCORD_LABEL),
     style: button.style ?? 'secondary',
     callbackData: slash(button),
     callbackDataKind: 'command',
