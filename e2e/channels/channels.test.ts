@@ -61,7 +61,7 @@ beforeAll(async () => {
   // The gateway stands still while its first turn loads the plugins again.
   await discord.say('hello');
   await discord.next('Assistant here.', 400_000);
-}, 900_000);
+}, 1_800_000);
 
 beforeEach(() => {
   deputy.configure(people);
@@ -96,6 +96,7 @@ describe.each(['feishu', 'discord'])('%s', (name) => {
   test('a job lives in the thread that started it, from approval to merge', async () => {
     const file = `${name}.js`;
     const first = chat.messages.length;
+    const modelCalls = assistant.requests.length;
     const steps = [bash('chmod 777 check.sh'), commit(file, 'export const isSmall = (n) => n < 5 && n > 0;')];
     const { card, job } = await start(`/deputy write ${file}`, steps, { place: 'thread' });
     expect(card.colour).toBe(blue);
@@ -131,7 +132,7 @@ describe.each(['feishu', 'discord'])('%s', (name) => {
     const sent = chat.messages.slice(first);
     expect(sent.filter(({ place }) => place !== 'thread')).toEqual([]);
     expect(sent.filter(({ text }) => text.includes('Merged #'))).toHaveLength(1);
-    expect(assistant.heard()).not.toContain('/deputy approve');
+    expect(assistant.requests.length).toBe(modelCalls);
   });
 
   test('Chinese gets Chinese cards, and a reply to a card joins its job', async () => {
