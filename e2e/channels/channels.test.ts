@@ -239,12 +239,17 @@ describe.each(['feishu', 'discord'])('%s', (name) => {
     expect(isThere()).toBe(false);
   });
 
-  test('a typed denial does not queue behind the turn that waits for it', async () => {
+  test('a denial in a direct chat does not queue behind the turn that waits for it', async () => {
     deputy.configure({ ...people, gate: { host: 'enforce' } });
     const isThere = askAssistantToDelete(chat);
-    expect(await chat.next('Your assistant needs your approval')).toMatchObject({ place: chat.users.owner });
-    await chat.say(`/deputy deny ${(await deputy.call('approvals'))[0].id} keep that folder`);
-    await Promise.all([chat.next('Denied'), chat.next(/Tool said.*keep that folder/s)]);
+    const approval = await chat.next('Your assistant needs your approval');
+    expect(approval).toMatchObject({ place: chat.users.owner });
+    // The Feishu plugin holds back what is typed in a chat until the turn there ends. Only a press gets by.
+    const isTyped = name !== 'feishu';
+    if (isTyped) await chat.say(`/deputy deny ${(await deputy.call('approvals'))[0].id} keep that folder`);
+    else await chat.press(approval, 'Deny');
+    const [, told] = await Promise.all([chat.next('Denied'), chat.next('Tool said')]);
+    expect(told.text).toContain(isTyped ? 'keep that folder' : 'The user denied this');
     expect(isThere()).toBe(true);
   });
 });
