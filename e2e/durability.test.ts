@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
@@ -37,6 +37,35 @@ test('an approval survives the death of the runner, and is used once', async () 
   expect(readFileSync(join(deputy.home, 'outside.txt'), 'utf8')).toBe('ran\n');
   expect(await fileOf(id, 'log.txt')).toBe('once');
   expect(deputy.heard()).toContain('Once is enough.');
+});
+
+test('a job goes on when its session has lost its last messages, and in a new one when it is gone', async () => {
+  const id = await deputy.start('outlive the session', bash('touch early'), bash('touch ~/held'));
+  await deputy.approvalOf(id);
+  const { branch } = await deputy.call('stop', { job: id });
+  const [file] = globSync(join(deputy.home, `.claude/projects/*${branch.split('/').at(-1)}*/*.jsonl`));
+  const lines = readFileSync(file, 'utf8').split('\n');
+  writeFileSync(
+    file,
+    `${lines
+      .slice(
+        0,
+        lines.findIndex((line) => line.includes('tool_use')),
+      )
+      .join('\n')}\n`,
+  );
+  deputy.scene('outlive the session', bash('touch again'));
+  await deputy.call('resume', { job: id });
+  expect(await deputy.ended(id)).toMatchObject({ status: 'success' });
+  expect(deputy.heard()).not.toContain('taking this job over');
+
+  rmSync(file);
+  deputy.scene('weeks later', bash('touch late'));
+  await deputy.call('reply', { job: id, text: 'weeks later' });
+  expect((await deputy.ended(id)).filesChanged).toContain('late');
+  expect(JSON.stringify(deputy.model.requests.at(-1).body.messages)).toMatch(
+    /taking this job over.*outlive the session/,
+  );
 });
 
 test('an approval that nobody answers is denied', async () => {

@@ -65,6 +65,8 @@ export type TurnEnd =
       message: string;
       /** The cause may pass by itself, so the turn is worth another try. */
       passing?: boolean;
+      /** The agent no longer has the session: it was never saved, or has been cleaned up. */
+      sessionGone?: boolean;
     }
   | { outcome: 'budget' }
   /** A rate or quota limit; `resetAt` is an ISO time, if the service gave one. */

@@ -18,7 +18,7 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'],
     testedVersion: '2.1.358',
     status: (env) => claudeLogin(settings, env),
-    run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
+    run: (turn) => channel(turn, (emit, scoped) => resumeOrRun(settings, scoped, emit)),
 
     async answer({ instructions, prompt, schema, env, signal, onCost }) {
       const options = {
@@ -53,6 +53,16 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
       }
     },
   };
+}
+
+async function resumeOrRun(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
+  const end = await runTurn(settings, turn, emit);
+  if (end.outcome !== 'failed' || !turn.session) return end;
+  // Claude Code saves a session a moment after it reports it, so a kill can lose the very message to go on from.
+  if (turn.interrupted && end.message.includes('No message found with message.uuid')) {
+    return resumeOrRun(settings, { ...turn, interrupted: false }, emit);
+  }
+  return { ...end, sessionGone: end.message.includes('No conversation found') };
 }
 
 async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {

@@ -6,7 +6,7 @@ import type { JobRecord } from '../../store/jobs.ts';
 import { budgetLeft } from '../jobs/budget.ts';
 import { JobEnd } from '../jobs/job-end.ts';
 import type { Services } from '../services.ts';
-import { briefingFor } from './briefing.ts';
+import { briefingFor, withoutSession } from './briefing.ts';
 import { standInsFor } from './stand-ins.ts';
 import { MAIN_SESSION, runTurn } from './turn.ts';
 import { storeWork } from './work-steps.ts';
@@ -52,6 +52,10 @@ export async function runAgentStep(
         await desk.lapseAll(id);
         break;
       case 'failed':
+        if (end.sessionGone) {
+          await store.jobs.update(id, withoutSession);
+          break;
+        }
         if (end.passing) throw new DeputyError('unavailable', end.message);
         throw new JobEnd({ status: 'failed', problem: end.message });
       case 'budget':
