@@ -1,4 +1,4 @@
-// Usage: node bench/evidence.ts [folder of source]. Without one, 40 MB of source is taken from node_modules.
+// Usage: node bench/evidence.ts [--source FOLDER]. Without one, 40 MB of source is taken from node_modules.
 import { execFileSync, spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
@@ -77,7 +77,7 @@ function sourceTree(megabytes: number): string {
     cpSync(join(from, file), join(folder, file.replaceAll('node_modules', 'packages')));
     left -= stats.size;
   }
-  if (left > 0) throw new Error('node_modules has too little source. Name a folder.');
+  if (left > 0) throw new Error('node_modules has too little source. Name a folder with --source.');
   return folder;
 }
 
@@ -112,7 +112,7 @@ async function printPeakMemory(folder: string): Promise<void> {
 const [first, second] = process.argv.slice(2);
 if (first === '--memory') await printPeakMemory(second);
 else {
-  const folder = first ?? sourceTree(40);
+  const folder = first === '--source' ? second : sourceTree(40);
   await search(folder);
   const [large, small] = [folder, sourceTree(4)].map((tree) =>
     Number(execFileSync(process.execPath, [import.meta.filename, '--memory', tree])),
