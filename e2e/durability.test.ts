@@ -1,5 +1,5 @@
 import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
@@ -17,6 +17,7 @@ afterAll(() => deputy.close());
 
 const show = (job) => deputy.call('show', { job });
 const fileOf = async (job, path) => git(deputy.project, 'show', `${(await show(job)).branch}:${path}`);
+const sessionFileOf = (branch) => globSync(join(deputy.home, `.claude/projects/*${basename(branch)}*/*.jsonl`))[0];
 const hasMade = (job, path) =>
   deputy.eventually(async () => expect(existsSync(join(deputy.cloneOf((await show(job)).branch), path))).toBe(true));
 
@@ -25,6 +26,8 @@ test('an approval survives the death of the runner, and is used once', async () 
   const id = await deputy.start('survive a crash', bash('echo once >> log.txt'), risky, risky, { text: 'Through.' });
   const approval = await deputy.approvalOf(id);
   const { branch } = await show(id);
+  // Claude Code saves its session a moment late. The next test is about that moment.
+  await deputy.eventually(() => expect(readFileSync(sessionFileOf(branch), 'utf8')).toContain('tool_result'));
   process.kill((await deputy.call('runner.status')).pid, 'SIGKILL');
   await deputy.eventually(() => expect(deputy.processesOf(branch)).toEqual([]));
 
@@ -43,7 +46,7 @@ test('a job goes on when its session has lost its last messages, and in a new on
   const id = await deputy.start('outlive the session', bash('touch early'), bash('touch ~/held'));
   await deputy.approvalOf(id);
   const { branch } = await deputy.call('stop', { job: id });
-  const [file] = globSync(join(deputy.home, `.claude/projects/*${branch.split('/').at(-1)}*/*.jsonl`));
+  const file = sessionFileOf(branch);
   const lines = readFileSync(file, 'utf8').split('\n');
   writeFileSync(
     file,

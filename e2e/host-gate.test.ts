@@ -23,7 +23,8 @@ async function turn(calls, where = {}) {
   const words = `hello there, chat number ${++turns}.`;
   assistant.scene(words, ...[calls].flat());
   telegram.say(words, where);
-  return (await telegram.next('Tool said')).text;
+  const { chat = USERS.owner } = where;
+  return (await telegram.next((message) => message.chat === chat && message.text.includes('Tool said'))).text;
 }
 
 /** A folder in the assistant's workspace, and the L3 call that deletes it. */

@@ -52,7 +52,8 @@ test('an install from a git URL builds the same package, and runs it too', async
   git(repository, 'init', '-q');
   git(repository, `--work-tree=${CHECKOUT}`, 'add', '-A');
   git(repository, 'commit', '-q', '-m', 'As it stands');
-  const cloned = await install(`git+file://${repository}`, '--global');
+  // Not global: npm hands that flag down to its own build of the clone, which then overwrites the install under way.
+  const cloned = await install(`git+file://${repository}`);
   expect(cloned.files).toEqual(packed.files);
   await expectDemoToWork(cloned);
 }, 900_000);

@@ -86,8 +86,11 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     await runner.log('info', 'runner stopped', { pid: process.pid, restarting: andAgain });
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
-    releaseLock();
-    if (andAgain && !stay) await relaunch().catch(console.error);
+    // Else the lock goes with the process: Node writes its compile cache as it exits, and a free lock says all is written.
+    if (andAgain && !stay) {
+      releaseLock();
+      await relaunch().catch(console.error);
+    }
     process.exit(0);
   }
 

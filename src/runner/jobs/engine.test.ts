@@ -3,9 +3,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { openLocalEngine } from './engine.ts';
 
 test('cancelling a run that ends at that very moment is no failure', async () => {
-  const cancel = BackendSqlite.prototype.cancelWorkflowRun;
+  const { cancelWorkflowRun: cancel, claimWorkflowRun: claim } = BackendSqlite.prototype;
   const racing = vi.spyOn(BackendSqlite.prototype, 'cancelWorkflowRun').mockImplementation(async function (run) {
-    await this.claimWorkflowRun({ workerId: 'other', leaseDurationMs: 1000 });
+    await claim.call(this, { workerId: 'other', leaseDurationMs: 1000 });
     await this.completeWorkflowRun({ ...run, workerId: 'other', output: null });
     return cancel.call(this, run);
   });
