@@ -18,7 +18,7 @@ const SMALL = Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`src/fil
 
 const deputy = await startLightDeputy({ sandbox: { mode: 'required' }, budget: { perDayUsd: 1000 } }, SMALL);
 
-async function bare(prompt: string, cwd: string): Promise<void> {
+async function bare(prompt: string, cwd: string, hooks = {}): Promise<void> {
   const { paths, home, projects } = deputy;
   const { DEPUTY_HOME, NOT_ALLOWLISTED, ...env } = deputy.env;
   const containment = containmentFor({
@@ -32,7 +32,7 @@ async function bare(prompt: string, cwd: string): Promise<void> {
   });
   const options = turnOptions({}, { cwd, env, containment, instructions: readPrompt('job'), budgetUsd: 5 });
   const canUseTool = async (_, updatedInput) => ({ behavior: 'allow', updatedInput });
-  for await (const message of query({ prompt, options: { ...options, canUseTool } })) {
+  for await (const message of query({ prompt, options: { ...options, canUseTool, hooks } })) {
     if (message.type === 'result' && message.is_error) throw new Error(JSON.stringify(message));
   }
 }
@@ -57,7 +57,7 @@ try {
     async start() {
       const cwd = checkoutOf(deputy.project);
       const [ours, theirs] = await inTurn(
-        11,
+        21,
         () => untilFirstCall(() => viaDeputy('Look', 'shop')),
         () => untilFirstCall(() => bare('Look', cwd)),
       );
@@ -114,19 +114,23 @@ try {
         if (deputy.model.requests.length < 101) throw new Error('It made fewer than 100 calls.');
         return time;
       };
-      const [ours, theirs] = await inTurn(
+      const bareJob = (hooks = {}) => {
+        const cwd = checkoutOf(deputy.project);
+        return whole(() => bare('Make 100 calls', cwd, hooks));
+      };
+      const idle = [{ hooks: [async () => ({})] }];
+      const [ours, theirs, hooked] = await inTurn(
         3,
         () => whole(() => viaDeputy('Make 100 calls', 'shop')),
-        () => {
-          const cwd = checkoutOf(deputy.project);
-          return whole(() => bare('Make 100 calls', cwd));
-        },
+        bareJob,
+        // What Claude Code itself charges for having Deputy's two hooks.
+        () => bareJob({ PreToolUse: idle, PostToolUseFailure: idle }),
       );
       report(
         'A whole job of 100 commands, times the bare SDK',
         ours / theirs,
         { most: 1.1 },
-        `${ms(ours)} / ${ms(theirs)}`,
+        `${ms(ours)} / ${ms(theirs)}, or ${ms(hooked)} with hooks that do nothing`,
       );
     },
 

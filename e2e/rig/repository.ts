@@ -12,7 +12,7 @@ export function scratchDir(): string {
 }
 
 export function git(folder: string, ...args: string[]): string {
-  const settings = ['user.name=Owner', 'user.email=owner@example.com', 'protocol.file.allow=always'];
+  const settings = ['user.name=Owner', 'user.email=owner@example.com', 'protocol.file.allow=always', 'gc.auto=0'];
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
   const all = [...settings.flatMap((setting) => ['-c', setting]), ...args];
   return execFileSync('git', all, { cwd: folder, env, encoding: 'utf8', stdio: 'pipe' }).trim();

@@ -1,10 +1,13 @@
-import { type IncomingMessage, request } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import { MAX_REQUEST_BYTES, type Reply } from '../core/wire.ts';
 import type { InputOf, OperationName, OutputOf } from '../runner/operations/table.ts';
+
+// An import would also load the whole of `fetch`, which is a quarter of a short command's time.
+const { request } = process.getBuiltinModule('node:http');
 
 export interface CallOptions {
   signal?: AbortSignal;

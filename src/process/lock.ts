@@ -23,15 +23,22 @@ export function tryLock(file: string): (() => void) | null {
   }
 }
 
-export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
-  let release = tryLock(file);
-  while (!release) {
-    await sleep(RETRY_MS);
-    release = tryLock(file);
-  }
+/** For each lock that this process holds or waits for, who in it comes next. */
+const lines = new Map<string, (() => void)[]>();
+
+/** Within this process, work takes the lock in the order that it asked, unless it is `urgent`. */
+export async function withLock<T>(file: string, work: () => Promise<T>, { urgent = false } = {}): Promise<T> {
+  const line = lines.get(file);
+  if (line) await new Promise<void>((go) => (urgent ? line.unshift(go) : line.push(go)));
+  else lines.set(file, []);
+  let release: (() => void) | null = null;
   try {
+    for (release = tryLock(file); !release; release = tryLock(file)) await sleep(RETRY_MS);
     return await work();
   } finally {
-    release();
+    release?.();
+    const next = lines.get(file)?.shift();
+    if (next) next();
+    else lines.delete(file);
   }
 }

@@ -45,13 +45,13 @@ export function writeIgnores(gitDir: string, patterns: string[]): void {
 }
 
 /**
- * Gives `folder` a new `.git` at `commit`, which borrows the owner's objects and has nowhere to push. The files stay
- * as they are. The `Git` that it returns is good only until something of the project's has run there.
+ * Gives `folder` a new `.git` at `commit`, which borrows the owner's objects and has nowhere to push. Unless
+ * `withFiles`, the files stay as they are. The `Git` is good only until something of the project's has run there.
  */
 export async function attachRepository(
   owner: Git,
   folder: string,
-  at: { branch: string; commit: string; ignored?: string[] },
+  at: { branch: string; commit: string; ignored?: string[]; withFiles?: boolean },
 ): Promise<Git> {
   const staging = join(folder, '.git-new');
   mkdirSync(folder, { recursive: true });
@@ -76,10 +76,13 @@ export async function attachRepository(
   await borrowObjects(git.dir, owner);
   writeIgnores(git.dir, [...NEVER_WORK, ...[...SANDBOX_STAND_INS, ...(at.ignored ?? [])].map(ignorePattern)]);
   writeFileSync(join(git.dir, 'HEAD'), `ref: refs/heads/${at.branch}\n`);
+  const ref = join(git.dir, 'refs', 'heads', at.branch);
+  mkdirSync(dirname(ref), { recursive: true });
+  writeFileSync(ref, `${at.commit}\n`);
   // Only the remote's settings go: `origin/<base>` stays, to compare with.
   await Promise.all([
     git.run(['config', '--remove-section', 'remote.origin']),
-    git.run(['update-ref', 'HEAD', at.commit]),
+    git.run(['read-tree', ...(at.withFiles ? ['--reset', '-u'] : []), '--no-recurse-submodules', at.commit]),
   ]);
   return git;
 }
@@ -100,8 +103,7 @@ export function gitPath(git: Git, name: string): Promise<string> {
 /** Fills `folder` with the commit, submodules included. Returns the submodules that the owner does not have either. */
 export async function checkOut(owner: Git, folder: string, branch: string, commit: string): Promise<string[]> {
   rmSync(folder, { recursive: true, force: true });
-  const git = await attachRepository(owner, folder, { branch, commit });
-  await git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  const git = await attachRepository(owner, folder, { branch, commit, withFiles: true });
   if (!existsSync(join(folder, '.gitmodules'))) return [];
 
   const missing: string[] = [];

@@ -15,9 +15,11 @@ export async function createWorkspace(workspace: Workspace, withUncommitted = fa
     start = { ...start, commit: await snapshotChanges(workspace, start.commit), beneath: start.commit, uncommitted: 0 };
   }
   const owner = ownerGit(workspace, start);
-  // Made now, the branch keeps the starting point from the owner's `git gc`.
-  await owner.run(['update-ref', branchRef(workspace), start.commit]);
-  const missing = await checkOut(owner, workspace.clone, workspace.branch, start.commit);
+  const [missing] = await Promise.all([
+    checkOut(owner, workspace.clone, workspace.branch, start.commit),
+    // Made now, the branch keeps the starting point from the owner's `git gc`.
+    owner.run(['update-ref', branchRef(workspace), start.commit]),
+  ]);
   const notes = missing.map((path) => `The submodule ${path} is empty: \`git submodule update --init\` would fill it.`);
   return { ...start, notes };
 }

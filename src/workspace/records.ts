@@ -79,7 +79,7 @@ export class Records {
   async resetClone(commit: string): Promise<void> {
     const { clone, branch } = this.#workspace;
     const ignored = [...this.leftovers.copied, ...this.leftovers.added];
-    await (await attachRepository(this.owner, clone, { branch, commit, ignored })).run(['read-tree', commit]);
+    await attachRepository(this.owner, clone, { branch, commit, ignored });
   }
 
   /** The commit that the clone is on, now in these records. Undefined if the agent has wrecked its `.git`. */

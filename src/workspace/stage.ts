@@ -22,10 +22,8 @@ export async function stageFiles(git: Git, { excludeFrom, evenIfIgnored = [], en
   const entries = await git.list(['ls-files', '-z', '--stage'], { env });
   const tracked = entries.filter((entry) => !entry.startsWith('160000')).map((entry) => entry.replace(/^.*?\t/s, ''));
   const present = new Set(tracked.filter((path) => isFileOf(git.tree, path)));
-  await update(
-    ['--force-remove', '--stdin'],
-    tracked.filter((path) => !present.has(path)),
-  );
+  const gone = tracked.filter((path) => !present.has(path));
+  if (gone.length > 0) await update(['--force-remove', '--stdin'], gone);
 
   // git lists a nested repository as one name, until the index has something in it. Its files are work like any other.
   const pegs: string[] = [];

@@ -6,6 +6,7 @@ import { type Action, describeAction, type Permit } from '../../core/action.ts';
 import type { Containment } from '../../core/agent.ts';
 import type { ProjectSettings } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
+import { isActive } from '../../core/job.ts';
 import type { CheckReport, RunScript, StartingPoint } from '../../core/work.ts';
 import { excerpt } from '../../gate/excerpt.ts';
 import { containmentFor } from '../../process/containment.ts';
@@ -60,9 +61,10 @@ export class JobSite {
     });
   }
 
-  /** Every change to the owner's repository happens under this lock. */
+  /** Every change to the owner's repository happens under this lock. A person's stop or merge goes ahead of running jobs. */
   locked<T>(work: () => Promise<T>): Promise<T> {
-    return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work);
+    const urgent = this.#job.stopping || !isActive(this.#job.status);
+    return withLock(join(this.#services.paths.state, 'locks', projectKey(this.#job)), work, { urgent });
   }
 
   /** Throws unless this machine may work on the project now. */
