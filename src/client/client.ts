@@ -21,6 +21,7 @@ export class Client {
   readonly paths: DeputyPaths;
   readonly program: string;
   readonly #env: NodeJS.ProcessEnv;
+  #launching: Promise<void> | undefined;
 
   /** `program` is the path of Deputy's `main`; `env` is what a runner that we start inherits. */
   constructor(paths: DeputyPaths, program: string, env: NodeJS.ProcessEnv) {
@@ -40,8 +41,13 @@ export class Client {
       const answered = await this.callIfRunning(name, input, caller, options);
       if (answered) return answered.result;
       if (starts === 2) throw new DeputyError('unavailable', 'The runner keeps stopping. Run `deputy doctor`.');
-      const { launchRunner } = await import('./launch.ts');
-      await launchRunner(this.paths, this.program, this.#env);
+      // Calls made side by side share one start, or a burst of them would start a process each.
+      this.#launching ??= import('./launch.ts')
+        .then(({ launchRunner }) => launchRunner(this.paths, this.program, this.#env))
+        .finally(() => {
+          this.#launching = undefined;
+        });
+      await this.#launching;
     }
   }
 

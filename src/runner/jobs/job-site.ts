@@ -17,6 +17,7 @@ import { locate } from '../../process/search-path.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { takeCheckpoint } from '../../workspace/checkpoint.ts';
 import { checkCommit } from '../../workspace/checks.ts';
+import { untilIndexDate } from '../../workspace/index-date.ts';
 import { packBranch, unpackBranch } from '../../workspace/mirror.ts';
 import { cloneExists, type Workspace } from '../../workspace/workspace.ts';
 import { assertAllowed, projectSettings } from '../intake/projects.ts';
@@ -119,6 +120,7 @@ export class JobSite {
           this.#services.disk.assertRoom();
           this.assertReachable();
           this.assertClone();
+          await untilIndexDate(this.workspace.clone);
           if (verdict.tier >= 'L3' && verdict.hosts.length > 0) {
             await store.jobs.update(id, ({ hosts }) => ({ hosts: [...new Set([...hosts, ...verdict.hosts])] }));
           }

@@ -3,6 +3,7 @@ import type { CheckReport, Work } from '../../core/work.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { collectWork } from '../../workspace/collect.ts';
 import { createWorkspace, reopenWorkspace } from '../../workspace/create.ts';
+import { postdateIndex } from '../../workspace/index-date.ts';
 import { runSetup } from '../../workspace/setup.ts';
 import { layStandIns } from '../../workspace/stand-ins.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
@@ -40,6 +41,7 @@ export async function ensureWorkspace(services: Services, job: JobRecord, signal
   }
   await runSetup(site.workspace, startOf(await store.jobs.get(job.id)), site.scripts(signal));
   if (job.sandboxed && process.platform === 'linux') layStandIns(site.workspace.clone);
+  postdateIndex(site.workspace.clone);
   return store.jobs.update(job.id, () => ({ hasClone: true }));
 }
 
