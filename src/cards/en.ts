@@ -38,9 +38,9 @@ export const en = {
   costUnknown: 'cost unknown',
   costAtLeast: (known: string) => `at least ${known}, the rest unknown`,
 
-  startedUnpriced: (agent: string) =>
-    `Own branch. ${agent} reports no cost, so only the time limit caps it. I'll tell you when it's done.`,
-  started: (cap: string) => `Own branch, cap ${cap}. I'll tell you when it's done.`,
+  startedUnpriced: (agent: string) => `Own branch. ${agent} reports no cost, so only the time limit caps it.`,
+  started: (cap: string) => `Own branch, cap ${cap}.`,
+  willTell: " I'll tell you when it's done.",
   method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
   override: (others: string) => `To change it, reply with one word: ${others}.`,
   queuedBehind: (ahead: number) => `Queued behind ${count(ahead, 'command')} in this project's GSD session.`,
@@ -139,7 +139,7 @@ export const en = {
     discard: (job: string) => `Discard #${job}, with its branch?`,
   },
 
-  panelStarted: (cap: string) => `Calling the panel together, cap ${cap}. I'll tell you what comes of it.`,
+  panelStarted: (cap: string) => `Calling the panel together, cap ${cap}.`,
   savedAs: (paths: string) => `Saved as ${paths}`,
   documentOf: (job: string) => `#${job}: document`,
   diffOf: (job: string) => `#${job}: diff`,

@@ -12,20 +12,21 @@ import { clockTime, dollars, duration, wordsIn } from './words.ts';
 const LISTED_FILES = 20;
 const HUNK_LENGTH = 900;
 
-export function startCard(job: JobView): Card {
+export function startCard(job: JobView, { detached = false } = {}): Card {
   const words = wordsIn(job.language);
+  const promise = detached ? '' : words.willTell;
   const started =
     job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent);
   if (job.doing || job.project.none || PANEL_WORKFLOWS.some((name) => name === job.method)) {
     const title = job.project.none ? jobLabel(job) : `${jobLabel(job)} · ${job.doing ?? job.method}`;
-    const blocks = lines(words.panelStarted(dollars(job.budgetUsd)), !job.sandboxed && words.noSandbox);
+    const blocks = lines(words.panelStarted(dollars(job.budgetUsd)) + promise, !job.sandboxed && words.noSandbox);
     return { tone: 'info', title, blocks, buttons: [], about: { stream: job.id } };
   }
   return {
     tone: 'info',
     title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
     blocks: lines(
-      job.queue?.waiting ? words.queuedBehind(job.queue.waiting) : started,
+      job.queue?.waiting ? words.queuedBehind(job.queue.waiting) : started + promise,
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
       ...briefLines(job, words),

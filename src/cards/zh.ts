@@ -37,8 +37,9 @@ export const zh: Words = {
   costUnknown: '费用未知',
   costAtLeast: (known) => `至少 ${known}，其余未知`,
 
-  startedUnpriced: (agent) => `独立分支。${agent} 不报告费用，因此只受时间限制。完成后通知你。`,
-  started: (cap) => `独立分支，上限 ${cap}。完成后通知你。`,
+  startedUnpriced: (agent) => `独立分支。${agent} 不报告费用，因此只受时间限制。`,
+  started: (cap) => `独立分支，上限 ${cap}。`,
+  willTell: '完成后通知你。',
   method: (name, why) => `方法：${name}${why && `（${why}）`}。`,
   override: (others) => `想换方法，回复一个词即可：${others}。`,
   queuedBehind: (ahead: number) => `已在此项目的 GSD 会话中排队，前面还有 ${ahead} 条命令。`,
@@ -127,7 +128,7 @@ export const zh: Words = {
     discard: (job) => `丢弃 #${job} 及其分支？`,
   },
 
-  panelStarted: (cap) => `正在召集各席位，上限 ${cap}。有结果我会告诉你。`,
+  panelStarted: (cap) => `正在召集各席位，上限 ${cap}。`,
   savedAs: (paths) => `已保存为 ${paths}`,
   documentOf: (job) => `#${job}：文档`,
   diffOf: (job) => `#${job}：改动`,

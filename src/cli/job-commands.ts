@@ -44,7 +44,7 @@ export function addJobCommands(program: Command, terminal: Terminal): void {
     .option('-d, --detach', 'print the job and return at once')
     .action(async (parts: string[], options: RunOptions) => {
       const job = await start(terminal, await textOf(parts), options);
-      const card = startCard({ ...job, methodReason: '' });
+      const card = startCard({ ...job, methodReason: '' }, { detached: options.detach });
       const watch = { label: wordsIn(job.language).button.logs, command: `logs -f ${job.id}` };
       if (options.detach) return print(options, job, { ...card, buttons: [watch] });
       tell(card);

@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject, sign } from 'node:crypto';
 import type { Tier } from '../core/action.ts';
 import type { DeputyEvent, LoggedEvent } from '../core/events.ts';
-import { canonical, chainHashOf, entryOf, GENESIS, portable, rootOf, sha256 } from './chain.ts';
+import { canonical, canonicalBytes, chainHashOf, entryOf, GENESIS, portable, rootOf, sha256 } from './chain.ts';
 import type { Bundle } from './format.ts';
 
 /** A signed view of the start of one stream. The same events and key always give the same bytes. */
@@ -45,7 +45,7 @@ export function bundleOf(events: LoggedEvent[], key: KeyObject): Bundle {
 }
 
 export function signedBytes({ signatures: _, ...rest }: Bundle): Buffer {
-  return Buffer.from(canonical(rest));
+  return canonicalBytes(rest);
 }
 
 export function publicPem(key: KeyObject): string {

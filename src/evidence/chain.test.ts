@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { canonical, digest, GENESIS, linkFor, portable } from './chain.ts';
+import { canonical, canonicalBytes, digest, GENESIS, linkFor, portable } from './chain.ts';
 
 const hash = (text: string) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
 
@@ -26,4 +26,9 @@ test('keys go in code point order, and an inexact integer is refused in a bundle
   );
   expect(() => canonical([2 ** 53])).toThrow('safe integer');
   expect(canonical(portable([2 ** 53]))).toBe('["9007199254740992"]');
+});
+
+test('the bytes of a value that takes many pieces are those of its text', () => {
+  const value = { items: Array.from({ length: 5000 }, (_, at) => ({ a: [at, {}], b: '😀é' })) };
+  expect(canonicalBytes(value).toString()).toBe(JSON.stringify(value));
 });

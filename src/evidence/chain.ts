@@ -6,6 +6,7 @@ export const GENESIS = 'genesis';
 
 /** Below this, Python writes a number with an exponent and JavaScript does not, so their hashes would differ. */
 const SMALLEST_PORTABLE = 1e-4;
+const PIECE_LENGTH = 16_000;
 
 export interface Entry {
   sequence: number;
@@ -50,12 +51,46 @@ export function portable<T>(value: T): T {
  * has: keys go in code point order, and an integer too large to be exact is an error.
  */
 export function canonical(value: unknown): string {
+  let text = '';
+  spell(value, (more) => {
+    text += more;
+  });
+  return text;
+}
+
+/** The same as bytes. It is made in pieces, since one huge text would keep the garbage collector busy. */
+export function canonicalBytes(value: unknown): Buffer {
+  const pieces: Buffer[] = [];
+  let text = '';
+  const put = (more: string): void => {
+    text += more;
+    if (text.length < PIECE_LENGTH) return;
+    pieces.push(Buffer.from(text));
+    text = '';
+  };
+  spell(value, put);
+  return Buffer.concat([...pieces, Buffer.from(text)]);
+}
+
+function spell(value: unknown, put: (text: string) => void): void {
   if (isInexact(value)) throw new Error(`${value} is not a safe integer`);
   if (typeof value === 'string' && !value.isWellFormed()) throw new Error('a text has half a surrogate pair');
-  if (value === null || typeof value !== 'object') return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
-  const fields = Object.entries(value).sort(([a], [b]) => byCodePoint(a, b));
-  return `{${fields.map(([key, field]) => `${canonical(key)}:${canonical(field)}`).join(',')}}`;
+  if (value === null || typeof value !== 'object') {
+    put(JSON.stringify(value));
+    return;
+  }
+  const keys = Array.isArray(value) ? null : Object.keys(value).sort(byCodePoint);
+  put(keys ? '{' : '[');
+  for (let index = 0; index < (keys ?? (value as unknown[])).length; index++) {
+    const key = keys?.[index] ?? index;
+    if (index > 0) put(',');
+    if (keys) {
+      spell(key, put);
+      put(':');
+    }
+    spell((value as Record<string, unknown>)[key], put);
+  }
+  put(keys ? '}' : ']');
 }
 
 export function sha256(data: string | Uint8Array): string {
