@@ -10,7 +10,7 @@ const job = (lane, ...pairs) => ({ lane, injections: pairs.map(([fault, point]) 
 const QUICK = [
   job('bare', ['kill -9 of the runner', 'command'], ['kill -9 of the agent', 'approval'], ['a cut stream', 'repair']),
   job('sandbox', ['a 429', 'model'], ['a deleted workspace', 'question'], ['an upgrade', 'check']),
-  job('disk', ['a full disk', 'model'], ['a disk that stays full', 'repair']),
+  job('disk', ['a full disk', 'model'], ['a disk that stays full', 'approval']),
 ];
 
 const jobs = FAULTS ? planJobs(Number(FAULTS), Number(SEED)) : QUICK;

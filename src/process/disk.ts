@@ -18,13 +18,12 @@ export class Disk {
   constructor(paths: DeputyPaths) {
     this.#home = paths.home;
     this.#reserve = join(paths.state, 'reserve');
-    this.#refill();
+    this.tendReserve();
   }
 
   /** A full disk gives up the reserve. */
   isFull(): boolean {
-    const { bavail, bsize } = statfsSync(this.#home);
-    const full = bavail * bsize < LEAST_FREE;
+    const full = this.#free() < LEAST_FREE;
     if (full) rmSync(this.#reserve, { force: true });
     return full;
   }
@@ -42,11 +41,18 @@ export class Disk {
     for (const deadline = Date.now() + ms; this.isFull(); await sleep(LOOK_MS, undefined, { signal })) {
       if (Date.now() > deadline) return false;
     }
-    this.#refill();
+    this.tendReserve();
     return true;
   }
 
-  #refill(): void {
-    if (!existsSync(this.#reserve) && !this.isFull()) writeFileSync(this.#reserve, Buffer.alloc(RESERVE));
+  /** Gives the reserve up, or makes it again. The disk may fill while every job waits, so call it now and then. */
+  tendReserve(): void {
+    if (this.isFull() || existsSync(this.#reserve) || this.#free() < LEAST_FREE + RESERVE) return;
+    writeFileSync(this.#reserve, Buffer.alloc(RESERVE));
+  }
+
+  #free(): number {
+    const { bavail, bsize } = statfsSync(this.#home);
+    return bavail * bsize;
   }
 }

@@ -41,5 +41,12 @@ export async function dispatch(name: string, raw: unknown, call: Call): Promise<
       : `Only a person can ${name}, from the card or their own terminal. This came from an assistant or an agent.`;
     throw new DeputyError('refused', refusal);
   }
-  return operation.handle(input.data, call);
+  // Looking frees the reserve, so that an answer or a stop can be recorded on a disk that has just filled up.
+  const { disk } = call.runner;
+  const isFull = disk.isFull();
+  try {
+    return await operation.handle(input.data, call);
+  } catch (error) {
+    throw isFull && !(error instanceof DeputyError) ? disk.fullError() : error;
+  }
 }
