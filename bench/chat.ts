@@ -1,4 +1,4 @@
-// Usage: node bench/chat.ts, after a build. It times a claimed Telegram message on the real gateway.
+// Times a claimed Telegram message on the real gateway.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,11 +8,11 @@ import { startDeputy } from '../e2e/rig/deputy.ts';
 import { startGateway } from '../e2e/rig/gateway.ts';
 import { scratchDir, writeFiles } from '../e2e/rig/repository.ts';
 import { startTelegram, USERS } from '../e2e/rig/telegram.ts';
+import { median, ms, report } from './rig/measure.ts';
 
 const ROUNDS = 7;
 /** OpenClaw spaces a chat's messages by about a second, which is no part of what is measured. */
 const QUIET_MS = 2500;
-const MOST = { acknowledged: 1, firstCall: 1.4 };
 
 /** A second plugin, which only notes when the gateway hands a message to plugins. That is its delivery time. */
 function writeProbe(): { folder: string; lastDeliveryAt(): number } {
@@ -76,36 +76,30 @@ async function round() {
   return { assistantMs, cold, warm: await claimed(), bareMs: await bareStart() };
 }
 
-function report(what: string, ours: number[], theirs: number[], most: number): boolean {
-  const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-  const ratio = median(ours) / median(theirs);
-  console.log(`${what}: ${ratio.toFixed(2)}x (${median(ours)} ms against ${median(theirs)} ms), at most ${most}x`);
-  return ratio <= most;
-}
-
 try {
   // The gateway's first turn loads much of its code.
   await round();
   const rounds = [];
   while (rounds.length < ROUNDS) rounds.push(await round());
-  const met = [];
+  const compare = (what: string, ours, theirs, bar: { most?: number }): void => {
+    const [a, b] = [ours, theirs].map((pick) => median(rounds.map(pick)));
+    report(what, a / b, bar, `${ms(a)} / ${ms(b)}`);
+  };
+  // A gateway keeps the runner up, so it is cold only for the first job, or after `deputy runner stop`.
   for (const runner of ['warm', 'cold'] as const) {
-    met.push(
-      report(
-        `${runner} runner, start card against the assistant's instant answer`,
-        rounds.map((one) => one[runner].acknowledged),
-        rounds.map((one) => one.assistantMs),
-        MOST.acknowledged,
-      ),
-      report(
-        `${runner} runner, first model call against bare Claude Code plus the gateway's delivery`,
-        rounds.map((one) => one[runner].firstCall),
-        rounds.map((one) => one.bareMs + one[runner].delivery),
-        MOST.firstCall,
-      ),
+    compare(
+      `Start card, ${runner} runner, times the assistant's instant answer`,
+      (one) => one[runner].acknowledged,
+      (one) => one.assistantMs,
+      runner === 'warm' ? { most: 1 } : {},
+    );
+    compare(
+      `First model call, ${runner} runner, times bare Claude Code plus the gateway's delivery`,
+      (one) => one[runner].firstCall,
+      (one) => one.bareMs + one[runner].delivery,
+      runner === 'warm' ? { most: 1.4 } : {},
     );
   }
-  process.exitCode = met.every(Boolean) ? 0 : 1;
 } finally {
   await gateway.stop();
   await Promise.all([deputy.close(), telegram.close(), assistant.close()]);

@@ -1,4 +1,4 @@
-// Usage: node bench/evidence.ts [--source FOLDER]. Without one, 40 MB of source is taken from node_modules.
+// Usage: npm run bench -- evidence [--source FOLDER]. Without one, 40 MB of source is taken from node_modules.
 import { execFileSync, spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
@@ -12,6 +12,7 @@ import { readTree } from '../src/audits/read.ts';
 import { Tree } from '../src/audits/tree.ts';
 import { bundleOf } from '../src/evidence/bundle.ts';
 import { verifyBundle } from '../src/evidence/verify.ts';
+import { ms, report } from './rig/measure.ts';
 
 const MB = 1024 * 1024;
 const QUESTIONS = [
@@ -34,11 +35,6 @@ async function fastest(rounds: number, ...runs: (() => unknown)[]): Promise<numb
   return least;
 }
 
-function report(name: string, figures: string, ratio: number, most: number): void {
-  console.log(`${ratio <= most ? 'ok  ' : 'OVER'} ${name}: ${figures}, ratio ${ratio.toFixed(2)} (at most ${most})`);
-  if (ratio > most) process.exitCode = 1;
-}
-
 async function verification(): Promise<void> {
   const { privateKey, publicKey } = generateKeyPairSync('ed25519');
   const runs = [10_000, 100_000].map((length) => {
@@ -59,12 +55,7 @@ async function verification(): Promise<void> {
   });
   // Ten small runs last as long as one large one, so that both pay for garbage collection and a busy machine alike.
   const [ten, large] = await fastest(3, () => Array.from({ length: 10 }, runs[0]), runs[1]);
-  report(
-    'verify 100,000 entries against 10,000',
-    `${large.toFixed(0)} ms, ${(ten / 10).toFixed(0)} ms`,
-    large / (ten / 10),
-    12,
-  );
+  report('Verifying 100,000 entries, times 10,000', large / (ten / 10), { most: 12 }, `${ms(large)} / ${ms(ten / 10)}`);
 }
 
 function sourceTree(megabytes: number): string {
@@ -91,12 +82,7 @@ async function search(folder: string): Promise<void> {
       return once(child, 'close');
     };
     const [ours, theirs] = await fastest(9, () => searchPassages(new Tree(folder, access), terms), bare);
-    report(
-      `search for ${terms.join(', ')} against ripgrep`,
-      `${ours.toFixed(0)} ms, ${theirs.toFixed(0)} ms`,
-      ours / theirs,
-      2,
-    );
+    report(`Search for ${terms.join(', ')}, times ripgrep`, ours / theirs, { most: 2 }, `${ms(ours)} / ${ms(theirs)}`);
   }
 }
 
@@ -117,6 +103,11 @@ else {
   const [large, small] = [folder, sourceTree(4)].map((tree) =>
     Number(execFileSync(process.execPath, [import.meta.filename, '--memory', tree])),
   );
-  report('peak memory on 40 MB against 4 MB', `${large.toFixed(0)} MB, ${small.toFixed(0)} MB`, large / small, 1.25);
+  report(
+    'Peak memory on 40 MB, times that on 4 MB',
+    large / small,
+    { most: 1.25 },
+    `${large.toFixed(0)} MB / ${small.toFixed(0)} MB`,
+  );
   await verification();
 }

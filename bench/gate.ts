@@ -1,4 +1,4 @@
-// Usage: node bench/gate.ts [data folder], after `npm ci` in bench/. Commands are classified, never run.
+// Usage: npm run bench -- gate [FOLDER]. Commands are classified, never run.
 import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';

@@ -1,7 +1,7 @@
 // How long a round of three seats takes, against its slowest seat alone. The agents are the real programs, and each of
-// their scripted models thinks for ten seconds. Build first. With --claude, all three seats are Claude Code.
-import { loadavg } from 'node:os';
+// their scripted models thinks for ten seconds. With --claude, all three seats are Claude Code.
 import { startTeam } from '../e2e/rig/team.ts';
+import { median, report } from './rig/measure.ts';
 
 const THINKING_MS = 10_000;
 const AGENTS = process.argv.includes('--claude') ? ['claude', 'claude', 'claude'] : ['claude', 'codex', 'gemini'];
@@ -29,10 +29,14 @@ try {
   for (const shift of AGENTS.keys())
     runs.push(await discover([...AGENTS.slice(shift), ...AGENTS.slice(0, shift)], THINKING_MS));
   console.table(runs);
-  const round = runs.map((run) => run.round).sort((a, b) => a - b)[1];
+  const round = median(runs.map((run) => run.round));
   const slowest = Math.max(...runs.map((run) => run.alone));
-  console.log(`Median round ${round} s / slowest seat alone ${slowest} s = ${(round / slowest).toFixed(2)}`);
-  console.log(`Load average: ${loadavg()[0].toFixed(1)}`);
+  report(
+    'A round of three seats, times the slowest alone',
+    round / slowest,
+    { most: 1.2 },
+    `${round} s / ${slowest} s`,
+  );
 } finally {
   await team.close();
 }
