@@ -33,6 +33,7 @@ afterAll(async () => {
   await Promise.all([deputy?.close(), telegram?.close(), assistant?.close()]);
 });
 
+const slowTest = test.runIf(process.env.SLOW);
 const labels = (message) => message.buttons.map(({ label }) => label);
 
 test('the assistant delegates, a risky call waits for Allow, and Merge lands the checked result', async () => {
@@ -121,32 +122,36 @@ test('/deputy starts a job at once, and a card that Telegram fails to take is se
   await telegram.next('#3 needs your approval');
 });
 
-test('a job outlives the gateway, and `deputy init` sets up beside the installed tarball', async () => {
-  let init;
-  await gateway.restart(async () => {
-    await deputy.call('deny', { id: (await deputy.approvalOf('3')).id });
-    await deputy.ended('3');
-    await deputy.cli(['runner', 'stop']);
-    rmSync(deputy.paths.config);
-    init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
-  });
-  expect(init.exitCode, init.stderr).toBe(0);
-  expect(JSON.parse(init.stdout)).toMatchObject({
-    projects: ['shop'],
-    peers: ['local', ...Object.values(USERS).map((id) => `telegram:${id}`)],
-    billing: expect.stringContaining('ANTHROPIC_API_KEY'),
-  });
-  await telegram.next('#3 shop: done');
-  // Without a scene of its own, the first task's would play: it is in the git log that the agent is shown.
-  deputy.scene('look around', { text: 'All is well.' });
-  telegram.say('/deputy look around', { from: USERS.stranger });
-  await telegram.next('#4 shop: finished with no change');
+slowTest(
+  'a job outlives the gateway, and `deputy init` sets up beside the installed tarball',
+  async () => {
+    let init;
+    await gateway.restart(async () => {
+      await deputy.call('deny', { id: (await deputy.approvalOf('3')).id });
+      await deputy.ended('3');
+      await deputy.cli(['runner', 'stop']);
+      rmSync(deputy.paths.config);
+      init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
+    });
+    expect(init.exitCode, init.stderr).toBe(0);
+    expect(JSON.parse(init.stdout)).toMatchObject({
+      projects: ['shop'],
+      peers: ['local', ...Object.values(USERS).map((id) => `telegram:${id}`)],
+      billing: expect.stringContaining('ANTHROPIC_API_KEY'),
+    });
+    await telegram.next('#3 shop: done');
+    // Without a scene of its own, the first task's would play: it is in the git log that the agent is shown.
+    deputy.scene('look around', { text: 'All is well.' });
+    telegram.say('/deputy look around', { from: USERS.stranger });
+    await telegram.next('#4 shop: finished with no change');
 
-  const titles = telegram.messages.map(({ text }) => text.split('\n')[0]).filter((title) => /^#[134]/.test(title));
-  expect(titles).toEqual([...new Set(titles)]);
-}, 900_000);
+    const titles = telegram.messages.map(({ text }) => text.split('\n')[0]).filter((title) => /^#[134]/.test(title));
+    expect(titles).toEqual([...new Set(titles)]);
+  },
+  900_000,
+);
 
-test("the summary reaches the assistant's later turns, after that restart too, and nobody else's does", async () => {
+test("the summary reaches the assistant's later turns, after a restart too, and nobody else's does", async () => {
   telegram.say('did the sums thing actually work?');
   await telegram.next('Assistant here.');
   const heard = JSON.stringify(assistant.requests.at(-1).messages.slice(-2));

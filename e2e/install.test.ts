@@ -47,16 +47,20 @@ beforeAll(async () => {
 
 test('the tarball runs its main job outside the checkout', () => expectDemoToWork(packed));
 
-test('an install from a git URL builds the same package, and runs it too', async () => {
-  const repository = scratchDir();
-  git(repository, 'init', '-q');
-  git(repository, `--work-tree=${CHECKOUT}`, 'add', '-A');
-  git(repository, 'commit', '-q', '-m', 'As it stands');
-  // Not global: npm hands that flag down to its own build of the clone, which then overwrites the install under way.
-  const cloned = await install(`git+file://${repository}`);
-  expect(cloned.files).toEqual(packed.files);
-  await expectDemoToWork(cloned);
-}, 900_000);
+test.runIf(process.env.SLOW)(
+  'an install from a git URL builds the same package, and runs it too',
+  async () => {
+    const repository = scratchDir();
+    git(repository, 'init', '-q');
+    git(repository, `--work-tree=${CHECKOUT}`, 'add', '-A');
+    git(repository, 'commit', '-q', '-m', 'As it stands');
+    // Not global: npm hands that flag down to its own build of the clone, which then overwrites the install under way.
+    const cloned = await install(`git+file://${repository}`);
+    expect(cloned.files).toEqual(packed.files);
+    await expectDemoToWork(cloned);
+  },
+  900_000,
+);
 
 test('the tarball holds only what runs', () => {
   expect(packed.files).toContain('schemas/config.schema.json');

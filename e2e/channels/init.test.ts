@@ -6,7 +6,7 @@ import { FIX, startDeputy } from '../rig/deputy.ts';
 import { startGateway } from '../rig/gateway.ts';
 import { startTelegram } from '../rig/telegram.ts';
 
-test('after `deputy init` alone, a gateway that was already running takes its first job', async () => {
+test('after `deputy init` alone, a gateway that was already running takes its first job; uninstall undoes it', async () => {
   const [deputy, telegram, assistant] = await Promise.all([startDeputy(), startTelegram(), startAssistantModel()]);
   rmSync(deputy.paths.home, { recursive: true });
   renameSync(deputy.projects, join(deputy.home, 'code'));
@@ -25,4 +25,9 @@ test('after `deputy init` alone, a gateway that was already running takes its fi
   telegram.say('/deputy fix add.js');
   await telegram.next('#1 shop · claude');
   await telegram.next('#1 shop: done');
+
+  const gone = await deputy.cli(['uninstall', '--json'], { env: gateway.terminalEnv });
+  expect(JSON.parse(gone.stdout)).toMatchObject({ removed: ['the OpenClaw plugin', 'the runner'], problems: [] });
+  const { plugins } = JSON.parse((await gateway.cli(['plugins', 'list', '--json'])).stdout);
+  expect(plugins.map(({ id }) => id)).not.toContain('deputy');
 }, 900_000);
