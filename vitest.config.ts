@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// `npm run test:all` sets SLOW. These files each start a gateway of their own, for which CI has no time.
+// `npm run test:all` sets SLOW. These files each start OpenClaw once more, for which CI has no time.
 const SLOW_FILES = ['e2e/channels/**', 'e2e/host-gate.test.ts', 'e2e/skills.test.ts'];
 
 export default defineConfig({
