@@ -8,6 +8,8 @@ const MB = 1024 * 1024;
 /** With less than this free, commands fail in ways that would be taken for the agent's or the project's fault. */
 const LEAST_FREE = 32 * MB;
 const RESERVE = 8 * MB;
+/** The reserve goes only below this. Given up sooner, it would go to whatever is filling the disk. */
+const LAST_FREE = MB;
 const LOOK_MS = 500;
 
 /** Watches the disk under Deputy's folder. It keeps a little space in reserve, to record and report that it is full. */
@@ -18,14 +20,16 @@ export class Disk {
   constructor(paths: DeputyPaths) {
     this.#home = paths.home;
     this.#reserve = join(paths.state, 'reserve');
-    this.tendReserve();
+    this.isFull();
   }
 
-  /** A full disk gives up the reserve. */
+  /** Each look also gives the reserve up, or makes it again. So look now and then, even while every job waits. */
   isFull(): boolean {
-    const full = this.#free() < LEAST_FREE;
-    if (full) rmSync(this.#reserve, { force: true });
-    return full;
+    const { bavail, bsize } = statfsSync(this.#home);
+    const free = bavail * bsize;
+    if (free < LAST_FREE) rmSync(this.#reserve, { force: true });
+    else if (free > LEAST_FREE + RESERVE && !existsSync(this.#reserve)) this.#refill();
+    return free < LEAST_FREE;
   }
 
   assertRoom(): void {
@@ -41,18 +45,15 @@ export class Disk {
     for (const deadline = Date.now() + ms; this.isFull(); await sleep(LOOK_MS, undefined, { signal })) {
       if (Date.now() > deadline) return false;
     }
-    this.tendReserve();
     return true;
   }
 
-  /** Gives the reserve up, or makes it again. The disk may fill while every job waits, so call it now and then. */
-  tendReserve(): void {
-    if (this.isFull() || existsSync(this.#reserve) || this.#free() < LEAST_FREE + RESERVE) return;
-    writeFileSync(this.#reserve, Buffer.alloc(RESERVE));
-  }
-
-  #free(): number {
-    const { bavail, bsize } = statfsSync(this.#home);
-    return bavail * bsize;
+  #refill(): void {
+    try {
+      writeFileSync(this.#reserve, Buffer.alloc(RESERVE));
+    } catch {
+      // The disk filled meanwhile, or the folder is gone. A later look tries again.
+      rmSync(this.#reserve, { force: true });
+    }
   }
 }
