@@ -26,6 +26,8 @@ const OFFLINE_ENV = {
   OPENCLAW_DISABLE_BONJOUR: '1',
   OPENCLAW_NO_AUTO_UPDATE: '1',
   OPENCLAW_NO_RESPAWN: '1',
+  // Else the process that we start is only a launcher, and the gateway outlives a SIGKILL of it.
+  OPENCLAW_PACKAGED_COMPILE_CACHE_RESPAWNED: '1',
   DO_NOT_TRACK: '1',
 };
 
@@ -117,6 +119,7 @@ export async function startGateway(options: GatewayOptions) {
       await exited;
       clearTimeout(impatience);
       process.off('exit', kill);
+      if (await isReady(port)) throw new Error('The gateway outlived the process that was ended.');
     };
   }
 
