@@ -139,7 +139,22 @@ export const FAULTS = {
   'kill -9 of the gateway': {
     lanes: ['chat'],
     points: ANYWHERE,
-    inject: (lane, release) => lane.gateway.restart(release, 'SIGKILL'),
+    async inject({ gateway }, release) {
+      const before = gateway.log().length;
+      await gateway.restart(release, 'SIGKILL');
+      // After three crashes in five minutes, OpenClaw takes no messages until it is told to. It still sends them.
+      if (gateway.log().slice(before).includes('restart-loop breaker tripped')) {
+        await gateway.cli([
+          'gateway',
+          'call',
+          'channels.start',
+          '--params',
+          '{"channel":"telegram"}',
+          '--timeout',
+          '60000',
+        ]);
+      }
+    },
   },
   'a chat service that is down': {
     lanes: ['chat'],
