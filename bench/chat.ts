@@ -81,9 +81,9 @@ try {
   await round();
   const rounds = [];
   while (rounds.length < ROUNDS) rounds.push(await round());
-  const compare = (what: string, ours, theirs, bar: { most?: number }): void => {
+  const compare = (what: string, ours, theirs, most: number): void => {
     const [a, b] = [ours, theirs].map((pick) => median(rounds.map(pick)));
-    report(what, a / b, bar, `${ms(a)} / ${ms(b)}`);
+    report(what, a / b, { most }, `${ms(a)} / ${ms(b)}`);
   };
   // A gateway keeps the runner up, so it is cold only for the first job, or after `deputy runner stop`.
   for (const runner of ['warm', 'cold'] as const) {
@@ -91,13 +91,13 @@ try {
       `Start card, ${runner} runner, times the assistant's instant answer`,
       (one) => one[runner].acknowledged,
       (one) => one.assistantMs,
-      runner === 'warm' ? { most: 1 } : {},
+      1,
     );
     compare(
       `First model call, ${runner} runner, times bare Claude Code plus the gateway's delivery`,
       (one) => one[runner].firstCall,
       (one) => one.bareMs + one[runner].delivery,
-      runner === 'warm' ? { most: 1.4 } : {},
+      1.4,
     );
   }
 } finally {

@@ -22,7 +22,7 @@ export async function inTurn(rounds: number, ...measures: (() => Promise<number>
 /** Prints a figure beside its bar. One that misses it sets the exit code. */
 export function report(what: string, figure: number, bar: { most?: number; least?: number }, detail: string): void {
   const met = figure <= (bar.most ?? Infinity) && figure >= (bar.least ?? -Infinity);
-  const wanted = Object.entries(bar).map(([side, limit]) => `at ${side} ${limit}`)[0] ?? 'no bar';
+  const wanted = bar.most === undefined ? `at least ${bar.least}` : `at most ${bar.most}`;
   const load = `load ${loadavg()[0].toFixed(1)}`;
   console.log(`${met ? 'ok  ' : 'MISS'} ${what}: ${+figure.toFixed(2)} (${wanted}). ${detail}; ${load}`);
   if (!met) process.exitCode = 1;
