@@ -77,20 +77,24 @@ function spell(value: unknown, put: (text: string) => void): void {
   if (typeof value === 'string' && !value.isWellFormed()) throw new Error('a text has half a surrogate pair');
   if (value === null || typeof value !== 'object') {
     put(JSON.stringify(value));
-    return;
-  }
-  const keys = Array.isArray(value) ? null : Object.keys(value).sort(byCodePoint);
-  put(keys ? '{' : '[');
-  for (let index = 0; index < (keys ?? (value as unknown[])).length; index++) {
-    const key = keys?.[index] ?? index;
-    if (index > 0) put(',');
-    if (keys) {
+  } else if (Array.isArray(value)) {
+    put('[');
+    for (const [index, item] of value.entries()) {
+      if (index > 0) put(',');
+      spell(item, put);
+    }
+    put(']');
+  } else {
+    const fields = Object.entries(value).sort(([a], [b]) => byCodePoint(a, b));
+    put('{');
+    for (const [index, [key, field]] of fields.entries()) {
+      if (index > 0) put(',');
       spell(key, put);
       put(':');
+      spell(field, put);
     }
-    spell((value as Record<string, unknown>)[key], put);
+    put('}');
   }
-  put(keys ? '}' : ']');
 }
 
 export function sha256(data: string | Uint8Array): string {
