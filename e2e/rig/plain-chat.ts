@@ -1,8 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { Courier } from '../../src/openclaw/courier.ts';
-import { listen } from '../../src/openclaw/listener.ts';
+import { registerInbound } from '../../src/openclaw/inbound.ts';
 import { Messenger } from '../../src/openclaw/messenger.ts';
 import { Responder } from '../../src/openclaw/responder.ts';
 import { Inbox } from './loopback.ts';
+
+const SESSION = 'agent:main:signal:group:room';
+const HOST = { dispatcher: { sendFinalReply: () => true, getQueuedCounts() {} }, recordProcessed() {}, markIdle() {} };
 
 /** The plugin's own parts with no gateway around them, in one room of a channel that has no buttons. */
 export function openPlainChat(client) {
@@ -20,7 +24,18 @@ export function openPlainChat(client) {
       return { status: 'sent', results: [{ messageId: id }] };
     },
   );
-  const responder = new Responder(client, messenger);
+  let dispatch, command;
+  function boot() {
+    const api = {
+      logger,
+      on(name, hook) {
+        if (name === 'reply_dispatch') dispatch = hook;
+      },
+      registerCommand: ({ handler }) => (command = handler),
+    };
+    registerInbound(api, client, new Responder(client, messenger), () => false);
+  }
+  boot();
   // Nobody types faster than the courier records a card, but a test does.
   let recorded;
   const watched = {
@@ -42,15 +57,20 @@ export function openPlainChat(client) {
     next: inbox.next.bind(inbox),
     skipAll: inbox.skipAll.bind(inbox),
     callerOf,
-    /** Returns whether Deputy took the message, which otherwise goes to the assistant. */
-    async say(text, { from = 'owner', replyTo } = {}) {
+    /** Returns whether Deputy took the message, which otherwise goes to the assistant. A command comes with no id. */
+    async say(text, { from = 'owner', replyTo, id = randomUUID() } = {}) {
       await recorded?.catch(() => {});
-      if (text.startsWith('/deputy'))
-        return (await responder.toTyped(text.slice('/deputy'.length), callerOf(from))) === '';
-      const meant = await listen(client, callerOf(from), { text, replyTo });
-      if (meant?.command) await responder.to(meant.command, callerOf(from), meant.language);
-      return Boolean(meant?.command);
+      if (text.startsWith('/deputy')) {
+        const context = { channel: 'signal', senderId: from, sessionKey: SESSION, to: 'room', commandBody: text };
+        return (await command(context)).suppressReply === true;
+      }
+      const quoted = { ReplyToId: replyTo?.id, ReplyToBody: replyTo?.text };
+      const ctx = { RawBody: text, MessageSid: id, SenderId: from, SessionKey: SESSION, ...quoted };
+      const event = { ctx, originatingChannel: 'signal', originatingTo: 'room', sendPolicy: 'allow' };
+      return (await dispatch(event, HOST)) !== undefined;
     },
+    /** Messages now reach a plugin that remembers nothing, as after a crash. */
+    reboot: boot,
     failNextSends(count) {
       failures = count;
     },

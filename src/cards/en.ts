@@ -171,6 +171,7 @@ export const en = {
   answered: (job: string, answer: string) => `Told #${job}: ${answer}`,
   working: (job: string) => `Working on #${job}. I'll tell you how it went.`,
   updating: (job: string) => `#${job} went back to its agent, to take in the newer commits.`,
+  cameTwice: 'That message reached me more than once, and I acted on it once. If you meant it twice, send it again.',
   several: 'Which one? Several things wait for you. Press a button, or reply to the card that you mean.',
   pressNeeded: 'To allow this, press its button. Nothing was allowed yet.',
   stopWhich: 'Stop which one?',

@@ -159,6 +159,7 @@ export const zh: Words = {
   answered: (job, answer) => `已告诉 #${job}：${answer}`,
   working: (job) => `正在处理 #${job}，有结果就告诉你。`,
   updating: (job) => `#${job} 已交回代理，合入新的提交。`,
+  cameTwice: '这条消息重复送达了，我只处理了一次。如果你确实要再来一次，请重新发送。',
   several: '你指哪一个？有几件事在等你。请按按钮，或回复对应的卡片。',
   pressNeeded: '要允许这个操作，请按它的按钮。目前还没有允许。',
   stopWhich: '停止哪一个？',

@@ -26,6 +26,8 @@ export interface Caller {
   conversation?: string;
   /** The terminal's folder, which says what project is meant. */
   cwd?: string;
+  /** Names a chat message that may be handed over more than once. */
+  message?: string;
 }
 
 /** The terminal, OpenClaw's TUI as its owner, and MCP over stdio. */

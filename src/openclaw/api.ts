@@ -45,6 +45,7 @@ export interface Hooks {
 
 export interface ReceivedEvent {
   content: string;
+  messageId?: string;
   threadId?: string | number;
   replyToId?: string;
   replyToBody?: string;

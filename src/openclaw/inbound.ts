@@ -6,6 +6,7 @@ import type { DispatchEvent, PluginApi } from './api.ts';
 import { commandCaller, messageCaller, receivedCaller } from './caller.ts';
 import { withFeishuThread } from './feishu-thread.ts';
 import { type Heard, listen } from './listener.ts';
+import { Repeats } from './repeats.ts';
 import type { Responder } from './responder.ts';
 
 const COMMAND = /^\/deputy(?:@\w+)?(?::|\s|$)/i;
@@ -18,25 +19,28 @@ export function registerInbound(
   responder: Responder,
   isAbortWord: (text: string) => boolean,
 ): void {
+  const repeats = new Repeats(client, api.logger);
+
   /** Null if the message is left to the assistant, as it is when Deputy is broken. */
   async function claim(heard: Heard, caller: Caller): Promise<string | null> {
     const meant = await listen(client, caller, heard).catch((error) => {
       api.logger.warn(`Deputy left a message to the assistant: ${messageOf(error)}`);
       return null;
     });
-    return meant?.command ? responder.to(meant.command, caller, meant.language) : null;
+    return meant?.command ? responder.to(meant.command, caller, meant.language, meant.isRepeat) : null;
   }
 
-  async function take(event: DispatchEvent): Promise<string | null> {
-    const { BodyForCommands, RawBody, WasMentioned, ReplyToId, ReplyToBody, media = [] } = event.ctx;
+  function take(event: DispatchEvent): Promise<string | null> {
+    const { BodyForCommands, RawBody, MessageSid, WasMentioned, ReplyToId, ReplyToBody, media = [] } = event.ctx;
     const body = (BodyForCommands ?? RawBody ?? '').trim();
     const text = WasMentioned ? body.replace(LEADING_MENTION, '') : body;
-    const caller = messageCaller(event);
-    if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
-    if (isAbortWord(text)) return null;
-    const claimed = await claim({ text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 }, caller);
-    // Whatever kept it from being heard, a GSD command gets its error and never goes to the model.
-    return claimed ?? (gsdCommandIn(text) ? responder.toTyped(text, caller) : null);
+    const heard = { text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 };
+    return repeats.guard(messageCaller(event), { id: MessageSid, text }, async (caller) => {
+      if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
+      if (isAbortWord(text)) return null;
+      // Whatever kept it from being heard, a GSD command gets its error and never goes to the model.
+      return (await claim(heard, caller)) ?? (gsdCommandIn(text) ? responder.toTyped(text, caller) : null);
+    });
   }
 
   // Of the hooks that can claim a message, only this one is told the chat's address and thread. It also gets buttons.
@@ -53,7 +57,10 @@ export function registerInbound(
   api.on('message_received', async (event, context) => {
     const text = event.content.trim().replace(LEADING_MENTION, '');
     if (!isAbortWord(text)) return;
-    await claim({ text, replyTo: replyOf(event.replyToId, event.replyToBody) }, receivedCaller(event, context));
+    const heard = { text, replyTo: replyOf(event.replyToId, event.replyToBody) };
+    await repeats.guard(receivedCaller(event, context), { id: event.messageId, text }, (caller) =>
+      claim(heard, caller),
+    );
   });
 
   // A channel's own command menu calls this, and skips the hooks.
@@ -64,8 +71,9 @@ export function registerInbound(
     // Deputy has its own lists, and its refusal names the line to add.
     requireAuth: false,
     async handler(context) {
-      const text = await responder.toTyped(context.commandBody.trim().replace(COMMAND, ''), commandCaller(context));
-      return text ? { text } : { suppressReply: true };
+      const text = context.commandBody.trim().replace(COMMAND, '');
+      const unsent = await repeats.guard(commandCaller(context), { text }, (caller) => responder.toTyped(text, caller));
+      return unsent ? { text: unsent } : { suppressReply: true };
     },
   });
 }

@@ -2,13 +2,12 @@ import { existsSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
 import { overseesAll, refusalFor } from '../core/access.ts';
 import { type Caller, isActive, peerName } from '../core/job.ts';
-import type { Language } from '../core/route.ts';
-import type { Command } from '../routing/command.ts';
 import { gsdCommandIn } from '../routing/gsd-command.ts';
 import { intentOf } from '../routing/intent.ts';
 import { route } from '../routing/route.ts';
 import { shortReplyOf } from '../routing/short-replies.ts';
 import { routingFor } from '../runner/intake/projects.ts';
+import type { Meaning } from '../runner/operations/conversation.ts';
 import { readConfig } from '../store/config-file.ts';
 import { leftBehindFor } from './memory.ts';
 
@@ -27,7 +26,7 @@ export async function listen(
   client: Client,
   caller: Caller,
   { text, replyTo, hasFiles = false }: Heard,
-): Promise<{ command: Command | null; language: Language } | null> {
+): Promise<Meaning | null> {
   if (caller.via !== 'person' || !existsSync(client.paths.config)) return null;
   const config = readConfig(client.paths.config);
   const mayStart = refusalFor(config, caller) === null;

@@ -29,16 +29,18 @@ export class Responder {
   /** `text` is what followed `/deputy`, typed or from a button. */
   async toTyped(text: string, caller: Caller): Promise<string> {
     try {
-      const { command, language } = await this.#client.call('heard', { text, typed: true }, caller);
-      return await this.to(command ?? { verb: 'help' }, caller, language);
+      const { command, language, isRepeat } = await this.#client.call('heard', { text, typed: true }, caller);
+      return await this.to(command ?? { verb: 'help' }, caller, language, isRepeat);
     } catch (error) {
       const command = parseCommand(text, () => true);
       return this.#messenger.answer(caller, await this.#failure(error, command, caller, languageOf(text) ?? 'en'));
     }
   }
 
-  async to(command: Command, caller: Caller, language: Language): Promise<string> {
-    const answer = (cards: Card[]): Promise<string> => this.#messenger.answer(caller, cards);
+  async to(command: Command, caller: Caller, language: Language, isRepeat = false): Promise<string> {
+    // Someone who did mean the same words twice must not be left to think that they were acted on twice.
+    const preface = isRepeat ? [remarkCard(wordsIn(language).cameTwice)] : [];
+    const answer = (cards: Card[]): Promise<string> => this.#messenger.answer(caller, [...preface, ...cards]);
     const work = runCommand(command, { client: this.#client, caller, language }).catch((error) =>
       this.#failure(error, command, caller, language),
     );
@@ -47,7 +49,7 @@ export class Responder {
     if (cards) return answer(cards);
     // The chat takes no other message until we return, so the outcome follows by itself.
     const text = await answer([remarkCard(wordsIn(language).working(command.job), command.job)]);
-    void work.then(answer);
+    void work.then((outcome) => this.#messenger.answer(caller, outcome));
     return text;
   }
 

@@ -1,6 +1,7 @@
 import type { DeputyPaths } from '../core/paths.ts';
 import { installedVersion } from '../process/version.ts';
 import { logConsole } from './daemon/log.ts';
+import { Receipts } from './daemon/receipts.ts';
 import { Lifecycle } from './jobs/lifecycle.ts';
 import { Runs } from './jobs/runs.ts';
 import { Audits } from './oversight/audits.ts';
@@ -17,6 +18,7 @@ export interface Runner extends Services {
   host: HostGate;
   audits: Audits;
   webhooks: Webhooks;
+  receipts: Receipts;
   startedAt: string;
   /** Whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
   isOutdated(): boolean;
@@ -57,6 +59,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Pick<Runner, 'exit
     host,
     audits: new Audits(services),
     webhooks: new Webhooks(services),
+    receipts: new Receipts(services),
     startedAt: new Date().toISOString(),
     isOutdated,
     ...hosting,

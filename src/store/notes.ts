@@ -29,6 +29,8 @@ interface NoteKinds {
   shown: number;
   /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */
   chatted: number;
+  /** By a chat message that may come again, and then by operation: its result, as JSON. */
+  receipts: Record<string, Sealed>;
   /** By job, in a fleet: the files that it saved last, by their endings. */
   document: Record<string, string>;
   /** By requester and conversation: what their editor shows, as JSON. */

@@ -15,6 +15,7 @@ export const callerSchema = z.object({
     .optional(),
   conversation: z.string().optional(),
   cwd: z.string().optional(),
+  message: z.string().optional(),
 });
 
 export function findOperation(name: string): Operation {
@@ -42,10 +43,12 @@ export async function dispatch(name: string, raw: unknown, call: Call): Promise<
     throw new DeputyError('refused', refusal);
   }
   // Looking frees the reserve, so that an answer or a stop can be recorded on a disk that has just filled up.
-  const { disk } = call.runner;
+  const { disk, receipts } = call.runner;
   const isFull = disk.isFull();
+  const { message } = call.caller;
+  const work = (): Promise<unknown> => operation.handle(input.data, call);
   try {
-    return await operation.handle(input.data, call);
+    return await (operation.once && message ? receipts.once(message, name, work) : work());
   } catch (error) {
     throw isFull && !(error instanceof DeputyError) ? disk.fullError() : error;
   }

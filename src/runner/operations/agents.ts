@@ -14,6 +14,7 @@ export const agents = {
     tool: 'deputy_handover',
     description: 'Give an unfinished job, such as one at a quota, to another agent, if the user asks for that.',
     access: 'member',
+    once: true,
     input: z.object({
       job: jobName,
       agent: z.string().trim().toLowerCase().describe('claude, codex, gemini or another.'),

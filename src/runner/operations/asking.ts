@@ -49,6 +49,7 @@ export const asking = {
   approve: operation({
     description: 'Allow an action that waits.',
     access: 'person',
+    once: true,
     input: z.object({
       id: askId,
       forJob: z.boolean().default(false).describe('Also allow this kind of action for the rest of the job.'),
@@ -60,6 +61,7 @@ export const asking = {
   deny: operation({
     description: 'Deny an action that waits. The reason goes to the agent.',
     access: 'member',
+    once: true,
     input: z.object({ id: askId, reason: limitedText.optional() }),
     handle: async ({ id, reason }, call) =>
       (await call.runner.desk.decide(id, 'deny', await answerer(id, call), reason)).approval,
@@ -69,6 +71,7 @@ export const asking = {
     tool: 'deputy_answer',
     description: "Pass on the user's answer to a question that a job asked them. Never answer in their place.",
     access: 'member',
+    once: true,
     input: z.object({ id: askId, text: words.describe("An option's number, or the user's words.") }),
     async handle({ id, text }, call) {
       const { question, answer } = await call.runner.desk.answer(id, text, await answerer(id, call));

@@ -17,6 +17,14 @@ import { visibleJobs } from './reading.ts';
 
 const RECENT_JOBS = 50;
 
+/** What a message asks of Deputy. */
+export interface Meaning {
+  command: Command | null;
+  language: Language;
+  /** It has been heard before, and this is what it meant then. */
+  isRepeat?: boolean;
+}
+
 export const conversation = {
   overview: operation({
     tool: 'deputy_overview',
@@ -68,8 +76,11 @@ export const conversation = {
       replyTo: z.string().optional().describe('The id of the message replied to.'),
       hasContext: z.boolean().default(false).describe('It quotes a message or carries a file.'),
     }),
-    async handle({ text, typed, replyTo, hasContext }, call): Promise<{ command: Command | null; language: Language }> {
+    async handle({ text, typed, replyTo, hasContext }, call): Promise<Meaning> {
       const { runner, caller } = call;
+      // Read afresh, an old "yes" would answer whatever waits now.
+      const before = caller.message && ((await runner.receipts.find(caller.message, 'heard')) as Meaning | undefined);
+      if (before) return { ...before, isRepeat: true };
       const { notes } = runner.store;
       const { config } = runner.settings.current();
       const command = typed
@@ -83,8 +94,18 @@ export const conversation = {
       const language = isProse && /\s|\P{ASCII}/u.test(text) ? languageOf(text) : undefined;
       if (language) await notes.set('language', peerName(caller), language);
       if (!command && !text.startsWith('/')) await notes.set('chatted', noteKey(caller), Date.now());
-      return { command, language: language ?? (await notes.get('language', peerName(caller))) ?? 'en' };
+      const meaning = { command, language: language ?? (await notes.get('language', peerName(caller))) ?? 'en' };
+      if (command && caller.message) await runner.receipts.keep(caller.message, 'heard', meaning);
+      return meaning;
     },
+  }),
+
+  settled: operation({
+    description: 'Drop the receipts of a chat message that can no longer come again.',
+    access: 'surface',
+    passive: true,
+    input: z.object({ message: z.string() }),
+    handle: ({ message }, { runner }) => runner.receipts.drop(message),
   }),
 };
 

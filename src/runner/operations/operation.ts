@@ -27,6 +27,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output = unk
   tool?: string;
   /** It starts a job, and returns `Started`. Each surface says how the result will arrive. */
   starts?: boolean;
+  /** A chat can ask for it, and it changes something. So a message that comes again gets the first result. */
+  once?: boolean;
   /** It only watches, so it does not keep an idle runner alive. */
   passive?: boolean;
   handle(input: z.output<Input>, call: Call): Promise<Output>;

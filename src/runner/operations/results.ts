@@ -30,6 +30,7 @@ export const results = {
   merge: operation({
     description: "Merge a job's result into the branch that it started from.",
     access: 'person',
+    once: true,
     input: oneJob.extend({ force: z.boolean().default(false).describe('Merge even if the checks fail.') }),
     handle: async ({ job, force }, call) =>
       call.runner.landing.merge((await jobFor(job, call)).id, peerName(call.caller), force),
@@ -38,6 +39,7 @@ export const results = {
   pr: operation({
     description: "Push a job's branch and open a pull request.",
     access: 'person',
+    once: true,
     input: oneJob,
     handle: async ({ job }, call) =>
       call.runner.landing.pullRequest((await jobFor(job, call)).id, peerName(call.caller)),
@@ -46,6 +48,7 @@ export const results = {
   undo: operation({
     description: "Revert a job's merge with a new commit.",
     access: 'person',
+    once: true,
     input: oneJob,
     handle: async ({ job }, call) => call.runner.landing.undo((await jobFor(job, call)).id, peerName(call.caller)),
   }),
@@ -53,6 +56,7 @@ export const results = {
   discard: operation({
     description: "Delete a job's clone and branch.",
     access: 'person',
+    once: true,
     input: oneJob,
     handle: async ({ job }, call) => call.runner.landing.discard((await jobFor(job, call)).id, peerName(call.caller)),
   }),
@@ -60,6 +64,7 @@ export const results = {
   restore: operation({
     description: "Put a job's files back as they were at a checkpoint.",
     access: 'person',
+    once: true,
     input: oneJob.extend({ checkpoint: z.coerce.number().int().min(1) }),
     async handle({ job, checkpoint }, call) {
       const { store, landing } = call.runner;

@@ -33,6 +33,7 @@ export const steering = {
     tool: 'claude_delegate',
     description: 'Hand a coding task to a coding agent, which works in a private clone of the project.',
     access: 'member',
+    once: true,
     starts: true,
     input: z.object({
       task: requestText.describe("What to build or fix, in the user's own words."),
@@ -53,6 +54,7 @@ export const steering = {
   choose: operation({
     description: 'Start the task that was waiting to hear its project.',
     access: 'member',
+    once: true,
     input: z.object({ project: z.string().min(1).describe('Its name, or its number in the list.') }),
     handle: async ({ project }, call) => started(await call.runner.lifecycle.choose(project, call.caller), call),
   }),
@@ -62,6 +64,7 @@ export const steering = {
     description:
       "Send a follow-up to a job's agent. It joins the same session and branch, also after the job has ended.",
     access: 'member',
+    once: true,
     input: z.object({ job: jobName, text: words.describe('What to add or change.') }),
     handle: ({ job, text }, call) => steer(job, call, (id) => call.runner.lifecycle.reply(id, text, call.caller)),
   }),
@@ -70,6 +73,7 @@ export const steering = {
     tool: 'deputy_stop',
     description: 'Stop a job. Its work so far is kept on its branch.',
     access: 'member',
+    once: true,
     input: oneJob,
     handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.stop(id)),
   }),
@@ -78,6 +82,7 @@ export const steering = {
     tool: 'deputy_resume',
     description: 'Go on with a job that was stopped, failed, ran out of time or is parked.',
     access: 'member',
+    once: true,
     input: oneJob,
     handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.resume(id, call.caller)),
   }),
@@ -85,6 +90,7 @@ export const steering = {
   method: operation({
     description: 'Start a job over with another method, in the same clone.',
     access: 'member',
+    once: true,
     input: z.object({ job: jobName, method: z.string() }),
     handle: ({ job, method }, call) =>
       steer(job, call, (id) => call.runner.lifecycle.changeMethod(id, method, call.caller)),
@@ -93,6 +99,7 @@ export const steering = {
   update: operation({
     description: "Send a job back to its agent to merge in the base's newer commits and settle the conflicts.",
     access: 'member',
+    once: true,
     input: oneJob,
     handle({ job }, call) {
       const { landing, lifecycle } = call.runner;
