@@ -5,7 +5,7 @@ import { bash, HANG, startDeputy } from './rig/deputy.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
-// Messages that OpenClaw hands over again. `chat.test.ts` and the fault harness make the real gateway do it.
+// Messages that OpenClaw hands over late or again. `chat.test.ts` and the fault harness make the real gateway do it.
 
 const TWICE = 'reached me more than once';
 
@@ -28,18 +28,19 @@ afterAll(async () => {
 
 const jobsFor = async (task) => (await deputy.call('jobs')).filter((job) => job.task === task);
 
-test('a "yes" that comes again does not allow the next action', async () => {
-  deputy.scene('leave two marks', bash('touch ~/one'), bash('touch ~/two'), HANG);
-  await chat.say('/deputy leave two marks');
-  await chat.next('touch ~/one');
-  await chat.say('yes', { id: 'first' });
-  await chat.next('touch ~/two');
+test('a "yes" that comes again, or comes late, does not allow the next action', async () => {
+  deputy.scene('pad both sides', bash('npm install --offline left-pad'), bash('npm install --offline right-pad'), HANG);
+  await chat.say('/deputy pad both sides');
+  await chat.next('npm install --offline left-pad');
+  await chat.say('yes', { id: 'first', sentAt: Date.now() - 999 });
+  const card = await chat.next('npm install --offline right-pad');
 
   chat.reboot();
   await chat.say('yes', { id: 'first' });
   await chat.next(TWICE);
   expect(await deputy.call('approvals')).toHaveLength(1);
-  await chat.say('yes', { id: 'second' });
+  expect(await chat.say('yes', { sentAt: Date.now() - 600_000 })).toBe(false);
+  await chat.say('yes', { sentAt: Date.now(), replyTo: card });
   expect(await deputy.call('approvals')).toEqual([]);
 });
 

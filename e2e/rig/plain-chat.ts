@@ -58,14 +58,14 @@ export function openPlainChat(client) {
     skipAll: inbox.skipAll.bind(inbox),
     callerOf,
     /** Returns whether Deputy took the message, which otherwise goes to the assistant. A command comes with no id. */
-    async say(text, { from = 'owner', replyTo, id = randomUUID() } = {}) {
+    async say(text, { from = 'owner', replyTo, id = randomUUID(), sentAt } = {}) {
       await recorded?.catch(() => {});
       if (text.startsWith('/deputy')) {
         const context = { channel: 'signal', senderId: from, sessionKey: SESSION, to: 'room', commandBody: text };
         return (await command(context)).suppressReply === true;
       }
       const quoted = { ReplyToId: replyTo?.id, ReplyToBody: replyTo?.text };
-      const ctx = { RawBody: text, MessageSid: id, SenderId: from, SessionKey: SESSION, ...quoted };
+      const ctx = { RawBody: text, MessageSid: id, Timestamp: sentAt, SenderId: from, SessionKey: SESSION, ...quoted };
       const event = { ctx, originatingChannel: 'signal', originatingTo: 'room', sendPolicy: 'allow' };
       return (await dispatch(event, HOST)) !== undefined;
     },

@@ -71,6 +71,8 @@ export interface DispatchEvent {
     SessionKey?: string;
     ChatType?: string;
     MessageSid?: string;
+    /** When it was written, in epoch milliseconds. */
+    Timestamp?: number;
     /** On Feishu, the first message of its thread or chain of replies. */
     RootMessageId?: string;
     WasMentioned?: boolean;

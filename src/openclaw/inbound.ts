@@ -31,10 +31,19 @@ export function registerInbound(
   }
 
   function take(event: DispatchEvent): Promise<string | null> {
-    const { BodyForCommands, RawBody, MessageSid, WasMentioned, ReplyToId, ReplyToBody, media = [] } = event.ctx;
+    const {
+      BodyForCommands,
+      RawBody,
+      MessageSid,
+      Timestamp,
+      WasMentioned,
+      ReplyToId,
+      ReplyToBody,
+      media = [],
+    } = event.ctx;
     const body = (BodyForCommands ?? RawBody ?? '').trim();
     const text = WasMentioned ? body.replace(LEADING_MENTION, '') : body;
-    const heard = { text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0 };
+    const heard = { text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0, sentAt: Timestamp };
     return repeats.guard(messageCaller(event), { id: MessageSid, text }, async (caller) => {
       if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
       if (isAbortWord(text)) return null;

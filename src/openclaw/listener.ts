@@ -19,13 +19,14 @@ export interface Heard {
   text: string;
   replyTo?: { id: string; text?: string };
   hasFiles?: boolean;
+  sentAt?: number;
 }
 
 /** What a plain message asks of Deputy, if anything. It starts a runner only for a message that needs one. */
 export async function listen(
   client: Client,
   caller: Caller,
-  { text, replyTo, hasFiles = false }: Heard,
+  { text, replyTo, hasFiles = false, sentAt }: Heard,
 ): Promise<Meaning | null> {
   if (caller.via !== 'person' || !existsSync(client.paths.config)) return null;
   const config = readConfig(client.paths.config);
@@ -33,7 +34,7 @@ export async function listen(
   if (!mayStart && !overseesAll(config, caller)) return null;
 
   const hasContext = hasFiles || Boolean(replyTo?.text);
-  const input = { text, replyTo: replyTo?.id, hasContext };
+  const input = { text, replyTo: replyTo?.id, hasContext, sentAt };
   const routed = mayStart ? route(text, routingFor(config)) : null;
   const isShort = shortReplyOf(text) !== undefined;
   const looksOurs =

@@ -20,16 +20,20 @@ export class Disk {
   constructor(paths: DeputyPaths) {
     this.#home = paths.home;
     this.#reserve = join(paths.state, 'reserve');
-    this.isFull();
+    this.tendReserve();
   }
 
-  /** Each look also gives the reserve up, or makes it again. So look now and then, even while every job waits. */
-  isFull(): boolean {
+  /** Gives the reserve up, or makes it again, and returns the free bytes. Call it now and then, even while all jobs wait. */
+  tendReserve(): number {
     const { bavail, bsize } = statfsSync(this.#home);
     const free = bavail * bsize;
     if (free < LAST_FREE) rmSync(this.#reserve, { force: true });
     else if (free > LEAST_FREE + RESERVE && !existsSync(this.#reserve)) this.#refill();
-    return free < LEAST_FREE;
+    return free;
+  }
+
+  isFull(): boolean {
+    return this.tendReserve() < LEAST_FREE;
   }
 
   assertRoom(): void {

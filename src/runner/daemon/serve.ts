@@ -107,7 +107,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   // One job's stray failure must not take down the others.
   process.on('unhandledRejection', (error) => console.error(error));
   setInterval(exitIfUnused, WATCH_MS);
-  setInterval(async () => runner.disk.isFull(), WATCH_MS);
+  setInterval(async () => runner.disk.tendReserve(), WATCH_MS);
   setInterval(() => runner.landing.sweep(), SWEEP_MS);
   setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
   setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);

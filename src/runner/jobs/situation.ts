@@ -14,9 +14,19 @@ import { viewOf } from './job-view.ts';
 /** How many ended jobs a conversation is reminded of. */
 const REMEMBERED = 5;
 const SEARCHED = 200;
+/** A chat service may round a message's time down to the second, and its clock is not ours. */
+const CLOCK_SLACK_MS = 3000;
 
-/** All that decides what this person's next message means. `replyTo` is the id of the message that it replies to. */
-export async function situationOf(services: Services, caller: Caller, replyTo?: string): Promise<Situation> {
+/**
+ * All that decides what this person's next message means. `replyTo` is the id of the message that it replies to, and
+ * `sentAt` is when it was written, in epoch milliseconds.
+ */
+export async function situationOf(
+  services: Services,
+  caller: Caller,
+  replyTo?: string,
+  sentAt = Date.now(),
+): Promise<Situation> {
   const { notes, asks } = services.store;
   const { config } = services.settings.current();
   const conversation = conversationOf(caller);
@@ -26,7 +36,8 @@ export async function situationOf(services: Services, caller: Caller, replyTo?: 
     // In a room, an approver's passing "yes" must not settle what someone else was asked.
     const isTheirs = maySteer(config, caller, ask.requester) && (ask.requester === me || conversation === me);
     const shownAt = isTheirs && (await notes.get('shown', cardKey(conversation, ask.id)));
-    if (shownAt) waiting.push({ ...askedOf(ask), shownAt });
+    // A message that waited out a gateway's restart is no answer to a card that was sent after it.
+    if (shownAt && shownAt <= sentAt + CLOCK_SLACK_MS) waiting.push({ ...askedOf(ask), shownAt });
   }
   const draft = await notes.get('draft', noteKey(caller));
   return {

@@ -75,8 +75,9 @@ export const conversation = {
       typed: z.boolean().default(false).describe('The text is what followed `/deputy`.'),
       replyTo: z.string().optional().describe('The id of the message replied to.'),
       hasContext: z.boolean().default(false).describe('It quotes a message or carries a file.'),
+      sentAt: z.number().optional().describe('When it was written, in epoch milliseconds.'),
     }),
-    async handle({ text, typed, replyTo, hasContext }, call): Promise<Meaning> {
+    async handle({ text, typed, replyTo, hasContext, sentAt }, call): Promise<Meaning> {
       const { runner, caller } = call;
       // Read afresh, an old "yes" would answer whatever waits now.
       const before = caller.message && ((await runner.receipts.find(caller.message, 'heard')) as Meaning | undefined);
@@ -87,7 +88,7 @@ export const conversation = {
         ? await typedCommand(text, call)
         : intentOf(
             { text, hasContext, route: refusalFor(config, caller) ? null : route(text, routingFor(config)) },
-            await situationOf(runner, caller, replyTo),
+            await situationOf(runner, caller, replyTo, sentAt),
           );
       // A button or a one-word answer says nothing of the language that someone wants.
       const isProse = command ? command.verb === 'start' || command.verb === 'reply' : true;
