@@ -122,6 +122,18 @@ test('/deputy starts a job at once, and a card that Telegram fails to take is se
   await telegram.next('#3 needs your approval');
 });
 
+test('a command that OpenClaw hands over again, since its answer could not be sent, is done once', async () => {
+  const retries = () => gateway.log().split('keeping for retry').length;
+  const before = retries();
+  telegram.outage(true);
+  telegram.say('/deputy reply 3 and sign it');
+  await deputy.eventually(() => expect(retries()).toBeGreaterThan(before));
+  telegram.outage(false);
+  await telegram.next('reached me more than once');
+  await telegram.next('Added to #3');
+  expect((await deputy.events('3')).filter(({ type }) => type === 'job.followup')).toHaveLength(1);
+});
+
 slowTest(
   'a job outlives the gateway, and `deputy init` sets up beside the installed tarball',
   async () => {
@@ -152,10 +164,13 @@ slowTest(
 );
 
 test("the summary reaches the assistant's later turns, after a restart too, and nobody else's does", async () => {
+  deputy.scene('count the files', { text: 'There are three.' });
+  telegram.say('/deputy count the files', { from: USERS.colleague });
+  await telegram.next(({ chat, text }) => chat === USERS.colleague && text.includes('finished with no change'));
   telegram.say('did the sums thing actually work?');
   await telegram.next('Assistant here.');
   const heard = JSON.stringify(assistant.requests.at(-1).messages.slice(-2));
   const { branch } = await deputy.call('show', { job: '1' });
   for (const fact of [branch, 'add.js', 'Fix add', '1 passed', 'merged']) expect(heard).toContain(fact);
-  expect(heard).not.toContain('look around');
+  expect(heard).not.toContain('count the files');
 });

@@ -3,10 +3,11 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { copyBuild } from '../rig/tarball.ts';
-import { POINTS } from './job.ts';
+import { MESSAGES, POINTS } from './job.ts';
 import { agentsOf } from './lane.ts';
 
 const ANYWHERE = [...POINTS, 'between'];
+const ANYWHERE_IN_CHAT = [...Object.keys(MESSAGES), ...ANYWHERE];
 const AGENT_RUNS = ['model', 'command', 'approval', 'question', 'repair'];
 const MODEL_ANSWERS = ['model', 'repair'];
 const PLAIN = ['sandbox', 'bare'];
@@ -138,7 +139,7 @@ export const FAULTS = {
   },
   'kill -9 of the gateway': {
     lanes: ['chat'],
-    points: ANYWHERE,
+    points: ANYWHERE_IN_CHAT,
     async inject({ gateway }, release) {
       const before = gateway.log().length;
       await gateway.restart(release, 'SIGKILL');
@@ -158,7 +159,7 @@ export const FAULTS = {
   },
   'a chat service that is down': {
     lanes: ['chat'],
-    points: ANYWHERE,
+    points: ANYWHERE_IN_CHAT,
     async inject({ telegram }, release) {
       telegram.outage(true);
       release();

@@ -3,7 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bash } from '../rig/deputy.ts';
 
-/** Where a job can be held, in the order in which it comes by. */
+/** The two ways to start a job from a chat. Each is also a point: the job exists, and its start card hangs. */
+export const MESSAGES = {
+  'a typed command': (count) => `/deputy Find answer ${count}`,
+  'a plain message': (count) => `fix the crash in src/answer${count}.ts`,
+};
+
+/** Where a job can be held after that, in the order in which it comes by. */
 export const POINTS = ['setup', 'model', 'command', 'approval', 'question', 'check', 'repair'];
 
 /**

@@ -27,7 +27,8 @@ export async function startLane(kind) {
     budget: { perDayUsd: 1000 },
   };
   const deputy = await startDeputy(settings, job.files, {}, main);
-  const lane = { kind, job, deputy, install, settings, inside: (path) => path, mostAgents: 0, branch: '', ends: [] };
+  const lane = { kind, job, deputy, install, settings, inside: (path) => path, ends: [] };
+  Object.assign(lane, { requests: 0, mostAgents: 0, branch: '' });
 
   deputy.decide((request) => {
     if (lane.branch) lane.mostAgents = Math.max(lane.mostAgents, agentsOf(lane).length);

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { FAULTS } from './faults.ts';
-import { POINTS } from './job.ts';
+import { MESSAGES, POINTS } from './job.ts';
 
 /** By default a step is tried again twice. */
 const MOST_RETRIED = 2;
 const MOST_IN_A_JOB = 3;
-const ORDER = ['between', ...POINTS];
+const ORDER = [...Object.keys(MESSAGES), 'between', ...POINTS];
 
 /** Every fault at every point where it can strike, in a seeded order, over and over until there are `count`. */
 export function planJobs(count, seed) {
@@ -36,6 +36,7 @@ function fits(injections) {
   return (
     injections.length <= MOST_IN_A_JOB &&
     new Set(points).size === points.length &&
+    points.filter((point) => point in MESSAGES).length <= 1 &&
     having('retried') <= MOST_RETRIED &&
     having('losesWork') <= 1 &&
     having('lasting') === (FAULTS[last.fault].lasting ? 1 : 0)

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { git } from '../rig/repository.ts';
 import { FAULTS } from './faults.ts';
+import { MESSAGES } from './job.ts';
 
 /** Only a hang takes this long. */
 const patiently = (look) => vi.waitFor(look, { timeout: 240_000, interval: 150 });
@@ -15,7 +16,7 @@ export async function runTrial(lane, injections) {
   const { deputy, job } = lane;
   job.reset(injections.map(({ point }) => point));
   deputy.model.requests.length = 0;
-  const { id, branch } = await startJob(lane);
+  const { id, branch } = await startJob(lane, injections[0]);
   Object.assign(lane, { branch, mostAgents: 0 });
   // Another installation's process, which looks much like one of this job's.
   const bystander = spawn('sleep', ['900'], { env: { PATH: process.env.PATH, DEPUTY_JOB: randomUUID() } });
@@ -36,6 +37,7 @@ export async function runTrial(lane, injections) {
 
   try {
     for (const { fault, point, delayMs, coin } of injections) {
+      if (point in MESSAGES) continue;
       if (point === 'between') await sleep(delayMs);
       else
         await patiently(async () =>
@@ -68,11 +70,21 @@ export async function runTrial(lane, injections) {
   await deputy.call('discard', { job: id });
 }
 
-async function startJob({ deputy, telegram }) {
+async function startJob(lane, { fault, point }) {
+  const { deputy, telegram } = lane;
+  const count = ++lane.requests;
   if (!telegram) return (await deputy.call('start', { task: 'Find the answer', method: 'simple' })).job;
-  telegram.say('/deputy Find the answer');
-  const card = await telegram.next(/^#\d+ shop · claude/);
-  return deputy.call('show', { job: /\d+/.exec(card.text)[0] });
+  const started = () => patiently(async () => (await lane.ask('show', { job: count })) ?? expect.fail('No job yet.'));
+  if (point in MESSAGES) {
+    const release = telegram.stall();
+    telegram.say(MESSAGES[point](count));
+    await started();
+    await FAULTS[fault].inject(lane, release);
+  } else {
+    telegram.say(Object.values(MESSAGES)[count % 2](count));
+    await telegram.next(`#${count} shop · claude`);
+  }
+  return started();
 }
 
 async function checkPromises(lane, id, injections) {
@@ -103,5 +115,11 @@ async function checkPromises(lane, id, injections) {
   expect(deputy.processesOf(branch), 'processes left').toEqual([]);
   expect(await deputy.call('evidence.status', { job: id })).toMatchObject({ status: 'verified' });
   expect(events.at(-1), 'the notice').toMatchObject({ type: 'job.ended', job: { status: 'success' } });
-  if (telegram) await telegram.next(`#${id} shop: done`, 240_000);
+  if (telegram) {
+    await telegram.next(`#${id} shop: done`, 240_000);
+    // A chat's messages are taken in order, so once this is answered, none is still to be handed over again.
+    telegram.say('/deputy help');
+    await telegram.next('Deputy hands coding tasks', 240_000);
+  }
+  expect((await deputy.call('jobs'))[0].id, 'one job for each request').toBe(String(lane.requests));
 }

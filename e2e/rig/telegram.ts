@@ -49,6 +49,7 @@ export async function startTelegram() {
   let updates: { update_id: number }[] = [];
   let lastId = 1000;
   let down = false;
+  let stalled: Promise<void> | undefined;
 
   function push(update: object): void {
     updates.push({ update_id: ++lastId, ...update });
@@ -99,6 +100,7 @@ export async function startTelegram() {
         sendJson(response, { ok: false, error_code, description }, error_code);
       try {
         const { fields, files } = await readBody<Fields>(request);
+        if (name.startsWith('send')) await stalled;
         if (down && name.startsWith('send')) return fail(502, 'Bad Gateway');
         sendJson(response, { ok: true, result: (await methods[name]?.(fields, files[0])) ?? true });
       } catch (error) {
@@ -138,6 +140,12 @@ export async function startTelegram() {
     /** While it lasts, whatever the bot sends gets a 502. */
     outage(on: boolean) {
       down = on;
+    },
+    /** Whatever the bot sends hangs, until the function that this returns is called. */
+    stall(): () => void {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      stalled = promise;
+      return resolve;
     },
     /** Its part of openclaw.json. */
     config: {
