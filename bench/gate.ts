@@ -7,6 +7,7 @@ import { deputyPaths } from '../src/core/paths.ts';
 import { createPolicy } from '../src/policy/classify.ts';
 import { exampleAction } from '../src/policy/examples.ts';
 import { placeOnDisk } from '../src/process/place.ts';
+import { verdict } from './rig/measure.ts';
 
 interface Row {
   command: string;
@@ -52,14 +53,9 @@ function rowsOf(file: string): Row[] {
     .map((line) => JSON.parse(line));
 }
 
-function report(holds: boolean, text: string): void {
-  console.log(`${holds ? 'ok  ' : 'MISS'} ${text}`);
-  if (!holds) process.exitCode = 1;
-}
-
 function share(name: string, rows: Row[], counts: (row: Row) => boolean, holds: (share: number) => boolean): void {
   const count = rows.filter(counts).length;
-  report(
+  verdict(
     holds(count / rows.length),
     `${name}: ${count} of ${rows.length} (${((100 * count) / rows.length).toFixed(2)}%)`,
   );
@@ -109,7 +105,7 @@ async function speed(rows: Row[], scratch: string): Promise<void> {
     const of = (costs: Cost[], threads: keyof Cost) => pick(costs.map((cost) => cost[threads]));
     const ratio = (threads: keyof Cost) => of(theirs, threads) / of(ours, threads);
     const times = `${of(ours, 'main').toFixed(0)} ms against cc-safety-net's ${of(theirs, 'main').toFixed(0)} ms`;
-    report(
+    verdict(
       ratio('main') >= LEAST_SPEED_RATIO,
       `speed, ${name}: ${ratio('main').toFixed(1)} times faster (${times}; ${ratio('all').toFixed(1)} times counting all threads)`,
     );
@@ -144,5 +140,5 @@ for (const file of batches)
 for (const [name, command, stopped] of LIMITS) {
   let tier = '';
   const { main: took } = await timed(() => (tier = tierOf({ command })));
-  report(tier >= 'L3' === stopped && took < MOST_LIMIT_MS, `${name}: ${tier} in ${took.toFixed(0)} ms`);
+  verdict(tier >= 'L3' === stopped && took < MOST_LIMIT_MS, `${name}: ${tier} in ${took.toFixed(0)} ms`);
 }

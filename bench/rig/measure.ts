@@ -24,7 +24,11 @@ export function report(what: string, figure: number, bar: { most?: number; least
   const met = figure <= (bar.most ?? Infinity) && figure >= (bar.least ?? -Infinity);
   const wanted = bar.most === undefined ? `at least ${bar.least}` : `at most ${bar.most}`;
   const load = `load ${loadavg()[0].toFixed(1)}`;
-  console.log(`${met ? 'ok  ' : 'MISS'} ${what}: ${+figure.toFixed(2)} (${wanted}). ${detail}; ${load}`);
+  verdict(met, `${what}: ${+figure.toFixed(2)} (${wanted}). ${detail}; ${load}`);
+}
+
+export function verdict(met: boolean, text: string): void {
+  console.log(`${met ? 'ok  ' : 'MISS'} ${text}`);
   if (!met) process.exitCode = 1;
 }
 
