@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
-import { git, writeFiles } from './rig/repository.ts';
+import { git, makeRepository, writeFiles } from './rig/repository.ts';
 
 const QUICK = { jobs: { maxConcurrent: 2 }, projects: { shop: { check: 'true' } } };
 const HANG = { delayMs: 600_000 };
@@ -69,6 +69,29 @@ test('a job goes on when its session has lost its last messages, and in a new on
   expect(JSON.stringify(deputy.model.requests.at(-1).body.messages)).toMatch(
     /taking this job over.*outlive the session/,
   );
+});
+
+test.each([
+  ['set-up', '.openclaw/worktree-setup.sh', 'repo'],
+  ['check', 'check.sh', 'check'],
+])('a %s whose folder is deleted under it has not failed, and is run again', async (what, script, folder) => {
+  const hold = join(deputy.root, 'hold');
+  const project = join(deputy.projects, what);
+  writeFileSync(hold, '');
+  makeRepository(project, { [script]: `#!/bin/sh\nwhile [ -e ${hold} ]; do sleep 0.05; done\ntest -e ${script}\n` });
+  deputy.configure({ projects: { check: { check: 'sh check.sh' } } });
+  deputy.scene(`lose the ${what}`, bash('touch made'));
+  const { id, branch } = (await deputy.call('start', { task: `lose the ${what}`, project })).job;
+  const types = async () => (await deputy.events(id)).map(({ type }) => type);
+  await deputy.eventually(async () => expect(await types()).toContain('check.started'));
+  rmSync(join(deputy.cloneOf(branch), '..', folder), { recursive: true, maxRetries: 9 });
+  rmSync(hold);
+
+  expect(await deputy.ended(id)).toMatchObject({ status: 'success', filesChanged: ['made'] });
+  expect((await types()).filter((type) => /retrying|agent.ended/.test(type)).sort()).toEqual([
+    'agent.ended',
+    'job.retrying',
+  ]);
 });
 
 test('an approval that nobody answers is denied', async () => {

@@ -24,7 +24,7 @@ export function ownerGit({ project, shadow }: Workspace, { kind }: Pick<Starting
 }
 
 /** A sandbox that starts in a deleted clone makes the folder again, with only its stand-ins in it. */
-export function cloneExists({ clone }: Workspace): boolean {
+export function cloneExists({ clone }: Pick<Workspace, 'clone'>): boolean {
   return existsSync(clone) && readdirSync(clone).some((name) => !SANDBOX_STAND_INS.includes(name));
 }
 

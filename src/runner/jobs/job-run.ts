@@ -75,7 +75,14 @@ async function work(services: Services, key: RunKey, step: Step, steps: Steps): 
   let justStored = false;
   const inClone: Step = (name, body) => {
     justStored = false;
-    return step(name, async (now, signal) => body(await ensureWorkspace(services, now, signal), signal));
+    return step(name, async (now, signal) => {
+      const ready = await ensureWorkspace(services, now, signal);
+      return body(ready, signal).catch((error) => {
+        // Whatever an agent makes of a clone that was deleted under it, the step is tried again in a new one.
+        new JobSite(services, ready).assertClone();
+        throw error;
+      });
+    });
   };
   const context: JobContext = {
     ...panelSteps(services, job, inClone),

@@ -178,8 +178,11 @@ export class JobSite {
     return async (command, cwd, extra) => {
       await this.#services.store.events.append(this.#job.id, { type: 'check.started', command });
       const result = await run(command, cwd, extra);
-      // A script that a stop cut short has not failed.
+      // A script that a stop cut short has not failed. One whose folder was deleted has neither failed nor passed.
       signal.throwIfAborted();
+      if (!cloneExists({ clone: cwd })) {
+        throw new DeputyError('unavailable', `${cwd} was deleted while \`${command}\` ran in it. Try again.`);
+      }
       return { ...result, output: await this.#services.redact(result.output) };
     };
   }

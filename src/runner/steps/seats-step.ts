@@ -4,6 +4,7 @@ import { readPrompt } from '../../process/prompt.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { budgetLeft } from '../jobs/budget.ts';
 import { JobEnd } from '../jobs/job-end.ts';
+import { JobSite } from '../jobs/job-site.ts';
 import type { Services } from '../services.ts';
 import { remember } from './memo.ts';
 import { runTurn } from './turn.ts';
@@ -42,8 +43,9 @@ export async function runSeatsStep(
     }),
   );
   signal.throwIfAborted();
-  // A seat that was ended for this cause has not failed, and must be asked again.
+  // A seat that was ended for one of these causes has not failed, and must be asked again.
   await services.governance.assertFitForJobs();
+  new JobSite(services, job).assertClone();
   await desk.lapseAll(job.id);
 
   const problems = results.map((result) => ('problem' in result ? result.problem : null));
