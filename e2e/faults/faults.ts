@@ -6,8 +6,7 @@ import { copyBuild } from '../rig/tarball.ts';
 import { MESSAGES, POINTS } from './job.ts';
 import { agentsOf } from './lane.ts';
 
-const ANYWHERE = [...POINTS, 'between'];
-const ANYWHERE_IN_CHAT = [...Object.keys(MESSAGES), ...ANYWHERE];
+const CHAT_POINTS = [...Object.keys(MESSAGES), ...POINTS];
 const AGENT_RUNS = ['model', 'command', 'approval', 'question', 'repair'];
 const MODEL_ANSWERS = ['model', 'repair'];
 const PLAIN = ['sandbox', 'bare'];
@@ -48,7 +47,7 @@ const mishap = (answer) => ({
 export const FAULTS = {
   'kill -9 of the runner': {
     lanes: [...PLAIN, 'chat'],
-    points: ANYWHERE,
+    points: POINTS,
     async inject(lane) {
       await killRunner(lane);
       if (lane.kind !== 'chat') await lane.deputy.cli(['runner', 'start']);
@@ -56,7 +55,7 @@ export const FAULTS = {
   },
   'ten clients start the runner': {
     lanes: PLAIN,
-    points: ANYWHERE,
+    points: POINTS,
     async inject(lane) {
       await killRunner(lane);
       const clients = Array.from({ length: 10 }, () => lane.deputy.cli(['runner', 'start', '--json']));
@@ -72,7 +71,7 @@ export const FAULTS = {
   },
   'SIGSTOP of the runner for 40 s': {
     lanes: PLAIN,
-    points: ANYWHERE,
+    points: POINTS,
     async inject(lane, release) {
       const pid = await runnerPid(lane);
       process.kill(pid, 'SIGSTOP');
@@ -83,7 +82,7 @@ export const FAULTS = {
   },
   'an upgrade': {
     lanes: PLAIN,
-    points: ANYWHERE,
+    points: POINTS,
     async inject(lane) {
       const { install, deputy } = lane;
       const version = `9.9.${Date.now()}`;
@@ -100,7 +99,7 @@ export const FAULTS = {
   'a 429': { ...mishap({ status: 429 }), retried: false },
   'a deleted workspace': {
     lanes: PLAIN,
-    points: ANYWHERE,
+    points: POINTS,
     retried: true,
     losesWork: true,
     inject({ deputy, branch, coin }) {
@@ -110,7 +109,7 @@ export const FAULTS = {
   },
   'a full disk': {
     lanes: ['disk'],
-    points: ANYWHERE,
+    points: POINTS,
     async inject(lane, release) {
       const mend = fillDisk(lane);
       release();
@@ -139,7 +138,7 @@ export const FAULTS = {
   },
   'kill -9 of the gateway': {
     lanes: ['chat'],
-    points: ANYWHERE_IN_CHAT,
+    points: CHAT_POINTS,
     async inject({ gateway }, release) {
       const before = gateway.log().length;
       await gateway.restart(release, 'SIGKILL');
@@ -159,7 +158,7 @@ export const FAULTS = {
   },
   'a chat service that is down': {
     lanes: ['chat'],
-    points: ANYWHERE_IN_CHAT,
+    points: CHAT_POINTS,
     async inject({ telegram }, release) {
       telegram.outage(true);
       release();

@@ -10,7 +10,10 @@ export const MESSAGES = {
 };
 
 /** Where a job can be held after that, in the order in which it comes by. */
-export const POINTS = ['setup', 'model', 'command', 'approval', 'question', 'check', 'repair'];
+export const POINTS = ['start', 'setup', 'model', 'command', 'approval', 'question', 'turn end', 'check', 'repair'];
+
+/** From these points the job runs on for a seeded moment, so that a fault also strikes between steps. */
+export const MOMENTS = ['start', 'turn end'];
 
 /**
  * One job that passes every kind of step: set-up, commands, an approval, a question, a failing check, a repair and a
@@ -36,8 +39,10 @@ export function faultJob(root) {
   const repair = [command('repair', 'echo right > answer.txt && git add -A && git commit -qm Repair --allow-empty')];
   const mishaps = [];
 
+  const reach = (point) => writeFileSync(file(`at-${point}`), '');
+
   async function wait(point) {
-    writeFileSync(file(`at-${point}`), '');
+    reach(point);
     while (existsSync(file(`hold-${point}`))) await sleep(50);
   }
 
@@ -61,7 +66,8 @@ export function faultJob(root) {
       const results = texts.filter((text, at) => at > Math.max(lost, failed) && text.includes('tool_result')).join();
       const next = (failed >= 0 ? repair : work).find(({ name }) => !results.includes(`did-${name}`));
       if (next?.name === 'daemon') await wait('model');
-      if (next?.name === 'repair') await wait('repair');
+      if (!next) reach('turn end');
+      if (next?.name === 'repair') await wait('turn end').then(() => wait('repair'));
       const turn = next ?? { text: 'Finished.' };
       return { ...turn, ...mishaps.shift() };
     },
@@ -70,6 +76,7 @@ export function faultJob(root) {
       rmSync(folder, { recursive: true, force: true });
       mkdirSync(folder);
       for (const name of ['trace', ...held.map((point) => `hold-${point}`)]) writeFileSync(file(name), '');
+      reach('start');
     },
     isAt: (point) => existsSync(file(`at-${point}`)),
     isHeld: (point) => existsSync(file(`hold-${point}`)),

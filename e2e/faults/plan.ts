@@ -5,7 +5,7 @@ import { MESSAGES, POINTS } from './job.ts';
 /** By default a step is tried again twice. */
 const MOST_RETRIED = 2;
 const MOST_IN_A_JOB = 3;
-const ORDER = [...Object.keys(MESSAGES), 'between', ...POINTS];
+const ORDER = [...Object.keys(MESSAGES), ...POINTS];
 
 /** Every fault at every point where it can strike, in a seeded order, over and over until there are `count`. */
 export function planJobs(count, seed) {

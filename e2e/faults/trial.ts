@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { git } from '../rig/repository.ts';
 import { FAULTS } from './faults.ts';
-import { MESSAGES } from './job.ts';
+import { MESSAGES, MOMENTS } from './job.ts';
 
 /** Only a hang takes this long. */
 const patiently = (look) => vi.waitFor(look, { timeout: 240_000, interval: 150 });
@@ -38,11 +38,10 @@ export async function runTrial(lane, injections) {
   try {
     for (const { fault, point, delayMs, coin } of injections) {
       if (point in MESSAGES) continue;
-      if (point === 'between') await sleep(delayMs);
-      else
-        await patiently(async () =>
-          expect((await attend())[point] || job.isAt(point) || (await outcome()), point).toBeTruthy(),
-        );
+      await patiently(async () =>
+        expect((await attend())[point] || job.isAt(point) || (await outcome()), point).toBeTruthy(),
+      );
+      if (MOMENTS.includes(point)) await sleep(delayMs);
       expect(await outcome(), `before ${point}`).toBeFalsy();
       lane.coin = () => coin;
       const mend = await FAULTS[fault].inject(lane, () => job.release(point));
