@@ -113,6 +113,12 @@ test('a command that was refused is tried afresh', async () => {
   expect(await jobsFor('write the notes')).toHaveLength(1);
 });
 
+test('a message that a command overtakes lets go of the gateway at once, and is still done', async () => {
+  const task = 'fix the crash in src/cart/tax.ts in shop';
+  expect(await chat.say(task, { abortSignal: AbortSignal.abort() })).toBe(false);
+  await deputy.eventually(async () => expect(await jobsFor(task)).toHaveLength(1));
+});
+
 test('a receipt outlives the runner', async () => {
   await chat.say('/deputy --project shop sort the cart');
   await deputy.cli(['runner', 'stop']);

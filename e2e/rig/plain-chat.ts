@@ -58,7 +58,7 @@ export function openPlainChat(client) {
     skipAll: inbox.skipAll.bind(inbox),
     callerOf,
     /** Returns whether Deputy took the message, which otherwise goes to the assistant. A command comes with no id. */
-    async say(text, { from = 'owner', replyTo, id = randomUUID(), sentAt } = {}) {
+    async say(text, { from = 'owner', replyTo, id = randomUUID(), sentAt, abortSignal } = {}) {
       await recorded?.catch(() => {});
       if (text.startsWith('/deputy')) {
         const context = { channel: 'signal', senderId: from, sessionKey: SESSION, to: 'room', commandBody: text };
@@ -67,7 +67,7 @@ export function openPlainChat(client) {
       const quoted = { ReplyToId: replyTo?.id, ReplyToBody: replyTo?.text };
       const ctx = { RawBody: text, MessageSid: id, Timestamp: sentAt, SenderId: from, SessionKey: SESSION, ...quoted };
       const event = { ctx, originatingChannel: 'signal', originatingTo: 'room', sendPolicy: 'allow' };
-      return (await dispatch(event, HOST)) !== undefined;
+      return (await dispatch(event, { ...HOST, abortSignal })) !== undefined;
     },
     /** Messages now reach a plugin that remembers nothing, as after a crash. */
     reboot: boot,

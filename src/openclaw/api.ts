@@ -96,6 +96,8 @@ export interface DispatchContext {
   dispatcher: { sendFinalReply(payload: { text: string }): boolean; getQueuedCounts(): ReplyCounts };
   recordProcessed(outcome: 'completed', details: { reason: string }): void;
   markIdle(reason: string): void;
+  /** Aborts when a command or a stop overtakes the message. */
+  abortSignal?: AbortSignal;
 }
 
 export interface DispatchResult {

@@ -1,3 +1,4 @@
+import { aborted } from 'node:util';
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
@@ -53,8 +54,11 @@ export function registerInbound(
   }
 
   // Of the hooks that can claim a message, only this one is told the chat's address and thread. It also gets buttons.
-  api.on('reply_dispatch', async (event, { dispatcher, recordProcessed, markIdle }) => {
-    const text = event.sendPolicy === 'allow' ? await take(withFeishuThread(event)) : null;
+  api.on('reply_dispatch', async (event, { dispatcher, recordProcessed, markIdle, abortSignal }) => {
+    if (event.sendPolicy !== 'allow') return undefined;
+    const taken = take(withFeishuThread(event));
+    // From an abort until we return, OpenClaw drops the session's messages. So the answer then goes on without it.
+    const text = await (abortSignal ? Promise.race([taken, aborted(abortSignal, taken).then(() => null)]) : taken);
     if (text === null) return undefined;
     const queuedFinal = text !== '' && dispatcher.sendFinalReply({ text });
     recordProcessed('completed', { reason: 'deputy' });
