@@ -24,7 +24,14 @@ for (const [kind, ownJobs] of Object.entries(Object.groupBy(jobs, ({ lane }) => 
     afterAll(() => lane?.close());
     for (const { injections } of ownJobs) {
       const title = injections.map(({ fault, point }) => `${fault} at ${point}`).join(', then ');
-      test(title, { concurrent: false, timeout: 900_000 }, () => runTrial(lane, injections));
+      test(title, { concurrent: false, timeout: 900_000 }, () =>
+        runTrial(lane, injections).catch(async (error) => {
+          // What a failed trial leaves behind would fail the rest.
+          await lane.close();
+          lane = await startLane(kind);
+          throw error;
+        }),
+      );
     }
   });
 }

@@ -115,6 +115,8 @@ export const FAULTS = {
       release();
       await sleep(4000);
       mend();
+      // Filled again before the runner has looked, the disk would never have had room.
+      await sleep(1500);
     },
   },
   'a disk that stays full': {

@@ -38,7 +38,8 @@ function fits(injections) {
     new Set(points).size === points.length &&
     points.filter((point) => point in MESSAGES).length <= 1 &&
     having('retried') <= MOST_RETRIED &&
-    having('losesWork') <= 1 &&
+    // With both the clone and the project deleted, there is no work left that could be kept.
+    having('losesWork') + having('lasting') <= 1 &&
     having('lasting') === (FAULTS[last.fault].lasting ? 1 : 0)
   );
 }

@@ -59,7 +59,7 @@ export async function runTrial(lane, injections) {
     const lines = ((await lane.ask('events', { job: id }))?.events ?? []).map(
       ({ at, event }) => `${at} ${JSON.stringify(event).slice(0, 260)}`,
     );
-    console.error(lines.join('\n'));
+    console.error(lines.slice(-60).join('\n'));
     await lane.ask('stop', { job: id });
     throw error;
   } finally {
@@ -116,9 +116,10 @@ async function checkPromises(lane, id, injections) {
   expect(events.at(-1), 'the notice').toMatchObject({ type: 'job.ended', job: { status: 'success' } });
   if (telegram) {
     await telegram.next(`#${id} shop: done`, 240_000);
-    // A chat's messages are taken in order, so once this is answered, none is still to be handed over again.
-    telegram.say('/deputy help');
-    await telegram.next('Deputy hands coding tasks', 240_000);
+    // A plain message waits its turn, so once this is answered, none is still to be handed over again.
+    telegram.skipAll();
+    telegram.say('status');
+    await telegram.next(/^#\d+ shop: /, 240_000);
   }
   expect((await deputy.call('jobs'))[0].id, 'one job for each request').toBe(String(lane.requests));
 }
