@@ -44,12 +44,23 @@ test('a "yes" that comes again, or comes late, does not allow the next action', 
   expect(await deputy.call('approvals')).toEqual([]);
 });
 
+test('a reply that overtakes the sending of its card still reaches the job', async () => {
+  deputy.scene('pad the top', HANG);
+  chat.confirmAfter(1000);
+  await deputy.call('stop', { job: '1' });
+  const card = await chat.next(/#1 shop: stopped/i);
+  chat.confirmAfter(0);
+  expect(await chat.say('pad the top', { replyTo: card })).toBe(true);
+  await chat.next('Added to #1');
+});
+
 test('a follow-up that comes again is added once', async () => {
   await chat.say('/deputy reply 1 and the docs too');
   chat.reboot();
   await chat.say('/deputy reply 1 and the docs too');
   await chat.next(TWICE);
-  expect((await deputy.events('1')).filter(({ type }) => type === 'job.followup')).toHaveLength(1);
+  const followUps = (await deputy.events('1')).filter(({ type }) => type === 'job.followup');
+  expect(followUps.filter(({ text }) => text === 'and the docs too')).toHaveLength(1);
 });
 
 test.each([

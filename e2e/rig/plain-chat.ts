@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Courier } from '../../src/openclaw/courier.ts';
 import { registerInbound } from '../../src/openclaw/inbound.ts';
 import { Messenger } from '../../src/openclaw/messenger.ts';
@@ -13,7 +14,7 @@ export function openPlainChat(client) {
   const inbox = new Inbox();
   const logger = { warn() {} };
   const media = { saveMediaBuffer: async (content) => ({ path: content.toString() }) };
-  let failures = 0;
+  let [failures, slowMs] = [0, 0];
   const messenger = new Messenger(
     { logger, runtime: { config: { current() {} }, channel: { media } } },
     client,
@@ -21,6 +22,7 @@ export function openPlainChat(client) {
       if (failures > 0 && failures--) return { status: 'failed', error: new Error('The chat is down.') };
       const id = String(inbox.messages.length);
       inbox.messages.push({ id, text, file });
+      if (slowMs) await sleep(slowMs);
       return { status: 'sent', results: [{ messageId: id }] };
     },
   );
@@ -73,6 +75,10 @@ export function openPlainChat(client) {
     reboot: boot,
     failNextSends(count) {
       failures = count;
+    },
+    /** A message is seen at once, and the service confirms it this much later. */
+    confirmAfter(ms) {
+      slowMs = ms;
     },
     close: () => courier.stop(),
   };

@@ -157,6 +157,11 @@ export class Jobs {
     return JSON.parse(row.record) as JobRecord;
   }
 
+  /** The streams of OpenClaw's own tools have no job. */
+  async ofStream(stream: string): Promise<JobRecord | undefined> {
+    return stream.startsWith('host:') ? undefined : this.get(stream);
+  }
+
   /** Newest first. */
   async list({ statuses, requester, conversation, limit, skip }: JobFilter): Promise<JobRecord[]> {
     let query = this.#db.sql.selectFrom('jobs').select('record').orderBy('id', 'desc');

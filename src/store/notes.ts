@@ -3,6 +3,11 @@ import type { Language } from '../core/route.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
+export interface CardNote {
+  stream: string;
+  ask?: string;
+}
+
 /** Each kind of note, and what it holds. */
 interface NoteKinds {
   /** By requester and conversation: the project that they last meant. */
@@ -24,7 +29,7 @@ interface NoteKinds {
   /** The files of the spool that were logged last, which a crash may have kept from being removed. */
   spool: string[];
   /** By conversation and message id: what a card that we sent is about. */
-  card: { stream: string; ask?: string };
+  card: CardNote;
   /** By conversation and ask: when its card was last shown there, in epoch milliseconds. */
   shown: number;
   /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */

@@ -4,7 +4,7 @@ import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../../co
 import type { Asked, Situation } from '../../routing/intent.ts';
 import type { Ask } from '../../store/asks.ts';
 import type { JobRecord } from '../../store/jobs.ts';
-import { cardKey, noteKey } from '../../store/notes.ts';
+import { type CardNote, cardKey, noteKey } from '../../store/notes.ts';
 import type { RecentJobs } from '../../store/recent-jobs.ts';
 import type { Store } from '../../store/store.ts';
 import { projectNames } from '../intake/projects.ts';
@@ -16,6 +16,7 @@ const REMEMBERED = 5;
 const SEARCHED = 200;
 /** A chat service may round a message's time down to the second, and its clock is not ours. */
 const CLOCK_SLACK_MS = 3000;
+const SENDING_WAIT_MS = 5000;
 
 /**
  * All that decides what this person's next message means. `replyTo` is the id of the message that it replies to, and
@@ -68,9 +69,9 @@ export async function recentJobs(store: Store): Promise<RecentJobs> {
 }
 
 async function cardOf({ store, settings }: Services, caller: Caller, messageId: string): Promise<Situation['card']> {
-  const card = await store.notes.get('card', cardKey(conversationOf(caller), messageId));
+  const card = await notedCard(store, conversationOf(caller), messageId);
   if (!card) return undefined;
-  const job = card.stream.startsWith('host') ? undefined : await store.jobs.get(card.stream);
+  const job = await store.jobs.ofStream(card.stream);
   const ask = card.ask ? await store.asks.get(card.ask) : undefined;
   const theirs = job && maySteer(settings.current().config, caller, job.requester) ? job : undefined;
   const path = savedPlanPath(theirs?.brief, theirs?.work?.files.map((file) => file.path) ?? []);
@@ -79,6 +80,16 @@ async function cardOf({ store, settings }: Services, caller: Caller, messageId: 
     plan: theirs && path ? { path, project: theirs.project.path } : undefined,
     ask: ask && { ...askedOf(ask), open: ask.state === 'pending' },
   };
+}
+
+/** A card is noted once it and its files are confirmed as sent, and a reply to it can be here before that. */
+function notedCard(store: Store, conversation: string, messageId: string): Promise<CardNote | null | undefined> {
+  async function look(): Promise<CardNote | null | undefined> {
+    const sending = await Promise.all((await store.outbox.due([])).map(({ stream }) => store.jobs.ofStream(stream)));
+    const card = await store.notes.get('card', cardKey(conversation, messageId));
+    return card ?? (sending.some((job) => job?.conversation === conversation) ? undefined : null);
+  }
+  return store.db.until(look, { topic: 'notices', deadline: Date.now() + SENDING_WAIT_MS });
 }
 
 function askedOf(ask: Ask): Asked {

@@ -30,7 +30,7 @@ const PASSING: Notice['type'][] = [
 
 async function deliveryOf({ store, settings }: Runner, due: LoggedEvent & { chat: ChatAddress }): Promise<Delivery> {
   const event = due.event as Notice;
-  const record = due.stream.startsWith('host:') ? undefined : await store.jobs.get(due.stream);
+  const record = await store.jobs.ofStream(due.stream);
   const askId = 'approval' in event ? event.approval.id : 'question' in event ? event.question.id : null;
   const ask = askId ? await store.asks.get(askId) : undefined;
   const sender = record?.queue && (record.queue.earlier.find(({ until }) => due.seq < until) ?? record);
