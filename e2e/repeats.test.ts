@@ -60,7 +60,7 @@ test('a follow-up that comes again is added once', async () => {
   await chat.say('/deputy reply 1 and the docs too');
   await chat.next(TWICE);
   const followUps = (await deputy.events('1')).filter(({ type }) => type === 'job.followup');
-  expect(followUps.filter(({ text }) => text === 'and the docs too')).toHaveLength(1);
+  expect(followUps.map(({ text }) => text)).toEqual(['pad the top', 'and the docs too']);
 });
 
 test.each([
