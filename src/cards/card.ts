@@ -1,3 +1,4 @@
+import type { CardTopic } from '../core/job.ts';
 import { tail } from '../core/text.ts';
 
 /** All text here is plain and may come from an agent. Whoever draws a card keeps it from becoming markup. */
@@ -10,7 +11,7 @@ export interface Card {
   /** Sent as a file, where that is possible. */
   attachment?: { name: string; text: string };
   /** What a reply to this card is about. */
-  about?: { stream: string; ask?: string };
+  about?: CardTopic;
 }
 
 export type Block =

@@ -42,6 +42,17 @@ export function conversationOf(caller: Caller): string {
   return caller.conversation ?? peerName(caller);
 }
 
+/** The streams of OpenClaw's own tools have no job. */
+export function isHostStream(stream: string): boolean {
+  return stream.startsWith('host:');
+}
+
+/** What a card is about. */
+export interface CardTopic {
+  stream: string;
+  ask?: string;
+}
+
 export const MAX_TASK_BYTES = 256 * 1024;
 
 export const ACTIVE_STATUSES = ['queued', 'running', 'waiting'] as const;

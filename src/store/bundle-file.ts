@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DeputyError, messageOf } from '../core/errors.ts';
+import { isHostStream } from '../core/job.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import { sha256 } from '../evidence/chain.ts';
 import { type Bundle, MAX_BUNDLE_MB } from '../evidence/format.ts';
@@ -12,7 +13,7 @@ const MAX_BYTES = MAX_BUNDLE_MB * 1024 * 1024;
 /** Where a stream's bundle is kept. A conversation's name may hold anything, so a digest keeps the names apart. */
 export function bundleFile(paths: DeputyPaths, stream: string): string {
   const plain = stream.replace(/[^\w-]+/g, '-').slice(0, 80);
-  const name = stream.startsWith('host:') ? `${plain}-${sha256(stream).slice(-8)}` : plain.replace(/^(?=\d)/, 'job-');
+  const name = isHostStream(stream) ? `${plain}-${sha256(stream).slice(-8)}` : plain.replace(/^(?=\d)/, 'job-');
   return join(paths.state, 'evidence', `${name}.json`);
 }
 

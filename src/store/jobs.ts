@@ -1,7 +1,7 @@
 import type { AgentSession, LiveTerminal } from '../core/agent.ts';
 import type { ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
-import { ACTIVE_STATUSES, type ChatAddress, type JobStatus, type JobView } from '../core/job.ts';
+import { ACTIVE_STATUSES, type ChatAddress, isHostStream, type JobStatus, type JobView } from '../core/job.ts';
 import type { PanelResult, Subject } from '../core/panel.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
@@ -157,9 +157,8 @@ export class Jobs {
     return JSON.parse(row.record) as JobRecord;
   }
 
-  /** The streams of OpenClaw's own tools have no job. */
   async ofStream(stream: string): Promise<JobRecord | undefined> {
-    return stream.startsWith('host:') ? undefined : this.get(stream);
+    return isHostStream(stream) ? undefined : this.get(stream);
   }
 
   /** Newest first. */

@@ -1,12 +1,7 @@
-import { type Caller, conversationOf, peerName } from '../core/job.ts';
+import { type Caller, type CardTopic, conversationOf, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
-
-export interface CardNote {
-  stream: string;
-  ask?: string;
-}
 
 /** Each kind of note, and what it holds. */
 interface NoteKinds {
@@ -29,7 +24,7 @@ interface NoteKinds {
   /** The files of the spool that were logged last, which a crash may have kept from being removed. */
   spool: string[];
   /** By conversation and message id: what a card that we sent is about. */
-  card: CardNote;
+  card: CardTopic;
   /** By conversation and ask: when its card was last shown there, in epoch milliseconds. */
   shown: number;
   /** By requester and conversation: when they last spoke to the assistant, in epoch milliseconds. */

@@ -1,10 +1,10 @@
 import { maySteer } from '../../core/access.ts';
 import { savedPlanPath } from '../../core/brief.ts';
-import { ACTIVE_STATUSES, type Caller, conversationOf, peerName } from '../../core/job.ts';
+import { ACTIVE_STATUSES, type Caller, type CardTopic, conversationOf, peerName } from '../../core/job.ts';
 import type { Asked, Situation } from '../../routing/intent.ts';
 import type { Ask } from '../../store/asks.ts';
 import type { JobRecord } from '../../store/jobs.ts';
-import { type CardNote, cardKey, noteKey } from '../../store/notes.ts';
+import { cardKey, noteKey } from '../../store/notes.ts';
 import type { RecentJobs } from '../../store/recent-jobs.ts';
 import type { Store } from '../../store/store.ts';
 import { projectNames } from '../intake/projects.ts';
@@ -83,13 +83,15 @@ async function cardOf({ store, settings }: Services, caller: Caller, messageId: 
 }
 
 /** A card is noted once it and its files are confirmed as sent, and a reply to it can be here before that. */
-function notedCard(store: Store, conversation: string, messageId: string): Promise<CardNote | null | undefined> {
-  async function look(): Promise<CardNote | null | undefined> {
+async function notedCard(store: Store, conversation: string, messageId: string): Promise<CardTopic | undefined> {
+  const noted = (): Promise<CardTopic | undefined> => store.notes.get('card', cardKey(conversation, messageId));
+  // The outbox is read first, so that a card confirmed between the two reads is not missed. Null ends the wait.
+  async function look(): Promise<CardTopic | null | undefined> {
     const sending = await Promise.all((await store.outbox.due([])).map(({ stream }) => store.jobs.ofStream(stream)));
-    const card = await store.notes.get('card', cardKey(conversation, messageId));
-    return card ?? (sending.some((job) => job?.conversation === conversation) ? undefined : null);
+    return (await noted()) ?? (sending.some((job) => job?.conversation === conversation) ? undefined : null);
   }
-  return store.db.until(look, { topic: 'notices', deadline: Date.now() + SENDING_WAIT_MS });
+  const wait = { topic: 'notices', deadline: Date.now() + SENDING_WAIT_MS };
+  return (await noted()) ?? (await store.db.until(look, wait)) ?? undefined;
 }
 
 function askedOf(ask: Ask): Asked {

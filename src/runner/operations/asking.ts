@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { maySteer, overseesAll } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { type Approval, type PendingQuestion, peerName } from '../../core/job.ts';
+import { type Approval, isHostStream, type PendingQuestion, peerName } from '../../core/job.ts';
 import { noSuchAsk } from '../../store/asks.ts';
 import { type Call, limitedText, operation, words } from './operation.ts';
 
@@ -31,7 +31,8 @@ async function answerer(id: string, { runner, caller }: Call): Promise<string> {
 async function allower(id: string, call: Call): Promise<string> {
   const name = await answerer(id, call);
   const { config } = call.runner.settings.current();
-  const isHosts = (await call.runner.store.asks.get(id))?.stream.startsWith('host:');
+  const ask = await call.runner.store.asks.get(id);
+  const isHosts = ask && isHostStream(ask.stream);
   if (isHosts && config.gate.approvalTarget && config.approvers.length > 0 && !overseesAll(config, call.caller)) {
     throw new DeputyError('refused', `Only an approver can allow ${id}. Nothing changed.`);
   }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { Action, Permit } from '../../core/action.ts';
-import { type Caller, peerName } from '../../core/job.ts';
+import { type Caller, isHostStream, peerName } from '../../core/job.ts';
 import { oneAtATime } from '../../core/one-at-a-time.ts';
 import { actionDigest, hostStream } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
@@ -24,7 +24,7 @@ export class HostGate {
   async recover(): Promise<void> {
     const { store, desk } = this.#services;
     for (const { stream } of await store.asks.pending()) {
-      if (stream.startsWith('host:')) await desk.lapseAll(stream);
+      if (isHostStream(stream)) await desk.lapseAll(stream);
     }
     this.takeSpool().catch(console.error);
   }
