@@ -1,3 +1,4 @@
+import type { AgentStatus } from '../core/agent.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { count } from '../core/text.ts';
 
@@ -189,6 +190,67 @@ export const en = {
     steer: 'steer it',
     land: 'decide on its result',
     decide: 'answer it',
+  },
+
+  /** For a panel's facts and the documents that it saves. */
+  panel: {
+    answered: (n: number, of: number) => `${n} of ${of} answered`,
+    noAnswer: (who: string, why: string) => `No answer from ${who}: ${why}`,
+    /** Any other problem of a seat is its agent's own message. */
+    problems: {
+      nonsense: 'what it said was not what was asked for.',
+      timeout: 'it ran out of time.',
+      limit: 'it is at its rate or quota limit.',
+      budget: 'it used up its share of the budget.',
+    },
+    skipped: (agent: string, state: AgentStatus['state']) =>
+      `${agent} skipped: ${state === 'absent' ? 'not installed' : 'not logged in'}.`,
+    oneProvider: (agent: string) => `One provider: every answer is from ${agent}, in different roles.`,
+    summedUpBy: (agent: string) => `Summed up by ${agent}.`,
+    notSummedUp: 'Nobody summed up, so the answers stand side by side.',
+    everyAnswer: 'Every answer',
+
+    debate: (rounds: number, style: string, mode: string) => `${count(rounds, 'round')}, ${style}, ${mode}.`,
+    round: (n: number) => `Round ${n}`,
+    blinded: "No seat saw another's answer, so none summed up. These are their last positions.",
+
+    proposals: 'What each seat proposed',
+    vote: 'Vote',
+    ayes: (n: number, of: number) => `${n} of ${of}`,
+    dissent: 'Dissent',
+    agreed: (n: number, of: number, all: number) => `${n} of ${of} requirements have a majority, ${all} every vote.`,
+
+    builtBy: (agent: string) => `Built by ${agent}.`,
+    split: (parts: number, agent: string) => `Split into ${parts} parts, then joined by ${agent}.`,
+    score: (score: number, threshold: number) => `Score ${score} of 100; the threshold is ${threshold}.`,
+    checks: { passed: 'The checks pass.', failed: 'The checks fail.', none: 'The project has no checks.' },
+    rubricBy: (agent: string, points: number, of: number) => `Rubric by ${agent}: ${points} of ${of} points.`,
+    ownRubric: (agent: string) => `${agent} also wrote code here; it graded in a new session, as a reviewer.`,
+    noRubric: 'Nobody gave a rubric, so it adds no points.',
+    rubric: 'Rubric',
+    below: (repairs: number) => `The work did not pass the quality gate, after ${count(repairs, 'repair')}.`,
+    nothingBuilt: 'Nothing was changed, so there is nothing to score.',
+
+    met: (n: number, of: number) => `${n} of ${of} requirements are met, by majority.`,
+    notReady: 'It is not ready to hand over.',
+    wholeRequest: 'The work does what the request asks.',
+
+    nothingToReview: 'There is nothing to look at: no change, or no file that git would keep.',
+    findings: (confirmed: number, unverified: number, rejected: number) =>
+      `${count(confirmed, 'confirmed finding')}, ${unverified} unverified, ${rejected} rejected.`,
+    verifiedBy: (agent: string) => `Verified by ${agent}.`,
+    standing: { confirmed: 'Confirmed', unverified: 'Unverified', rejected: 'Rejected' },
+    noSuchLine: 'The cited file or line does not exist.',
+    notVerified: 'No verifier ruled on it.',
+    foundBy: 'Found by',
+    verifier: 'Verifier',
+    sentBack: (agent: string) => `The confirmed findings went back to ${agent}, which changed the code.`,
+    leftAlone: (agent: string) => `The confirmed findings went back to ${agent}, which changed nothing.`,
+
+    pause: (done: string, next: string) => `${done} is done. Go on to ${next}?`,
+    noted: (next: string) => `Noted: it goes with the request from here on. Go on to ${next}?`,
+    goOn: 'Go on',
+    stop: 'Stop here',
   },
 };
 

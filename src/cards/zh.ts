@@ -178,4 +178,62 @@ export const zh: Words = {
     land: '处理结果',
     decide: '回答任务',
   },
+
+  panel: {
+    answered: (n, of) => `${of} 个席位中 ${n} 个作答`,
+    noAnswer: (who, why) => `${who} 未作答：${why}`,
+    problems: {
+      nonsense: '答非所问。',
+      timeout: '超时。',
+      limit: '已达速率或配额上限。',
+      budget: '已用完它那份预算。',
+    },
+    skipped: (agent, state) => `已跳过 ${agent}：${state === 'absent' ? '未安装' : '未登录'}。`,
+    oneProvider: (agent) => `只有一家：所有回答都来自 ${agent}，只是角色不同。`,
+    summedUpBy: (agent) => `由 ${agent} 汇总。`,
+    notSummedUp: '无人汇总，各回答并列如下。',
+    everyAnswer: '全部回答',
+
+    debate: (rounds, style, mode) => `${rounds} 轮，${style}，${mode}。`,
+    round: (n) => `第 ${n} 轮`,
+    blinded: '各席位都没看到别人的回答，因此无人汇总。以下是各自最后的立场。',
+
+    proposals: '各席位的提议',
+    vote: '投票',
+    ayes: (n, of) => `${of} 票中 ${n} 票`,
+    dissent: '异议',
+    agreed: (n, of, all) => `${of} 条需求中 ${n} 条过半数，${all} 条全票。`,
+
+    builtBy: (agent) => `由 ${agent} 实现。`,
+    split: (parts, agent) => `拆成 ${parts} 部分，再由 ${agent} 整合。`,
+    score: (score, threshold) => `得分 ${score}（满分 100），门槛为 ${threshold}。`,
+    checks: { passed: '检查通过。', failed: '检查未通过。', none: '项目没有检查。' },
+    rubricBy: (agent, points, of) => `${agent} 评分：${points} 分（满分 ${of}）。`,
+    ownRubric: (agent) => `${agent} 也参与了编写；它在新会话中以评审身份打分。`,
+    noRubric: '无人评分，这一项不加分。',
+    rubric: '评分',
+    below: (repairs) => `修复 ${repairs} 次后，仍未通过质量门槛。`,
+    nothingBuilt: '没有任何改动，无从评分。',
+
+    met: (n, of) => `按多数意见，${of} 条需求中 ${n} 条已满足。`,
+    notReady: '尚不能交付。',
+    wholeRequest: '成果做到了请求所要求的。',
+
+    nothingToReview: '没有可看的内容：没有改动，或没有 git 会保留的文件。',
+    findings: (confirmed, unverified, rejected) =>
+      `已确认 ${confirmed} 个问题，${unverified} 个未核实，${rejected} 个被驳回。`,
+    verifiedBy: (agent) => `由 ${agent} 核实。`,
+    standing: { confirmed: '已确认', unverified: '未核实', rejected: '已驳回' },
+    noSuchLine: '所引用的文件或行不存在。',
+    notVerified: '没有核实者给出结论。',
+    foundBy: '发现者',
+    verifier: '核实者',
+    sentBack: (agent) => `已确认的问题交回给 ${agent}，它修改了代码。`,
+    leftAlone: (agent) => `已确认的问题交回给 ${agent}，它没有改动。`,
+
+    pause: (done, next) => `${done} 已完成。继续 ${next} 吗？`,
+    noted: (next) => `已记下，之后会随请求一起提供。继续 ${next} 吗？`,
+    goOn: '继续',
+    stop: '到此为止',
+  },
 };

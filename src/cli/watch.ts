@@ -4,6 +4,7 @@ import { followRequest } from '../client/follow.ts';
 import { messageOf } from '../core/errors.ts';
 import type { DeputyEvent } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
+import { oneAtATime } from '../core/one-at-a-time.ts';
 import { EXIT, goesOn, ifInterrupted } from './exit.ts';
 import { StatusLine } from './status-line.ts';
 import { isInteractive, type JsonOption, print, type Terminal, tell } from './terminal.ts';
@@ -22,21 +23,19 @@ export async function watch(terminal: Terminal, job: JobView, signal?: AbortSign
   using status = new StatusLine(terminal, job);
   const open = new Map<string, AbortController>();
   using _prompts = { [Symbol.dispose]: () => open.forEach((settled) => void settled.abort()) };
-  let prompting: Promise<void> = Promise.resolve();
+  const inTurn = oneAtATime();
 
   function prompt(id: string, event: DeputyEvent): void {
     const settled = new AbortController();
     open.set(id, settled);
-    prompting = prompting
-      .then(() =>
-        status.makeWay(async () => {
-          const { promptAnswer, promptApproval } = await import('./prompts.ts');
-          if (settled.signal.aborted) return;
-          if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
-          if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
-        }),
-      )
-      .catch((error) => status.makeWay(() => tell(messageOf(error), 'red')));
+    async function ask(): Promise<void> {
+      const { promptAnswer, promptApproval } = await import('./prompts.ts');
+      if (settled.signal.aborted) return;
+      if (event.type === 'approval.requested') await promptApproval(terminal, event.approval, settled.signal);
+      if (event.type === 'question.asked') await promptAnswer(terminal, event.question, settled.signal);
+    }
+    const report = (error: unknown) => status.makeWay(() => tell(messageOf(error), 'red'));
+    void inTurn(() => status.makeWay(ask).catch(report));
   }
 
   let result: JobView | undefined;

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { oneAtATime, type Queue } from '../core/one-at-a-time.ts';
 
 const SQLITE_BUSY = 5;
 const RETRY_MS = 15;
@@ -23,22 +24,22 @@ export function tryLock(file: string): (() => void) | null {
   }
 }
 
-/** For each lock that this process holds or waits for, who in it comes next. */
-const lines = new Map<string, (() => void)[]>();
+/** By file. A lock belongs to the whole process, so its queue does too. */
+const queues = new Map<string, Queue>();
 
 /** Within this process, work takes the lock in the order that it asked, unless it is `urgent`. */
-export async function withLock<T>(file: string, work: () => Promise<T>, { urgent = false } = {}): Promise<T> {
-  const line = lines.get(file);
-  if (line) await new Promise<void>((go) => (urgent ? line.unshift(go) : line.push(go)));
-  else lines.set(file, []);
-  let release: (() => void) | null = null;
+export function withLock<T>(file: string, work: () => Promise<T>, { urgent = false } = {}): Promise<T> {
+  const inTurn = queues.get(file) ?? oneAtATime();
+  queues.set(file, inTurn);
+  return inTurn(() => holding(file, work), { urgent });
+}
+
+async function holding<T>(file: string, work: () => Promise<T>): Promise<T> {
+  let release = tryLock(file);
+  for (; !release; release = tryLock(file)) await sleep(RETRY_MS);
   try {
-    for (release = tryLock(file); !release; release = tryLock(file)) await sleep(RETRY_MS);
     return await work();
   } finally {
-    release?.();
-    const next = lines.get(file)?.shift();
-    if (next) next();
-    else lines.delete(file);
+    release();
   }
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { AgentEvent, Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
+import { oneAtATime } from '../../core/one-at-a-time.ts';
 import { runCommand } from './command.ts';
 import { FILE_TOOLS } from './files.ts';
 import { type Tool, tool } from './tool.ts';
@@ -33,7 +34,7 @@ export class Toolbox {
   readonly #turn: Turn;
   readonly #emit: (event: AgentEvent) => void;
   readonly #closed = new AbortController();
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   /** `hidden` are variables of the agent's that its commands must not see. */
   constructor(turn: Turn, emit: (event: AgentEvent) => void, tools: Tool[], hidden: string[]) {
@@ -48,13 +49,10 @@ export class Toolbox {
   /** One call at a time: a command running meanwhile could turn a path that the gate has passed into a link. */
   call(name: string, input: unknown, cancelled?: AbortSignal): Promise<ToolResult> {
     const signal = AbortSignal.any([this.#turn.signal, this.#closed.signal, ...(cancelled ? [cancelled] : [])]);
-    const result = this.#last
-      .then(() => this.#run(name, input, signal))
-      .then(
-        (text) => ({ ok: true, text }),
-        (error) => ({ ok: false, text: messageOf(error) }),
-      );
-    this.#last = result;
+    const result = this.#inTurn(() => this.#run(name, input, signal)).then(
+      (text) => ({ ok: true, text }),
+      (error) => ({ ok: false, text: messageOf(error) }),
+    );
     return result.then((ended) => {
       // An answer would go into the session and send the model on, in a turn that is over.
       if (signal.aborted) return new Promise(() => {});
@@ -66,7 +64,8 @@ export class Toolbox {
   /** Returns once no command is left running. */
   async close(): Promise<void> {
     this.#closed.abort();
-    await Promise.race([this.#last, sleep(PATIENCE_MS, undefined, { ref: false })]);
+    const idle = this.#inTurn(async () => {});
+    await Promise.race([idle, sleep(PATIENCE_MS, undefined, { ref: false })]);
   }
 
   #run(name: string, input: unknown, signal: AbortSignal): Promise<string> {

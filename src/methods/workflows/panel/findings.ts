@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Words } from '../../../cards/en.ts';
 import { oneLine } from '../../../core/text.ts';
-import type { PanelWords } from './words.ts';
 
 const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 
@@ -75,12 +75,12 @@ function byWeight(a: Finding, b: Finding): number {
   return standing || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || a.id - b.id;
 }
 
-export function findingLine({ standing, severity, file, line, title, cwe }: Finding, words: PanelWords): string {
+export function findingLine({ standing, severity, file, line, title, cwe }: Finding, words: Words['panel']): string {
   const labels = [words.standing[standing], severity, cwe].filter(Boolean).join(', ');
   return `[${labels}] ${oneLine(file, 200)}:${line} ${oneLine(title, 200)}`;
 }
 
-export function findingInFull(finding: Finding, words: PanelWords): string {
+export function findingInFull(finding: Finding, words: Words['panel']): string {
   const provenance = `${words.foundBy}: ${finding.by.join(', ')}. ${words.verifier}: ${finding.why}`;
   return [`### ${findingLine(finding, words)}`, finding.detail, provenance].filter(Boolean).join('\n\n');
 }

@@ -1,10 +1,11 @@
+import type { Words } from '../../../cards/en.ts';
+import { wordsIn } from '../../../cards/words.ts';
 import { DeputyError } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { readPrompt } from '../../../process/prompt.ts';
 import type { JobContext, Seat } from '../../context.ts';
 import type { Lineup } from '../../panel-steps.ts';
 import type { Reader } from './readers.ts';
-import { type PanelWords, panelWords } from './words.ts';
 
 export interface Member {
   agent: string;
@@ -21,7 +22,7 @@ export interface Round<T> {
   failures: (Member & { problem: string })[];
 }
 
-type Order = (member: Member) => Pick<Seat, 'prompt' | 'writesOnly'>;
+type Instruct = (member: Member) => Pick<Seat, 'prompt' | 'writesOnly'>;
 
 export function labelOf({ agent, role }: Member): string {
   return `${agent} (${role})`;
@@ -31,14 +32,14 @@ export function labelOf({ agent, role }: Member): string {
 export class Panel {
   readonly job: JobContext;
   readonly lineup: Lineup;
-  readonly words: PanelWords;
+  readonly words: Words['panel'];
   /** The text of the method's file. */
   readonly instructions: string;
 
   constructor(job: JobContext, lineup: Lineup, instructions: string) {
     this.job = job;
     this.lineup = lineup;
-    this.words = panelWords(lineup.language);
+    this.words = wordsIn(lineup.language).panel;
     this.instructions = instructions;
   }
 
@@ -65,7 +66,7 @@ export class Panel {
   }
 
   /** Asks the members side by side. Unless the order says otherwise, they may only read. */
-  async ask<T>(name: string, members: Member[], order: Order, read: Reader<T>): Promise<Round<T>> {
+  async ask<T>(name: string, members: Member[], instruct: Instruct, read: Reader<T>): Promise<Round<T>> {
     const instructions = [readPrompt('seats/seat'), this.instructions].filter(Boolean).join('\n\n');
     const results = await this.job.seats(
       name,
@@ -74,7 +75,7 @@ export class Panel {
         instructions,
         timeoutMs: this.lineup.timeoutMs,
         writesOnly: [],
-        ...order(member),
+        ...instruct(member),
         isSense: (text) => read(text) !== undefined,
       })),
     );
@@ -83,14 +84,14 @@ export class Panel {
       const result = results[index] ?? { problem: '' };
       const value = 'text' in result ? read(result.text) : undefined;
       if (value !== undefined) round.answers.push({ agent, role, value });
-      else round.failures.push({ agent, role, problem: this.words.problem('problem' in result ? result.problem : '') });
+      else round.failures.push({ agent, role, problem: this.#explain('problem' in result ? result.problem : '') });
     }
     return round;
   }
 
   /** The same, for a question without which the workflow cannot go on. */
-  async require<T>(name: string, members: Member[], order: Order, read: Reader<T>): Promise<Round<T>> {
-    const round = await this.ask(name, members, order, read);
+  async require<T>(name: string, members: Member[], instruct: Instruct, read: Reader<T>): Promise<Round<T>> {
+    const round = await this.ask(name, members, instruct, read);
     if (round.answers.length > 0) return round;
     throw new DeputyError('unavailable', [...this.attendance(round), ...this.makeup()].join('\n'));
   }
@@ -125,6 +126,10 @@ export class Panel {
   /** The agents that should have sat and could not. */
   makeup(): string[] {
     return this.lineup.skipped.map(({ agent, state }) => this.words.skipped(agent, state));
+  }
+
+  #explain(problem: string): string {
+    return new Map(Object.entries(this.words.problems)).get(problem) ?? problem;
   }
 }
 
