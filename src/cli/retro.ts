@@ -5,7 +5,7 @@ import type { DeputyPaths } from '../core/paths.ts';
 import { oneLine } from '../core/text.ts';
 import type { Count, Totals } from '../methods/retro/figures.ts';
 import { type Retro, retroOf } from '../methods/retro/retro.ts';
-import { listProjects, repositoryAround } from '../runner/intake/projects.ts';
+import { listProjects, repositoryAround } from '../runner/projects.ts';
 import { readConfig } from '../store/config-file.ts';
 import { type JsonOption, print, table } from './terminal.ts';
 

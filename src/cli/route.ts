@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { DeputyPaths } from '../core/paths.ts';
 import { route } from '../routing/route.ts';
-import { routingFor } from '../runner/intake/projects.ts';
+import { routingFor } from '../runner/projects.ts';
 import { readConfigOrDefaults } from '../store/config-file.ts';
 import { textOf } from './job-commands.ts';
 import { assertOneSource, printJsonLines, readJsonLines } from './json-lines.ts';

@@ -6,8 +6,8 @@ import { gsdCommandIn } from '../routing/gsd-command.ts';
 import { intentOf } from '../routing/intent.ts';
 import { route } from '../routing/route.ts';
 import { shortReplyOf } from '../routing/short-replies.ts';
-import { routingFor } from '../runner/intake/projects.ts';
 import type { Meaning } from '../runner/operations/conversation.ts';
+import { routingFor } from '../runner/projects.ts';
 import { readConfig } from '../store/config-file.ts';
 import { leftBehindFor } from './memory.ts';
 

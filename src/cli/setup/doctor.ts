@@ -9,7 +9,7 @@ import { messageOf } from '../../core/errors.ts';
 import { councilStatus } from '../../gate/council/council.ts';
 import { createPolicy } from '../../policy/classify.ts';
 import { probeSandbox } from '../../process/sandbox.ts';
-import { listProjects } from '../../runner/intake/projects.ts';
+import { listProjects } from '../../runner/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
 import { type JsonOption, print } from '../terminal.ts';

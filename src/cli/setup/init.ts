@@ -7,7 +7,7 @@ import { BASIC_VARIABLES, type Config } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { LOCAL } from '../../core/job.ts';
 import { type DeputyPaths, expandHome } from '../../core/paths.ts';
-import { listProjects } from '../../runner/intake/projects.ts';
+import { listProjects } from '../../runner/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
 import { promptYesNo } from '../prompts.ts';

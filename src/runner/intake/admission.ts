@@ -12,10 +12,10 @@ import { languageOf } from '../../routing/language.ts';
 import { route } from '../../routing/route.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { isLasting } from '../lasting/queue.ts';
+import { projectSettings, routingFor } from '../projects.ts';
 import type { Services } from '../services.ts';
 import { assertWithinLimit, checkedOptions, findVenue } from './commission.ts';
 import { settleMethod } from './method-choice.ts';
-import { projectSettings, routingFor } from './projects.ts';
 
 export interface JobRequest {
   task: string;

@@ -8,10 +8,10 @@ import type { Project } from '../../core/work.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
 import type { JobRecord } from '../../store/jobs.ts';
 import { noteKey } from '../../store/notes.ts';
+import { resolveProject } from '../projects.ts';
 import type { Services } from '../services.ts';
 import type { JobRequest } from './admission.ts';
 import { projectOfPlan } from './method-choice.ts';
-import { resolveProject } from './projects.ts';
 import { developedJob, folderOfTarget, namedJob, subjectOf } from './target.ts';
 
 /** Where a request's work is done. With `within`, in that job and on its work, so that there is one branch to merge. */

@@ -10,8 +10,8 @@ import { expandHome, isInside } from '../../core/paths.ts';
 import type { Project } from '../../core/work.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
 import { type JobRecord, noSuchJob } from '../../store/jobs.ts';
+import { assertAllowed, listProjects } from '../projects.ts';
 import type { Services } from '../services.ts';
-import { assertAllowed, listProjects } from './projects.ts';
 
 const JOB = /^(?:job ?#?|#)?(\d{1,9})$|^(claw\/delegation\/[\w-]+)$/i;
 const MENTIONED_JOB = /(?:^|\bjob )#(\d{1,9})\b|\bjob (\d{1,9})\b/i;

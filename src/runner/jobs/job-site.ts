@@ -20,7 +20,7 @@ import { checkCommit } from '../../workspace/checks.ts';
 import { untilIndexDate } from '../../workspace/index-date.ts';
 import { packBranch, unpackBranch } from '../../workspace/mirror.ts';
 import { cloneExists, type Workspace } from '../../workspace/workspace.ts';
-import { assertAllowed, projectSettings } from '../intake/projects.ts';
+import { assertAllowed, projectSettings } from '../projects.ts';
 import type { Services } from '../services.ts';
 import { startOf } from './job-view.ts';
 import { mentionedFiles } from './mentions.ts';

@@ -7,7 +7,7 @@ import type { JobRecord } from '../../store/jobs.ts';
 import { cardKey, noteKey } from '../../store/notes.ts';
 import type { RecentJobs } from '../../store/recent-jobs.ts';
 import type { Store } from '../../store/store.ts';
-import { projectNames } from '../intake/projects.ts';
+import { projectNames } from '../projects.ts';
 import type { Services } from '../services.ts';
 import { viewOf } from './job-view.ts';
 

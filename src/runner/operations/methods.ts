@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { noteKey } from '../../store/notes.ts';
-import { resolveProject } from '../intake/projects.ts';
+import { resolveProject } from '../projects.ts';
 import { operation, projectName } from './operation.ts';
 
 export const methods = {

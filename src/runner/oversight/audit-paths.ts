@@ -5,7 +5,7 @@ import { Tree } from '../../audits/tree.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { expandHome } from '../../core/paths.ts';
 import { placeOnDisk } from '../../process/place.ts';
-import { assertAllowed, listProjects, resolveProject } from '../intake/projects.ts';
+import { assertAllowed, listProjects, resolveProject } from '../projects.ts';
 import type { Services } from '../services.ts';
 
 interface Whereabouts {

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { configLine } from '../../core/access.ts';
-import type { Config, ProjectSettings } from '../../core/config.ts';
-import { DeputyError } from '../../core/errors.ts';
-import { expandHome, isInside } from '../../core/paths.ts';
-import type { Project } from '../../core/work.ts';
+import { configLine } from '../core/access.ts';
+import type { Config, ProjectSettings } from '../core/config.ts';
+import { DeputyError } from '../core/errors.ts';
+import { expandHome, isInside } from '../core/paths.ts';
+import type { Project } from '../core/work.ts';
 
 /** Files that make a folder one project rather than a folder of them. */
 const MARKERS = ['.git', 'package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'Makefile', 'pom.xml'];
