@@ -1,5 +1,7 @@
+import { createPatch, parsePatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isSecretName } from '../core/secret-name.ts';
 import { createRedactor, secretsIn } from './redact.ts';
 
 const redact = createRedactor(['known/value+1']);
@@ -37,6 +39,7 @@ test.each([
 });
 
 test.each([
+  'TOKEN_TYPE="bearer" PUBLIC_KEY=abc123456 SECRET_NAME=shop-db2 tokenKind: "word"',
   'git show 3f786850e387550fdab836ed7e6dc881de23001b',
   'claw/delegation/123e4567-e89b-42d3-a456-426614174000',
   `sha256:${'ab12'.repeat(16)}`,
@@ -80,4 +83,46 @@ test('takes known secrets from variables that are named like one', () => {
     B: 'abc123456',
   };
   expect(secretsIn(env)).toEqual(['abc12345']);
+});
+
+test.each([
+  ...['API_KEY_PROD', 'PASSWORD_PROD', 'STRIPE_KEY_LIVE', 'GITHUB_TOKEN_CI', 'DB_PASS_2', 'PGPASSWORD', 'MYSQL_PWD'],
+  ...['SECRET_KEY_BASE', 'SERVICE_ROLE_KEY', 'APP_SECRETS', 'GH_PAT', 'apiKeyProd', 'db_password_staging'],
+])('%s is a secret to the gate, so its value is masked wherever it stands', async (name) => {
+  const value = 'q7Zp-41xv-93kd';
+  expect(isSecretName(name)).toBe(true);
+  expect(secretsIn({ [name]: value })).toEqual([value]);
+  for (const form of ['§=¤', 'x --env=§=¤', 'export §="¤"', '  §: ¤', '{"§": "¤"}']) {
+    const text = form.replace('§', name);
+    expect(await redact(text.replace('¤', value))).toBe(text.replace('¤', '[redacted]'));
+  }
+  expect(await redact({ [name]: value })).toEqual({ [name]: '[redacted]' });
+});
+
+test("a database's address gives up its password, and keeps the host that an approver must see", async () => {
+  const url = 'postgres://app:w0rd%2Fof-pass@db.example/shop';
+  const knowing = createRedactor(secretsIn({ DATABASE_URL: url, REDIS_URL: 'redis://cache.internal.example:6379' }));
+  expect(await knowing(`psql ${url}`)).toBe('psql postgres://app:[redacted]@db.example/shop');
+  expect(await knowing('bad password w0rd/of-pass')).toBe('bad password [redacted]');
+  expect(await knowing('at redis://cache.internal.example:6379')).toBe('at [redacted]');
+});
+
+test('a masked patch keeps every line and its sign', async () => {
+  const key = (line) => `${block(`${line}\n+${noise(63)}\n${noise(62)}==\nAB==`)}\n`;
+  const tokens = [`ghp_${noise(36)}`, `sk-ant-${noise(30)}`, `eyJ${noise(12)}.eyJ${noise(12)}.${noise(12)}`];
+  const files = [
+    ['', key(noise(64))],
+    [key(noise(64)), ''],
+    [key(noise(64)), key(noise(64).toUpperCase())],
+    ...tokens.flatMap((token) => [
+      ['', `${token}\n`],
+      [`${token}\n`, ''],
+    ]),
+  ];
+  const patch = files.map(([before, after], index) => createPatch(`file${index}`, before, after)).join('');
+  const masked = await createRedactor([`${noise(62)}==\n+AB==`])(patch);
+  const signs = (text) => text.split('\n').map((line) => line[0]);
+  expect(signs(masked)).toEqual(signs(patch));
+  expect(parsePatch(masked)).toHaveLength(files.length);
+  expect(masked.toLowerCase()).not.toContain(noise(12).toLowerCase());
 });

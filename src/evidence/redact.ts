@@ -1,25 +1,21 @@
-import { fieldSpans, isLiteral, isSecretName, patternSpans, type Span } from './secret-patterns.ts';
+import { fieldSpans, keySpans, placeSpans, type Span, shapeSpans } from './secret-patterns.ts';
+import { SHORTEST_SECRET, secretsOfSetting, spellingsOf } from './secret-values.ts';
 import { vendorTokenSpans } from './vendor-tokens.ts';
 
 /** A copy of a JSON value with the secrets in its strings masked. Redacting twice changes nothing more. */
 export type Redactor = <T>(value: T) => Promise<T>;
 
 const MASK = '[redacted]';
-/** Anything shorter turns up in ordinary text by chance. */
-const SHORTEST_SECRET = 8;
 
 export function createRedactor(knownSecrets: string[]): Redactor {
-  const known = new Set(
-    knownSecrets
-      .filter((secret) => secret.length >= SHORTEST_SECRET)
-      .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]),
-  );
+  const known = new Set(knownSecrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellingsOf));
 
   async function redactText(text: string, field: string): Promise<string> {
     const named = fieldSpans(field, text);
     if (text.length < SHORTEST_SECRET) return mask(text, named);
     const exact = [...known].flatMap((secret) => occurrences(secret, text));
-    return mask(text, [...named, ...exact, ...patternSpans(text), ...(await vendorTokenSpans(text))]);
+    const tokens = [...shapeSpans(text), ...keySpans(text), ...(await vendorTokenSpans(text))];
+    return mask(text, [...named, ...exact, ...placeSpans(text), ...tokens]);
   }
 
   async function redact(value: unknown, field: string): Promise<unknown> {
@@ -35,12 +31,9 @@ export function createRedactor(knownSecrets: string[]): Redactor {
   return async <T>(value: T) => (await redact(value, '')) as T;
 }
 
-/** The values of the variables that are named like secrets. A plain word, such as "postgres", would mask too much. */
+/** The secrets in the variables that are named like one. */
 export function secretsIn(env: Record<string, string | undefined>): string[] {
-  return Object.entries(env).flatMap(([name, value = '']) => {
-    const isDistinct = value.length >= SHORTEST_SECRET && !/^[a-z]{1,11}$/.test(value);
-    return isSecretName(name) && isDistinct && isLiteral(value) ? [value] : [];
-  });
+  return Object.entries(env).flatMap(([name, value = '']) => secretsOfSetting(name, value));
 }
 
 function occurrences(secret: string, text: string): Span[] {
@@ -51,12 +44,21 @@ function occurrences(secret: string, text: string): Span[] {
   return spans;
 }
 
+/** Every line stays, and so does a plus or minus that begins one: a masked patch still parses. */
 function mask(text: string, spans: Span[]): string {
   let masked = '';
   let done = 0;
-  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+  for (const [start, end] of spans.flatMap((span) => linesOf(span, text)).sort(([a], [b]) => a - b)) {
     if (start >= done) masked += text.slice(done, start) + MASK;
     done = Math.max(done, end);
   }
   return masked + text.slice(done);
+}
+
+function linesOf([start, end]: Span, text: string): Span[] {
+  return [...text.slice(start, end).matchAll(/[^\r\n]+/g)].flatMap(({ 0: line, index }): Span[] => {
+    const from = start + index;
+    const sign = text[from - 1] === '\n' && /^[ +-]/.test(line) ? 1 : 0;
+    return line.length > sign ? [[from + sign, from + line.length]] : [];
+  });
 }

@@ -1,7 +1,7 @@
 import type { Span } from './secret-patterns.ts';
 
-/** No vendor's token is shorter, or has other characters. */
-const WORD = /[\w.+/-]{20,4096}={0,2}/g;
+/** No vendor's token is shorter, or has other characters. None starts with a patch's sign. */
+const WORD = /[\w./][\w.+/-]{19,4095}={0,2}/g;
 const WHOLE_WORD = /^[\w.+/-]+={0,2}$/;
 /** secretlint compares its findings pairwise, so it gets a bounded number of words at a time. */
 const BATCH = 200;

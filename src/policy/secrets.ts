@@ -1,6 +1,8 @@
 import { ACCOUNT_PROGRAMS } from './rules/cloud.ts';
 import { baseName, matchesGlob, words } from './value.ts';
 
+export { isSecretName } from '../core/secret-name.ts';
+
 /** Files and folders of a home folder that hold credentials. */
 export const HOME_SECRETS = words(`
   .ssh .aws .azure .kube .gnupg .oci .gsutil .boto .s3cfg .netrc .pgpass .my.cnf .mylogin.cnf .npmrc .yarnrc.yml .pypirc
@@ -42,13 +44,6 @@ const ACCOUNT_TOOLS = new Set(words(`${ACCOUNT_PROGRAMS} sentry huggingface`));
 const BACKUP = /(?:[.-](?:bak|backup|old|orig|save|copy|tmp)|~)$/;
 const TEST_FOLDER =
   /\/(?:tests?|spec|templates|examples?|samples?|testdata|__tests__|(?:__)?fixtures(?:__)?|node_modules)\//;
-const SECRET_NAME =
-  /(?:^|_)(?:SECRETS?|TOKEN|PASSWORD|PASSWD|(?<=_)PASS|PASSPHRASE|CREDENTIALS?|APIKEY|PAT|(?:API|ACCESS|PRIVATE|SIGNING|SECRET|MASTER|ENCRYPTION|AUTH|SERVICE|ROLE)_KEY)(?:$|_(?!FILE|PATH|DIR|URL|NAME|LIMIT|COUNT))|^(?:PGPASSWORD|MYSQL_PWD)$|(?<!PUBLIC|CACHE|SORT|PRIMARY|FOREIGN|PARTITION|PROJECT|ISSUE|CONFIG|OBJECT)_KEY$|^(?:DATABASE|POSTGRES|REDIS|MONGO(?:DB)?)_UR[LI]$/;
-
-/** Whether an environment variable's name says that it holds a secret. */
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
-}
 
 /** Whether a file's own name says that it holds a secret. `path` may end in a glob. */
 export function isSecretFile(path: string): boolean {
