@@ -8,6 +8,7 @@ import { createRedactor } from '../src/evidence/redact.ts';
 import { openStore } from '../src/store/store.ts';
 import { startCouncilServer } from './rig/council-server.ts';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
+import { commitFiles } from './rig/repository.ts';
 
 const CHROMIUM = execaSync('which', ['chromium'], { reject: false }).stdout;
 const MARKUP = '<img src=x onerror=alert(1)></script><b>bold</b>';
@@ -42,6 +43,9 @@ test('it answers only on loopback, to its own host and origin, with the token, w
     ['/api/jobs', { Authorization, Origin: 'null' }, 403],
     [url, { method: 'GET', Host: 'rebound.example' }, 403],
     ['/api/runner.stop', { Authorization }, 404],
+    ['/api/merge', { Authorization }, 404],
+    ['/press', {}, 401],
+    ['/press', { Authorization }, 404],
     ['/api/show', { Authorization }, 400],
   ];
   for (const [path, headers, status] of cases)
@@ -103,14 +107,17 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     await see('No job is running.');
     await press('link', /^Fix add/);
     for (const text of ['careful: Scripted ESCALATE.', 'Denied by person', 'I ran “node add.test.js”']) await see(text);
-    await press('link', 'diff');
+    await press('button', 'Diff');
     for (const text of ['+export const add = (a, b) => a + b;', `+${MARKUP}`]) await see(text);
     await press('link', 'evidence');
     await see((await deputy.call('evidence.status', { job: id })).rootHash);
 
     await press('button', 'Discard');
     await see('Discard: sure?');
+    commitFiles(deputy.project, { 'add.test.js': 'process.exit(1);' });
     await press('button', 'Merge');
+    await see('#1 was not merged');
+    await press('button', 'Merge anyway');
     await see('#1 shop: merged');
     expect(readFileSync(join(deputy.project, 'add.js'), 'utf8')).toContain('a + b');
   });

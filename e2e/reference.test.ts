@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { commandsIn, describedProgram, reference } from '../scripts/reference.ts';
-import { EXAMPLES } from '../src/cli/examples.ts';
-import { pathOf } from '../src/cli/help.ts';
+import { examplesOf, pathOf } from '../src/cli/help.ts';
 
 const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), 'utf8');
 
@@ -19,8 +18,9 @@ test('every command has an example in src/cli/examples.ts, and every example is 
       program.parse(typed.match(/"[^"]*"|\S+/g), { from: 'user' });
       return reached[0];
     });
-  expect(Object.keys(EXAMPLES).sort()).toEqual(['', ...commandsIn(describedProgram()).map(pathOf)].sort());
-  for (const [path, lines] of Object.entries(EXAMPLES)) {
+  for (const command of [describedProgram(), ...commandsIn(describedProgram())]) {
+    const [path, lines] = [pathOf(command), examplesOf(command)];
+    expect(lines, path).not.toEqual([]);
     for (const line of lines) expect(ran(line), line).toContainEqual(path || expect.any(String));
   }
 });

@@ -3,7 +3,7 @@ import type { Approval, PendingQuestion } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import type { Project } from '../core/work.ts';
-import { type Card, lines } from './card.ts';
+import { type Button, type Card, lines } from './card.ts';
 import type { Words } from './en.ts';
 import { duration, wordsIn } from './words.ts';
 
@@ -16,6 +16,7 @@ const OPTION_BUTTONS = 10;
 export function approvalCard(approval: Approval, language: Language): Card {
   const words = wordsIn(language);
   const { id, job, tier, council } = approval;
+  const forJob: Button = { label: words.button.allowForJob, command: { verb: 'approve', id, forJob: true } };
   return {
     tone: 'approval',
     title: words.wantsToRun(job, tier),
@@ -31,9 +32,9 @@ export function approvalCard(approval: Approval, language: Language): Card {
       ),
     ],
     buttons: [
-      { label: words.button.allow, command: `approve ${id}`, style: 'success' },
-      ...(approval.grantable ? [{ label: words.button.allowForJob, command: `approve ${id} --job` }] : []),
-      { label: words.button.deny, command: `deny ${id}`, style: 'danger' },
+      { label: words.button.allow, command: { verb: 'approve', id }, style: 'success' },
+      ...(approval.grantable ? [forJob] : []),
+      { label: words.button.deny, command: { verb: 'deny', id }, style: 'danger' },
     ],
     about: { stream: job ?? 'host', ask: id },
   };
@@ -59,7 +60,7 @@ export function questionCard({ id, job, text, options }: PendingQuestion, langua
     // The number in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
     buttons: options.slice(0, OPTION_BUTTONS).map(({ label }, index) => ({
       label: `${index + 1}. ${oneLine(label, 24)}`,
-      command: `answer ${id} ${index + 1}`,
+      command: { verb: 'answer', id, text: `${index + 1}` },
     })),
     attachment: long ? { name: `job-${job}-question.md`, text } : undefined,
     about: { stream: job, ask: id },
@@ -79,7 +80,7 @@ export function choicesCard(projects: Project[], language: Language): Card {
     ),
     buttons: offered.map(({ name }, index) => ({
       label: `${index + 1}. ${oneLine(name, 24)}`,
-      command: `choose ${index + 1}`,
+      command: { verb: 'choose', project: `${index + 1}` },
     })),
   };
 }

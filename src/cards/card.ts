@@ -1,3 +1,4 @@
+import type { Command } from '../commands/command.ts';
 import type { CardTopic } from '../core/job.ts';
 import { tail } from '../core/text.ts';
 
@@ -23,14 +24,14 @@ export type Block =
 
 export interface Button {
   label: string;
-  /** What follows `/deputy ` in a chat, and `deputy ` in a terminal: "merge 12". Never an agent's text. */
-  command: string;
+  /** It never holds an agent's text. */
+  command: Command;
   style?: 'success' | 'danger';
 }
 
 /** On Telegram a press takes all of a card's buttons away, so what answers a press leads back to the job. */
 export function showButton(job: string): Button {
-  return { label: `#${job}`, command: `show ${job}` };
+  return { label: `#${job}`, command: { verb: 'show', job } };
 }
 
 /** A text block of the lines that have something to say. */

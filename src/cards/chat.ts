@@ -1,3 +1,5 @@
+import { usageOf, type Verb, verbsIn } from '../commands/command.ts';
+import { GROUPS } from '../commands/table.ts';
 import type { JobView } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
@@ -22,7 +24,7 @@ export function jobsCard(title: string, jobs: JobView[], verb: 'show' | 'stop', 
     title,
     blocks: lines(...rows, rows.length === 0 && words.nothingYet),
     buttons: listed.map(({ id }) =>
-      verb === 'stop' ? { label: `${words.button.stop} #${id}`, command: `stop ${id}` } : showButton(id),
+      verb === 'stop' ? { label: `${words.button.stop} #${id}`, command: { verb, job: id } } : showButton(id),
     ),
   };
 }
@@ -43,7 +45,7 @@ export function checkpointsCard(
     blocks: lines(...rows, rows.length === 0 && words.nothingYet),
     buttons: listed.map(({ checkpoint }) => ({
       label: words.restore(checkpoint),
-      command: `restore ${job} ${checkpoint}`,
+      command: { verb: 'restore', job, checkpoint },
     })),
     about: { stream: job },
   };
@@ -56,12 +58,14 @@ export function helpCard(language: Language): Card {
     title: help.title,
     blocks: lines(
       `/deputy [--project NAME] [--method NAME] [--agent NAME] [--option NAME=VALUE] TASK: ${help.task}`,
-      `/deputy, /deputy jobs: ${help.alone}`,
-      `/deputy show | diff | logs | document | checkpoints JOB: ${help.read}`,
-      `/deputy reply JOB TEXT | stop JOB | resume JOB | method JOB NAME | handover JOB AGENT | restore JOB N: ${help.steer}`,
-      `/deputy merge | pr | update | discard | undo JOB: ${help.land}`,
-      `/deputy approve ID | deny ID [REASON] | answer ID TEXT: ${help.decide}`,
+      `/deputy: ${help.alone}`,
+      ...GROUPS.map((group) => `/deputy ${verbsIn(group).map(chatUsage).join(' | ')}: ${help[group]}`),
     ),
     buttons: [],
   };
+}
+
+/** "deny ID [REASON]" */
+function chatUsage(verb: Verb): string {
+  return usageOf(verb).replace(/ .*/, (args) => args.replace(/[<>.]/g, '').toUpperCase());
 }

@@ -2,6 +2,8 @@ import { isActive, type JobView } from '../core/job.ts';
 import { PANEL_WORKFLOWS } from '../core/panel-names.ts';
 import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine } from '../core/text.ts';
+import type { Project } from '../core/work.ts';
+import { choicesCard } from './ask.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
 import type { Words } from './en.ts';
@@ -37,17 +39,21 @@ export function startCard(job: JobView, { detached = false } = {}): Card {
   };
 }
 
+export function startedCard(started: { job: JobView } | { choices: Project[] }, language: Language): Card {
+  return 'job' in started ? startCard(started.job) : choicesCard(started.choices, language);
+}
+
 /** Where the job stands: its progress while it works, and its result once it has ended. */
 export function statusCard(job: JobView, language: Language): Card {
   const words = wordsIn(language);
   const card = { title: headline(job, words), about: { stream: job.id } };
   if (!isActive(job.status)) {
-    const read = job.outcome?.panel ? [{ label: words.button.read, command: `document ${job.id}` }] : [];
+    const read: Button = { label: words.button.read, command: { verb: 'document', job: job.id } };
     return {
       ...card,
       tone: toneOf(job),
       blocks: resultBlocks(job, words),
-      buttons: [...resultButtons(job, words), ...read],
+      buttons: [...resultButtons(job, words), ...(job.outcome?.panel ? [read] : [])],
     };
   }
   const { progress, activity, parkedUntil } = job;
@@ -63,13 +69,13 @@ export function statusCard(job: JobView, language: Language): Card {
     ),
     buttons: [
       ...handOverButtons(job.id, job.standIns, words),
-      { label: words.button.stop, command: `stop ${job.id}`, style: 'danger' },
+      { label: words.button.stop, command: { verb: 'stop', job: job.id }, style: 'danger' },
     ],
   };
 }
 
 export function handOverButtons(job: string, standIns: string[] | undefined, words: Words): Button[] {
-  return (standIns ?? []).map((agent) => ({ label: words.handTo(agent), command: `handover ${job} ${agent}` }));
+  return (standIns ?? []).map((agent) => ({ label: words.handTo(agent), command: { verb: 'handover', job, agent } }));
 }
 
 export function diffCard(job: JobView, patch: string, language: Language): Card {
@@ -87,7 +93,7 @@ export function diffCard(job: JobView, patch: string, language: Language): Card 
       ),
       ...outputBlock(head(mainHunk(patch), HUNK_LENGTH)),
     ],
-    buttons: isActive(job.status) ? [] : resultButtons(job, words).filter(({ command }) => !command.startsWith('diff')),
+    buttons: isActive(job.status) ? [] : resultButtons(job, words).filter(({ command }) => command.verb !== 'diff'),
     attachment: { name: `job-${job.id}.patch`, text: patch },
   };
 }

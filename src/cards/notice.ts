@@ -1,3 +1,4 @@
+import type { JobVerb } from '../commands/command.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import type { Notice } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
@@ -40,11 +41,11 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
   const words = wordsIn(language);
   const { id } = job;
   const info = (...text: string[]) => ({ tone: 'info', title: jobLabel(job), blocks: lines(...text) }) as const;
-  const button = (label: keyof typeof words.button, command: string): Button => ({
-    label: words.button[label],
-    command,
+  const button = (verb: JobVerb & keyof typeof words.button): Button => ({
+    label: words.button[verb],
+    command: { verb, job: id },
   });
-  const stop = button('stop', `stop ${id}`);
+  const stop = button('stop');
 
   switch (event.type) {
     case 'job.ended':
@@ -60,7 +61,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
     case 'job.stalled':
       return {
         ...info(words.stalled(duration(event.minutes * 60_000, words))),
-        buttons: [button('logs', `logs ${id}`), stop],
+        buttons: [button('logs'), stop],
       };
     case 'job.parked':
       return {
@@ -71,12 +72,13 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return {
         tone: 'success',
         title: words.merged(id, event.target, shortCommit(event.commit)),
-        buttons: [button('undo', `undo ${id}`)],
+        buttons: [button('undo')],
       };
     case 'job.merge-refused': {
-      const update = button('update', `update ${id}`);
-      const retry = [button('merge', `merge ${id}`)];
-      const offers = { conflict: [update], 'checks-failed': [update, button('mergeAnyway', `merge ${id} --force`)] };
+      const update = button('update');
+      const retry = [button('merge')];
+      const anyway: Button = { label: words.button.mergeAnyway, command: { verb: 'merge', job: id, force: true } };
+      const offers = { conflict: [update], 'checks-failed': [update, anyway] };
       const output = event.checks?.status === 'failed' ? outputBlock(event.checks.output) : [];
       return {
         tone: 'error',
@@ -106,7 +108,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
           oneLine(job.task, 200),
           event.operation === 'undo' ? words.onlyCodeUndone : checksLine(job.checks, words),
         ),
-        buttons: [button(event.operation, `${event.operation} ${id}`)],
+        buttons: [button(event.operation)],
       };
   }
 }

@@ -1,3 +1,4 @@
+import type { JobVerb } from '../commands/command.ts';
 import type { JobView } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
 import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
@@ -44,9 +45,9 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
 }
 
 export function resultButtons(job: JobView, { button }: Words): Button[] {
-  const offer = (label: string, verb: string, style?: Button['style']): Button => ({
+  const offer = (label: string, verb: JobVerb, style?: Button['style']): Button => ({
     label,
-    command: `${verb} ${job.id}`,
+    command: { verb, job: job.id },
     style,
   });
   if (job.landing) return job.landing.state === 'merged' ? [offer(button.undo, 'undo')] : [];

@@ -10,7 +10,7 @@ const MAX_RESULT = 30_000;
 /** JSON that a model can afford to read: jobs as their summaries, and long lists and texts cut. */
 export function toolResult(result: unknown): string {
   const json = JSON.stringify(result, (key, value: unknown) => {
-    if (isJob(value)) return summaryOf(value);
+    if (isJobView(value)) return summaryOf(value);
     if (key === 'document') return head(String(value), MAX_DOCUMENT);
     // What matters in a log is its end.
     if (typeof value === 'string') return (key === 'text' ? tail : head)(value, MAX_TEXT);
@@ -20,6 +20,6 @@ export function toolResult(result: unknown): string {
   return head(json, MAX_RESULT);
 }
 
-function isJob(value: unknown): value is JobView {
+export function isJobView(value: unknown): value is JobView {
   return value instanceof Object && 'requester' in value && 'filesChanged' in value;
 }

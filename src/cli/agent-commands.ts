@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { wordsIn } from '../cards/words.ts';
 import { type JsonOption, print, type Terminal, table } from './terminal.ts';
 
 export function addAgentCommands(program: Command, terminal: Terminal): void {
@@ -20,13 +19,5 @@ export function addAgentCommands(program: Command, terminal: Terminal): void {
           ]),
         ),
       );
-    });
-
-  program
-    .command('handover <job> <agent>')
-    .description('give an unfinished job to another agent, with its workspace and a brief')
-    .action(async (name: string, agent: string, options: JsonOption) => {
-      const job = await terminal.call('handover', { job: name, agent });
-      print(options, job, `${wordsIn(job.language).handedOver(job.id, job.agent)} Watch: deputy logs -f ${job.id}`);
     });
 }

@@ -5,7 +5,6 @@ import { LOCAL } from '../core/job.ts';
 import { runsBeneathModel } from '../process/ancestry.ts';
 import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
-import { addAskCommands } from './ask-commands.ts';
 import { addAttachCommand } from './attach.ts';
 import { addCompletionCommands } from './completion.ts';
 import { addDashboardCommand } from './dashboard-command.ts';
@@ -14,12 +13,13 @@ import { addEvidenceCommands } from './evidence/commands.ts';
 import { EXIT } from './exit.ts';
 import { addGateCommands } from './gate/commands.ts';
 import { addHelp } from './help.ts';
-import { addJobCommands } from './job-commands.ts';
+import { addQuestionsCommand } from './listings.ts';
 import { addMcpCommand, type ServeMcp } from './mcp-command.ts';
 import { addMethodCommands } from './method-commands.ts';
-import { addResultCommands } from './result-commands.ts';
+import { addRunCommand } from './run-command.ts';
 import { addRunnerCommands } from './runner-commands.ts';
 import { addSetupCommands } from './setup/commands.ts';
+import { addTableCommands } from './table-commands.ts';
 import { type JsonOption, print, Terminal, tell } from './terminal.ts';
 
 /** Runs the `deputy` command, and sets the process's exit code. */
@@ -50,12 +50,15 @@ export function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
 
   addSetupCommands(program.commandsGroup('Set up:'), terminal);
   addCompletionCommands(program, terminal);
-  addJobCommands(program.commandsGroup('Jobs:'), terminal);
+  addRunCommand(program.commandsGroup('Jobs:'), terminal);
+  addTableCommands(program, 'read', terminal);
+  addTableCommands(program, 'steer', terminal);
   addAttachCommand(program, terminal);
   addAgentCommands(program, terminal);
   addMethodCommands(program, terminal);
-  addResultCommands(program.commandsGroup('Results:'), terminal);
-  addAskCommands(program.commandsGroup('What waits for you:'), terminal);
+  addTableCommands(program.commandsGroup('Results:'), 'land', terminal);
+  addTableCommands(program.commandsGroup('What waits for you:'), 'decide', terminal);
+  addQuestionsCommand(program, terminal);
   program
     .commandsGroup('Inspect:')
     .command('route [message...]')

@@ -1,4 +1,4 @@
-/** What each command's help ends with, by the words that follow `deputy`. */
+/** What each command's help ends with, by the words that follow `deputy`. The table's commands need none. */
 export const EXAMPLES: Record<string, string[]> = {
   '': [
     'deputy demo                               # see the whole pipeline, with no login',
@@ -25,26 +25,15 @@ export const EXAMPLES: Record<string, string[]> = {
   jobs: ['deputy jobs -n 5', 'deputy jobs --json'],
   show: ['deputy show 12', 'deputy show 12 --json'],
   logs: ['deputy logs -f 12', 'deputy logs --full 12 | less'],
-  reply: ['deputy reply 12 "also cover an empty address"'],
-  stop: ['deputy stop 12'],
   resume: ['deputy resume 12 && deputy logs -f 12'],
   update: ['deputy update 12 && deputy logs -f 12'],
   attach: ['deputy attach 12'],
   agents: ['deputy agents'],
-  handover: ['deputy handover 12 codex'],
   methods: ['deputy methods'],
   retro: ['deputy retro', 'deputy retro 2w --project shop'],
   diff: ['deputy diff 12', 'deputy diff 12 | git apply --stat'],
   document: ['deputy document 14', 'deputy document 14 --sarif > audit.sarif'],
-  merge: ['deputy merge 12'],
-  pr: ['deputy pr 12'],
-  discard: ['deputy discard 12'],
-  undo: ['deputy undo 12'],
-  checkpoints: ['deputy checkpoints 12'],
-  restore: ['deputy restore 12 1'],
-  approvals: ['deputy approvals'],
   approve: ['deputy approve k3f9xw', 'deputy approve k3f9xw --job'],
-  deny: ['deputy deny k3f9xw "use the copy in vendor/"'],
   questions: ['deputy questions'],
   answer: ['deputy answer q7d2mh 2', 'deputy answer q7d2mh "keep the old endpoint"'],
   route: ['deputy route "fix the login bug"', 'deputy route --jsonl messages.jsonl'],

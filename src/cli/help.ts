@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isVerb, usageOf } from '../commands/command.ts';
 import { EXAMPLES } from './examples.ts';
 import { EXIT } from './exit.ts';
 
@@ -12,7 +13,7 @@ export function pathOf(command: Command): string {
 /** Gives the command, and all below it, examples and a pointer to them after a mistake. */
 export function addHelp(command: Command): void {
   const path = pathOf(command);
-  const examples = EXAMPLES[path] ?? command.commands.flatMap((below) => EXAMPLES[pathOf(below)]?.[0] ?? []);
+  const examples = examplesOf(command);
   command.addHelpText('after', `\nExamples:\n  ${examples.join('\n  ')}`);
   if (command.parent) {
     command.showHelpAfterError(`See \`deputy ${path} --help\`.`);
@@ -21,4 +22,11 @@ export function addHelp(command: Command): void {
     command.showHelpAfterError('`deputy --help` lists the commands. A task goes after `deputy run`.');
   }
   command.commands.forEach(addHelp);
+}
+
+export function examplesOf(command: Command): string[] {
+  const path = pathOf(command);
+  if (EXAMPLES[path]) return EXAMPLES[path];
+  if (isVerb(path)) return [`deputy ${usageOf(path, 'example')}`];
+  return command.commands.flatMap((below) => examplesOf(below).slice(0, 1));
 }

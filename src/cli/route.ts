@@ -3,9 +3,8 @@ import type { DeputyPaths } from '../core/paths.ts';
 import { route } from '../routing/route.ts';
 import { routingFor } from '../runner/projects.ts';
 import { readConfigOrDefaults } from '../store/config-file.ts';
-import { textOf } from './job-commands.ts';
 import { assertOneSource, printJsonLines, readJsonLines } from './json-lines.ts';
-import { type JsonOption, print } from './terminal.ts';
+import { type JsonOption, print, textOf } from './terminal.ts';
 
 export async function routeMessages(
   paths: DeputyPaths,

@@ -1,9 +1,11 @@
+import { text as readAll } from 'node:stream/consumers';
 import { styleText } from 'node:util';
 import { InvalidArgumentError } from 'commander';
 import type { Card } from '../cards/card.ts';
 import { visible } from '../cards/visible.ts';
 import type { Client } from '../client/client.ts';
-import type { Caller } from '../core/job.ts';
+import { commandLine } from '../commands/command.ts';
+import { type Caller, isActive, type JobView } from '../core/job.ts';
 import type { InputOf, OperationName, OutputOf } from '../runner/operations/table.ts';
 
 const COLOURS = { success: 'green', error: 'red', info: 'blue', approval: 'yellow' } as const;
@@ -27,6 +29,11 @@ export class Terminal {
   }
 }
 
+/** The arguments as one text, or standard input for "-": Linux takes no argument over 128 KB. */
+export function textOf(parts: string[]): Promise<string> | string {
+  return parts.length === 1 && parts[0] === '-' ? readAll(process.stdin) : parts.join(' ');
+}
+
 /** Reads an option's value. */
 export function wholeNumber(typed: string): number {
   if (/^\d+$/.test(typed)) return Number(typed);
@@ -44,6 +51,12 @@ export function print(options: JsonOption, data: unknown, words: string | Card):
   else console.log(typeof words === 'string' ? visible(words) : drawCard(words, process.stdout));
 }
 
+/** A command's cards, and how to watch its job if that goes on. */
+export function printAnswer(cards: Card[], job?: JobView): void {
+  for (const card of cards) console.log(drawCard(card, process.stdout));
+  if (job && isActive(job.status)) console.log(`Watch: deputy logs -f ${job.id}`);
+}
+
 /** Progress, on standard error. */
 export function tell(words: string | Card, style?: Parameters<typeof styleText>[0]): void {
   const { stderr } = process;
@@ -55,7 +68,7 @@ function drawCard({ tone, title, blocks, buttons }: Card, stream: NodeJS.WriteSt
   const body = blocks.map(({ kind, text }) => visible(text).replace(/^/gm, kind === 'text' ? '  ' : '  │ '));
   const commands = buttons.map(({ label, command }) => {
     const caption = styleText('dim', `# ${visible(label)}`, { stream });
-    return `  deputy ${command.padEnd(22)} ${caption}`;
+    return `  deputy ${commandLine(command).padEnd(22)} ${caption}`;
   });
   return [styleText(['bold', COLOURS[tone]], visible(title), { stream }), ...body, ...commands].join('\n');
 }

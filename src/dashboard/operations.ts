@@ -1,6 +1,6 @@
 import type { OperationName } from '../runner/operations/table.ts';
 
-/** All that the page may ask of the runner. */
+/** What the page may read. It acts through the table of commands. */
 export const PAGE_OPERATIONS = [
   'overview',
   'jobs',
@@ -10,17 +10,6 @@ export const PAGE_OPERATIONS = [
   'diff',
   'evidence.status',
   'evidence.export',
-  'approve',
-  'deny',
-  'answer',
-  'reply',
-  'stop',
-  'resume',
-  'update',
-  'merge',
-  'pr',
-  'undo',
-  'discard',
 ] as const satisfies OperationName[];
 
 export type PageOperation = (typeof PAGE_OPERATIONS)[number];

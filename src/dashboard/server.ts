@@ -5,13 +5,17 @@ import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import type { Client } from '../client/client.ts';
+import { runCommand } from '../client/commands.ts';
+import { type Command, isVerb } from '../commands/command.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { LOCAL, MAX_TASK_BYTES } from '../core/job.ts';
 import { PAGE_OPERATIONS } from './operations.ts';
 
 const LOOPBACK = '127.0.0.1';
+const USER = { ...LOCAL, via: 'person' } as const;
 
 /**
  * Serves the page on loopback, and returns its address. The token in it exists only in this process's memory. It is no
@@ -39,17 +43,22 @@ export async function serveDashboard(client: Client): Promise<string> {
     return context.text('This link is not valid, or no longer. Run `deputy dashboard` for a new one.', 401);
   });
   app.get('/', (context) => context.html(html));
-  app.post('/api/:name', bodyLimit({ maxSize: 8 * MAX_TASK_BYTES }), async (context) => {
+  app.use(bodyLimit({ maxSize: 8 * MAX_TASK_BYTES }));
+  app.post('/press', async (context) => {
+    const command: Command = await context.req.json();
+    if (!isVerb(command?.verb)) return context.notFound();
+    const { cards } = await runCommand(command, client, USER);
+    return context.json({ result: await cards('en') });
+  });
+  app.post('/api/:name', async (context) => {
     const name = PAGE_OPERATIONS.find((one) => one === context.req.param('name'));
     if (!name) return context.notFound();
-    try {
-      const { signal } = context.req.raw;
-      return context.json({
-        result: await client.call(name, await context.req.json(), { ...LOCAL, via: 'person' }, { signal }),
-      } as object);
-    } catch (error) {
-      return context.text(messageOf(error), error instanceof DeputyError || error instanceof SyntaxError ? 400 : 500);
-    }
+    const result: unknown = await client.call(name, await context.req.json(), USER, { signal: context.req.raw.signal });
+    return context.json({ result });
+  });
+  app.onError((error, context) => {
+    if (error instanceof HTTPException) return error.getResponse();
+    return context.text(messageOf(error), error instanceof DeputyError || error instanceof SyntaxError ? 400 : 500);
   });
 
   // The rest of the runner uses the real Request and Response.

@@ -1,16 +1,12 @@
-import type { Card } from '../cards/card.ts';
-import type { ChatAddress } from '../core/job.ts';
 import type { DispatchEvent } from './api.ts';
 
 // A Feishu thread is addressed by its first message. OpenClaw names it only in some set-ups, and never for a press.
 
 const CARRIED = / --thread (om_[\w-]+)$/;
 
-/** Makes each button carry its card's thread, so that the answer to a press can go there. */
-export function carryingThread(card: Card, { channel, threadId }: ChatAddress): Card {
-  if (channel !== 'feishu' || !threadId) return card;
-  const buttons = card.buttons.map((button) => ({ ...button, command: `${button.command} --thread ${threadId}` }));
-  return { ...card, buttons };
+/** A button carries its card's thread, so that the answer to a press can go there. */
+export function carryingThread(command: string, threadId: string | undefined): string {
+  return threadId ? `${command} --thread ${threadId}` : command;
 }
 
 /** The event with its thread named, as on the other channels. */

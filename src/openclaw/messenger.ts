@@ -3,7 +3,6 @@ import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Caller, type ChatAddress, conversationOf } from '../core/job.ts';
 import type { PluginApi, SendBatch } from './api.ts';
-import { carryingThread } from './feishu-thread.ts';
 import { payloadsFor, plainText } from './presentation.ts';
 
 /** Puts cards into chats. */
@@ -24,7 +23,7 @@ export class Messenger {
    */
   async send(chat: ChatAddress, card: Card, sent: string[][]): Promise<void> {
     const { config, channel } = this.#api.runtime;
-    const payloads = await payloadsFor(carryingThread(card, chat), chat.channel, channel.media);
+    const payloads = await payloadsFor(card, chat, channel.media);
     for (const payload of payloads.slice(sent.length)) {
       // Without `deliveryRetryOwner`, OpenClaw's queue would replay a failed send beside our own retry.
       const batch = { ...chat, cfg: config.current(), payloads: [payload], deliveryRetryOwner: 'caller' as const };

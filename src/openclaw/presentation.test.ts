@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { approvalCard, questionCard } from '../cards/ask.ts';
 import { logCard, statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
+import { commandLine } from '../commands/command.ts';
 import { payloadsFor, plainText } from './presentation.ts';
 
 const CHECKS = { status: 'passed', command: 'npm test', commit: 'a1b2c3d4', output: '', passed: 214, failed: 0 };
@@ -24,12 +25,12 @@ const APPROVAL = { id: 'aaaaaa', job: '12', tier: 'L3', complete: true, reason: 
 const media = { saveMediaBuffer: async (content) => ({ path: content.toString() }) };
 const status = (changes, language = 'en') => statusCard({ ...JOB, ...changes }, language);
 const approval = (action) => approvalCard({ ...APPROVAL, action }, 'en');
-const commands = (card) => card.buttons.map(({ command }) => command);
+const commands = (card) => card.buttons.map(({ command }) => commandLine(command));
 const withoutCode = (text) => text.replace(/^```\n[\s\S]*?\n```$/gm, '').replace(/`[^`]+`/g, '');
 
 test('success is green, an error red, information blue and an approval orange', async () => {
   const cards = [status({}), status({ status: 'failed' }), status({ status: 'running' }), approval('ls')];
-  const tones = cards.map(async (card) => (await payloadsFor(card, 'feishu', media))[0].presentation.tone);
+  const tones = cards.map(async (card) => (await payloadsFor(card, { channel: 'feishu' }, media))[0].presentation.tone);
   expect(await Promise.all(tones)).toEqual(['success', 'danger', 'info', 'warning']);
 });
 
@@ -63,7 +64,7 @@ test.each([
 
 test('long output keeps its last 2,000 characters, and all of it comes as a file', async () => {
   const log = Array.from({ length: 2000 }, (_, line) => `line ${line}`).join('\n');
-  const [{ text }, file] = await payloadsFor(logCard('12', log, 'en'), 'signal', media);
+  const [{ text }, file] = await payloadsFor(logCard('12', log, 'en'), { channel: 'signal' }, media);
   expect(text).toContain(`\`\`\`\n…${log.slice(-1999)}\n\`\`\``);
   expect(file.mediaUrl).toBe(log);
 });
@@ -71,7 +72,7 @@ test('long output keeps its last 2,000 characters, and all of it comes as a file
 test('no part of an action can be pushed out of sight', async () => {
   expect(plainText(approval(`ls${' '.repeat(300)}; tail-end`), 'telegram')).toContain('ls [300 blanks] ; tail-end');
   expect(plainText(approval('ls \u202E\u200B\r'), 'telegram')).toContain('ls \\u{202e}\\u{200b}\\u{d}');
-  const [card, file] = await payloadsFor(approval(`${'echo a\n'.repeat(900)}tail-end`), 'signal', media);
+  const [card, file] = await payloadsFor(approval(`${'echo a\n'.repeat(900)}tail-end`), { channel: 'signal' }, media);
   expect(card.text).toContain('read that before you answer');
   expect(file.mediaUrl).toContain('tail-end');
 });
@@ -106,7 +107,7 @@ test.each([
     { id: 'qqqqqq', job: '12', text: 'Which?', options: labels.map((label) => ({ label })) },
     'en',
   );
-  const [{ channelData }] = await payloadsFor(card, 'discord', media);
+  const [{ channelData }] = await payloadsFor(card, { channel: 'discord' }, media);
   const { blocks } = channelData.discord.components;
   const buttons = blocks.flatMap((block) => block.buttons ?? []);
   expect(1 + blocks.length + buttons.length).toBeLessThanOrEqual(40);

@@ -2,8 +2,11 @@ import { type Button, type Card, lines } from '../cards/card.ts';
 import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
 import { wordsIn } from '../cards/words.ts';
+import { commandLine } from '../commands/command.ts';
+import type { ChatAddress } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
 import type { MediaStore } from './api.ts';
+import { carryingThread } from './feishu-thread.ts';
 import { type Layout, layOut, RICH_CHANNELS } from './layout.ts';
 import { label, prose } from './markup.ts';
 
@@ -40,12 +43,12 @@ export interface Payload {
 }
 
 /** The card, followed by its files. `media` is `api.runtime.channel.media`. */
-export async function payloadsFor(card: Card, channel: string, media: MediaStore): Promise<Payload[]> {
+export async function payloadsFor(card: Card, chat: ChatAddress, media: MediaStore): Promise<Payload[]> {
   if (Buffer.byteLength(card.attachment?.text ?? '') > FILE_BYTES) {
     const blocks = [...card.blocks, ...lines(wordsOf(card).tooLargeToAttach)];
-    return payloadsFor({ ...card, blocks, attachment: undefined }, channel, media);
+    return payloadsFor({ ...card, blocks, attachment: undefined }, chat, media);
   }
-  const { title, parts, whole } = drawn(card, channel, 'attachedWhole');
+  const { title, parts, whole } = drawn(card, chat.channel, 'attachedWhole');
   const files = [whole && { name: 'whole-card.txt', text: whole }, card.attachment].flatMap((file) => file || []);
   const attachments = files.map(async ({ name, text }) => {
     // OpenClaw sends text only under an extension that it knows, and only if it is nearly all printable.
@@ -53,7 +56,7 @@ export async function payloadsFor(card: Card, channel: string, media: MediaStore
     const fileName = /\.(txt|md|json)$/.test(name) ? name : `${name}.txt`;
     return { mediaUrl: (await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName)).path };
   });
-  return [messageOf(card, channel, title, parts), ...(await Promise.all(attachments))];
+  return [messageOf(card, chat, title, parts), ...(await Promise.all(attachments))];
 }
 
 /** The card as one text, with its buttons as commands to type. */
@@ -74,12 +77,14 @@ function wordsOf({ title }: Card): Words {
   return wordsIn(/\p{Script=Han}/u.test(title) ? 'zh' : 'en');
 }
 
-function messageOf(card: Card, channel: string, title: string, parts: string[]): Payload {
+function messageOf(card: Card, { channel, threadId }: ChatAddress, title: string, parts: string[]): Payload {
   switch (channel) {
     case 'telegram':
       return { presentation: presentationOf(card, [title, ...parts]) };
-    case 'feishu':
-      return { presentation: { ...presentationOf(card, parts), title: label(oneLine(card.title, TITLE_LENGTH)) } };
+    case 'feishu': {
+      const header = label(oneLine(card.title, TITLE_LENGTH));
+      return { presentation: { ...presentationOf(card, parts, threadId), title: header } };
+    }
     case 'discord':
       return { channelData: { discord: { components: discordComponents(card, [title, ...parts]) } } };
     default:
@@ -87,12 +92,16 @@ function messageOf(card: Card, channel: string, title: string, parts: string[]):
   }
 }
 
-function presentationOf({ tone, buttons }: Card, texts: string[]): NonNullable<Payload['presentation']> {
+function presentationOf(
+  { tone, buttons }: Card,
+  texts: string[],
+  feishuThread?: string,
+): NonNullable<Payload['presentation']> {
   const blocks: PresentationBlock[] = texts.map((text) => ({ type: 'text', text }));
   const pressable = buttons.map((button) => ({
     label: label(button.label),
     style: button.style,
-    action: { type: 'command', command: slash(button) } as const,
+    action: { type: 'command', command: carryingThread(slash(button), feishuThread) } as const,
   }));
   if (pressable.length > 0) blocks.push({ type: 'buttons', buttons: pressable });
   return { tone: TONES[tone].tone, blocks };
@@ -129,5 +138,5 @@ function typeable({ buttons }: Card): string[] {
 }
 
 function slash({ command }: Button): string {
-  return `/deputy ${command}`;
+  return `/deputy ${commandLine(command)}`;
 }

@@ -4,16 +4,15 @@ import { remarkCard } from '../cards/chat.ts';
 import { errorCard, noticeCard } from '../cards/notice.ts';
 import { wordsIn } from '../cards/words.ts';
 import type { Client } from '../client/client.ts';
+import { type Command, entryOf } from '../commands/command.ts';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
-import { type Command, parseCommand } from '../routing/command.ts';
+import { parseCommand } from '../routing/command.ts';
 import { languageOf } from '../routing/language.ts';
-import { runCommand } from './commands.ts';
+import { chatAnswer } from './commands.ts';
 import type { Messenger } from './messenger.ts';
 
-/** These may run the project's checks or wait on the network. */
-const SLOW: Command['verb'][] = ['merge', 'pr', 'undo', 'discard', 'update'];
 const ACKNOWLEDGE_MS = 2500;
 
 /** Answers a person's commands, whatever goes wrong. Each method returns the text that is left for the host to say. */
@@ -41,10 +40,10 @@ export class Responder {
     // Someone who did mean the same words twice must not be left to think that they were acted on twice.
     const preface = isRepeat ? [remarkCard(wordsIn(language).cameTwice)] : [];
     const answer = (cards: Card[]): Promise<string> => this.#messenger.answer(caller, [...preface, ...cards]);
-    const work = runCommand(command, { client: this.#client, caller, language }).catch((error) =>
+    const work = chatAnswer(command, this.#client, caller, language).catch((error) =>
       this.#failure(error, command, caller, language),
     );
-    if (!caller.chat || !SLOW.includes(command.verb) || !('job' in command)) return answer(await work);
+    if (!caller.chat || !entryOf(command.verb).slow || !('job' in command)) return answer(await work);
     const cards = await Promise.race([work, sleep(ACKNOWLEDGE_MS, undefined, { ref: false })]);
     if (cards) return answer(cards);
     // The chat takes no other message until we return, so the outcome follows by itself.

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { startedCard } from '../cards/job.ts';
 import { toolResult } from '../cards/tool-result.ts';
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
@@ -7,7 +8,6 @@ import type { Started } from '../runner/operations/steering.ts';
 import { toolOperations } from '../runner/operations/table.ts';
 import type { PluginApi } from './api.ts';
 import { toolCaller } from './caller.ts';
-import { startedCard } from './commands.ts';
 import type { Messenger } from './messenger.ts';
 
 const RETURNS_AT_ONCE =

@@ -1,56 +1,22 @@
+import { ARGUMENTS } from '../commands/arguments.ts';
+import { type Command, entryOf, isVerb, type Verb } from '../commands/command.ts';
 import { typedOptions } from '../core/method-options.ts';
 
-const JOB_VERBS = [
-  'show',
-  'diff',
-  'logs',
-  'document',
-  'checkpoints',
-  'stop',
-  'resume',
-  'update',
-  'pr',
-  'discard',
-  'undo',
-] as const;
+export type { Command };
 
-type JobVerb = (typeof JOB_VERBS)[number];
+const HELP: Command = { verb: 'help' };
 
-/** What a person in a chat can have Deputy do, by a button, a typed command or a plain message. */
-export type Command =
-  | { verb: 'overview' | 'jobs' | 'help' }
-  | {
-      verb: 'start';
-      task: string;
-      project?: string;
-      method?: string;
-      agent?: string;
-      options?: Record<string, unknown>;
-    }
-  | { verb: 'choose'; project: string }
-  | { verb: 'approve'; id: string; forJob: boolean }
-  | { verb: 'deny'; id: string; reason?: string }
-  | { verb: 'answer'; id: string; text: string }
-  | { verb: JobVerb; job: string }
-  | { verb: 'merge'; job: string; force: boolean }
-  | { verb: 'reply'; job: string; text: string }
-  | { verb: 'method'; job: string; method: string }
-  | { verb: 'handover'; job: string; agent: string }
-  | { verb: 'restore'; job: string; checkpoint: number }
-  /** Shows the cards of what waits: all of them, or those that a plain answer could not settle, and why. */
-  | { verb: 'approvals'; ids?: string[]; because?: 'several' | 'press-needed' }
-  /** A stop that names no job. `jobs` are those that it could mean. */
-  | { verb: 'stop-which'; jobs?: string[] };
-
+/** Words that mean something else with nothing after them. */
 const ALONE = new Map<string, Command>([
   ['', { verb: 'overview' }],
   ['status', { verb: 'overview' }],
-  ['jobs', { verb: 'jobs' }],
   ['stop', { verb: 'stop-which' }],
-  ...['approvals', 'approve', 'deny', 'answer'].map((word): [string, Command] => [word, { verb: 'approvals' }]),
+  ['approve', { verb: 'approvals' }],
+  ['deny', { verb: 'approvals' }],
+  ['answer', { verb: 'approvals' }],
+  ['run', HELP],
+  ['--help', HELP],
 ]);
-
-const NEEDS_MORE = [...JOB_VERBS, 'merge', 'reply', 'method', 'handover', 'restore', 'choose', 'run', 'help', '--help'];
 
 /**
  * Reads what follows `/deputy`. Words that do not have the shape of a command are a task, whatever they begin with.
@@ -59,41 +25,55 @@ const NEEDS_MORE = [...JOB_VERBS, 'merge', 'reply', 'method', 'handover', 'resto
 export function parseCommand(args: string, isAskId: (word: string) => boolean): Command {
   const text = args.trim();
   const [first, afterVerb] = splitWord(text);
+  const word = first.toLowerCase();
+  const alone = afterVerb ? undefined : ALONE.get(word);
+  if (alone) return alone;
+  if (word === 'run' && afterVerb.startsWith('--')) return taskOf(afterVerb);
+  const verb = verbOf(word);
+  if (!verb) return taskOf(text);
+  if (entryOf(verb).args?.[0] !== 'id') return commandOf(verb, afterVerb) ?? taskOf(text);
+
   const [target, rest] = splitWord(afterVerb);
-  const verb = first.toLowerCase();
-  if (!target) return ALONE.get(verb) ?? (NEEDS_MORE.includes(verb) ? { verb: 'help' } : taskOf(text));
-  const job = /^#?(\d+)[:,]?$/.exec(target)?.[1];
   const id = target.toLowerCase();
-  if (verb === 'run' && target.startsWith('--')) return taskOf(afterVerb);
-  if (verb === 'choose' && !rest) return { verb, project: target };
   // OpenClaw's own spelling, which its users' fingers know.
   if (verb === 'approve' && rest === 'allow-once') return { verb, id, forJob: false };
   if (verb === 'approve' && rest === 'deny') return { verb: 'deny', id };
-  if (verb === 'approve' && (!rest || isAskId(id) || isFlag(rest))) {
-    return !rest || isFlag(rest, 'job') ? { verb, id, forJob: rest !== '' } : { verb: 'help' };
-  }
-  if (verb === 'deny' && (!rest || isAskId(id))) return { verb, id, reason: rest || undefined };
-  if (verb === 'answer' && isAskId(id)) return rest ? { verb, id, text: rest } : { verb: 'help' };
-  return (job && jobCommand(verb, job, rest)) || taskOf(text);
+  const isId = isAskId(id) || flagIn(rest) !== undefined || (!rest && verb !== 'answer');
+  return isId ? (commandOf(verb, `${id} ${rest}`) ?? HELP) : taskOf(text);
 }
 
 /** The command that this word makes of a job, if it makes one. */
-export function jobCommand(word: string, job: string, rest = ''): Command | undefined {
-  if (word === 'reply') return rest ? { verb: word, job, text: rest } : { verb: 'help' };
-  if (word === 'method' && !/\s/.test(rest)) return rest ? { verb: word, job, method: rest } : { verb: 'help' };
-  if (word === 'handover') {
-    const agent = /^(?:to )?(\S+)$/.exec(rest)?.[1];
-    return agent ? { verb: word, job, agent } : { verb: 'help' };
+export function jobCommand(word: string, job: string): Command | undefined {
+  const verb = verbOf(word);
+  return verb && entryOf(verb).args?.[0] === 'job' ? commandOf(verb, job) : undefined;
+}
+
+function verbOf(word: string): Verb | undefined {
+  if (word === 'status') return 'show';
+  return isVerb(word) && !entryOf(word).implied ? word : undefined;
+}
+
+/** Undefined if the text is not what this verb takes. Help, if it is only incomplete or has a wrong flag. */
+function commandOf(verb: Verb, text: string): Command | undefined {
+  const { args = [], flags = {} } = entryOf(verb);
+  const given: Record<string, unknown> = {};
+  let rest = text.trim();
+  for (const name of args) {
+    const { pattern, usage } = ARGUMENTS[name];
+    if (!rest && usage.startsWith('[')) continue;
+    if (!rest) return name === 'checkpoint' ? commandOf('checkpoints', text) : HELP;
+    const [typed, value] = pattern.exec(rest) ?? [];
+    if (!typed) return undefined;
+    given[name] = name === 'checkpoint' ? Number(value) : value;
+    rest = rest.slice(typed.length).trimStart();
   }
-  if (word === 'restore' && /^\d*$/.test(rest)) {
-    return rest ? { verb: word, job, checkpoint: Number(rest) } : { verb: 'checkpoints', job };
-  }
-  if (word === 'merge' && isFlag(rest, 'force')) return { verb: word, job, force: true };
-  const verb = word === 'status' ? 'show' : [...JOB_VERBS, 'merge' as const].find((known) => known === word);
-  if (!verb) return undefined;
-  if (isFlag(rest)) return { verb: 'help' };
-  if (!/^(now|please|pls)?$/i.test(rest)) return undefined;
-  return verb === 'merge' ? { verb, job, force: false } : { verb, job };
+  const raised = rest.split(/\s+/).map(flagIn);
+  const known = Object.entries(flags);
+  for (const [name, { flag }] of known) given[name] = raised.includes(flag);
+  const command = { verb, ...given } as Command;
+  if (/^(now|please|pls)?$/i.test(rest)) return command;
+  if (raised.includes(undefined)) return undefined;
+  return raised.every((typed) => known.some(([, { flag }]) => flag === typed)) ? command : HELP;
 }
 
 function taskOf(text: string): Command {
@@ -102,19 +82,20 @@ function taskOf(text: string): Command {
   let task = text;
   for (;;) {
     const [flag, afterFlag] = splitWord(task);
-    const name = (['project', 'method', 'agent', 'option'] as const).find((option) => isFlag(flag, option));
-    if (!name) return { verb: 'start', task, ...options, ...(pairs.length > 0 && { options: typedOptions(pairs) }) };
+    const name = (['project', 'method', 'agent', 'option'] as const).find((one) => flagIn(flag) === `--${one}`);
+    if (!name) break;
     const [value, rest] = splitWord(afterFlag);
     if (name === 'option') pairs.push(value);
     else options[name] = value;
     task = rest;
   }
+  return { verb: 'start', task, ...options, ...(pairs.length > 0 && { options: typedOptions(pairs) }) };
 }
 
 /** Phones turn two hyphens into a dash. */
-function isFlag(text: string, name?: string): boolean {
-  const flag = /^(?:--|—|–)(\S+)$/.exec(text)?.[1];
-  return flag !== undefined && (name ?? flag) === flag;
+function flagIn(text: string): string | undefined {
+  const name = /^(?:--|—|–)(\S+)$/.exec(text)?.[1];
+  return name && `--${name}`;
 }
 
 function splitWord(text: string): [string, string] {

@@ -1,4 +1,4 @@
-import type { Command } from './command.ts';
+import type { Command } from '../commands/command.ts';
 
 const AGENT = '(?<agent>claude|codex|gemini)';
 const THEN_PR =

@@ -1,6 +1,7 @@
+import type { Command } from '../commands/command.ts';
 import { isActive, type JobView } from '../core/job.ts';
 import type { Route } from '../core/route.ts';
-import { type Command, jobCommand } from './command.ts';
+import { jobCommand } from './command.ts';
 import { doubleCheckOf } from './double-check.ts';
 import { mayContinue } from './follow-up.ts';
 import { gsdCommandIn } from './gsd-command.ts';

@@ -1,4 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { Card } from '../../cards/card.ts';
+import type { Command } from '../../commands/command.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { InputOf, OutputOf } from '../../runner/operations/table.ts';
 import type { PageOperation } from '../operations.ts';
@@ -6,17 +8,25 @@ import type { PageOperation } from '../operations.ts';
 /** Sent on the window when the user has changed something, so that every view looks again. */
 export const CHANGED = 'deputy-changed';
 
-export async function call<Name extends PageOperation>(
+export function call<Name extends PageOperation>(
   name: Name,
   input: InputOf<Name>,
   signal?: AbortSignal,
 ): Promise<OutputOf<Name>> {
+  return post(`/api/${name}`, input, signal);
+}
+
+/** Carries the command out, and returns the cards that a chat would get. */
+export function send(command: Command): Promise<Card[]> {
+  return post('/press', command);
+}
+
+async function post<Result>(path: string, input: unknown, signal?: AbortSignal): Promise<Result> {
   const headers = { Authorization: `Bearer ${new URLSearchParams(location.search).get('token')}` };
-  const response = await fetch(`/api/${name}`, { method: 'POST', headers, body: JSON.stringify(input), signal }).catch(
-    () => {
-      throw new Error('The runner that served this page has stopped. Run `deputy dashboard` for a new link.');
-    },
-  );
+  const body = JSON.stringify(input);
+  const response = await fetch(path, { method: 'POST', headers, body, signal }).catch(() => {
+    throw new Error('The runner that served this page has stopped. Run `deputy dashboard` for a new link.');
+  });
   if (!response.ok) throw new Error(await response.text());
   return (await response.json()).result;
 }

@@ -1,85 +1,83 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Button, Card } from '../../cards/card.ts';
 import { visible } from '../../cards/visible.ts';
+import { type Command, commandLine, entryOf } from '../../commands/command.ts';
 import { messageOf } from '../../core/errors.ts';
-import { CHANGED, call } from './api.ts';
-
-type Press = (id: string, more: string | undefined, typed: string) => Promise<unknown>;
-
-/** What the commands on cards' buttons do here. A button with another command is left out. */
-const PRESSES: Record<string, Press> = {
-  approve: (id, more) => call('approve', { id, forJob: more === '--job' }),
-  deny: (id, _, reason) => call('deny', { id, reason }),
-  answer: (id, number, typed) => call('answer', { id, text: number ?? typed }),
-  reply: (job, _, text) => call('reply', { job, text }),
-  async merge(job, more) {
-    const { event } = await call('merge', { job, force: more === '--force' });
-    if (event.type === 'job.merge-refused') throw new Error(event.detail);
-  },
-  ...Object.fromEntries(
-    (['stop', 'resume', 'update', 'pr', 'undo', 'discard'] as const).map((name) => [
-      name,
-      (job: string) => call(name, { job }),
-    ]),
-  ),
-};
-
-/** These cannot be taken back, so they take a second press. */
-const FINAL = ['discard', 'pr'];
+import { CHANGED, send } from './api.ts';
 
 interface Props {
   card: Card;
   /** A box for the user's own words. Enter gives the command, and so does its button, if it has a label. */
-  box?: { hint: string; command: string; label?: string };
+  box?: { hint: string; command(typed: string): Command; label?: string };
   children?: ComponentChildren;
 }
 
 /** A card as chats show it. Every text is a text node, with what could hide in it spelled out. */
 export function CardView({ card, box, children }: Props): VNode {
   const [typed, setTyped] = useState('');
-  const [state, setState] = useState<{ busy?: string; unsure?: string; problem?: string }>({});
+  const [state, setState] = useState<{ busy?: string; unsure?: string; problem?: string; answer?: Card[] }>({});
+  const boxed = box?.command(typed);
+  // An answer's buttons are for the job as it stood then.
+  useEffect(() => setState((before) => ({ ...before, answer: undefined })), [card.title]);
 
-  async function press(command: string): Promise<void> {
-    const [verb = '', id = '', more] = command.split(' ');
+  async function press(command: Command): Promise<void> {
+    const line = commandLine(command);
+    const { final, announced } = entryOf(command.verb);
+    if (command.verb === 'show') return location.assign(`#/${command.job}`);
+    if (command.verb === 'diff') return location.assign(`#/${command.job}/diff`);
     if (state.busy) return;
-    if (FINAL.includes(verb) && state.unsure !== command) return setState({ unsure: command });
-    setState({ busy: command });
+    if (final && state.unsure !== line) return setState({ unsure: line });
+    setState({ busy: line });
     try {
-      await PRESSES[verb]?.(id, more, typed);
+      // The box fills in what the button leaves open, such as the reason of a denial.
+      const cards = await send(boxed?.verb === command.verb ? { ...boxed, ...command } : command);
       setTyped('');
-      setState({});
+      // What is announced shows in the job's own card.
+      setState({ answer: cards.filter(({ tone }) => !announced || tone === 'error') });
     } catch (error) {
       setState({ problem: messageOf(error) });
     }
     dispatchEvent(new Event(CHANGED));
   }
 
-  const buttons = card.buttons.filter(({ command }) => Object.hasOwn(PRESSES, command.split(' ')[0] ?? ''));
-  const draw = ({ label, command, style }: Button): VNode => (
-    <button key={command} type="button" class={style} aria-busy={state.busy === command} onClick={() => press(command)}>
-      {state.unsure === command ? `${label}: sure?` : visible(label)}
-    </button>
-  );
+  function draw({ label, command, style }: Button): VNode {
+    const line = commandLine(command);
+    return (
+      <button key={label} type="button" class={style} aria-busy={state.busy === line} onClick={() => press(command)}>
+        {state.unsure === line ? `${label}: sure?` : visible(label)}
+      </button>
+    );
+  }
+
   return (
     <article class={`card ${card.tone}`}>
       <h3>{visible(card.title)}</h3>
       {children}
       <Blocks card={card} />
-      {buttons.length > 0 && <div class="buttons">{buttons.map(draw)}</div>}
-      {box && (
+      {card.attachment && (
+        <details>
+          <summary>The whole text</summary>
+          <Output text={card.attachment.text} />
+        </details>
+      )}
+      {card.buttons.length > 0 && <div class="buttons">{card.buttons.map(draw)}</div>}
+      {box && boxed && (
         <div class="buttons">
           <input
             aria-label={box.hint}
             placeholder={box.hint}
             value={typed}
             onInput={(event) => setTyped(event.currentTarget.value)}
-            onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && typed.trim() && press(box.command)}
+            onKeyDown={({ key, isComposing }) => key === 'Enter' && !isComposing && typed.trim() && press(boxed)}
           />
-          {box.label && draw({ label: box.label, command: box.command })}
+          {box.label && draw({ label: box.label, command: boxed })}
         </div>
       )}
       <Problem text={state.problem} />
+      {state.answer?.map((answer) => (
+        <CardView key={answer.title} card={answer} />
+      ))}
     </article>
   );
 }

@@ -3,6 +3,7 @@ import { en } from '../../cards/en.ts';
 import { checksLine } from '../../cards/facts.ts';
 import { statusCard } from '../../cards/job.ts';
 import { visible } from '../../cards/visible.ts';
+import type { Command } from '../../commands/command.ts';
 import type { JobView } from '../../core/job.ts';
 import { head } from '../../core/text.ts';
 import { call, useCall } from './api.ts';
@@ -17,7 +18,8 @@ const TASK_LENGTH = 600;
 export function Job({ id, tab = 'timeline', asks }: { id: string; tab?: string; asks: Asks }): VNode {
   const { data: job, problem } = useCall('show', { job: id }, 2000);
   if (!job) return <Problem text={problem} />;
-  const box = { hint: 'Send a follow-up', command: `reply ${job.id}`, label: 'Send' };
+  const reply = (text: string): Command => ({ verb: 'reply', job: job.id, text });
+  const box = { hint: 'Send a follow-up', command: reply, label: 'Send' };
   return (
     <div class="job">
       <a href="#/">← All jobs</a>

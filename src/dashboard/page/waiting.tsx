@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { approvalCard, questionCard } from '../../cards/ask.ts';
 import type { Approval, PendingQuestion } from '../../core/job.ts';
-import { CardView, Output } from './card.tsx';
+import { CardView } from './card.tsx';
 
 export interface Asks {
   approvals: Approval[];
@@ -18,26 +18,27 @@ export function Waiting({ asks, job }: { asks: Asks; job?: string }): VNode {
         <CardView
           key={approval.id}
           card={approvalCard(approval, 'en')}
-          box={{ hint: 'If you deny it, tell the agent why', command: `deny ${approval.id}` }}
+          box={{
+            hint: 'If you deny it, tell the agent why',
+            command: (reason) => ({ verb: 'deny', id: approval.id, reason }),
+          }}
         >
           {link(approval.job)}
         </CardView>
       ))}
-      {asks.questions.filter(isShown).map((question) => {
-        const card = questionCard(question, 'en');
-        const box = { hint: 'Or answer in your own words', command: `answer ${question.id}`, label: 'Answer' };
-        return (
-          <CardView key={question.id} card={card} box={box}>
-            {link(question.job)}
-            {card.attachment && (
-              <details>
-                <summary>The whole text</summary>
-                <Output text={question.text} />
-              </details>
-            )}
-          </CardView>
-        );
-      })}
+      {asks.questions.filter(isShown).map((question) => (
+        <CardView
+          key={question.id}
+          card={questionCard(question, 'en')}
+          box={{
+            hint: 'Or answer in your own words',
+            command: (text) => ({ verb: 'answer', id: question.id, text }),
+            label: 'Answer',
+          }}
+        >
+          {link(question.job)}
+        </CardView>
+      ))}
     </>
   );
 }

@@ -1,0 +1,100 @@
+import { approvalCard, questionCard } from '../cards/ask.ts';
+import { type Card, lines, showButton } from '../cards/card.ts';
+import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
+import type { Words } from '../cards/en.ts';
+import { diffCard, documentCard, logCard, startCard, startedCard, statusCard } from '../cards/job.ts';
+import { noticeCard } from '../cards/notice.ts';
+import { overviewCard } from '../cards/overview.ts';
+import type { Command, Verb } from '../commands/command.ts';
+import type { COMMANDS } from '../commands/table.ts';
+import type { Language } from '../core/route.ts';
+import { oneLine } from '../core/text.ts';
+import type { InputOf, OperationName, OutputOf } from '../runner/operations/table.ts';
+
+const LOG_BYTES = 1_000_000;
+const SHOWN_ASKS = 5;
+
+export interface Asker {
+  call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>>;
+  language: Language;
+  words: Words;
+}
+
+type Output<V extends Verb> = (typeof COMMANDS)[V] extends { operation: infer Name extends OperationName }
+  ? OutputOf<Name>
+  : undefined;
+
+export type Answer<V extends Verb = Verb> = (
+  output: Output<V>,
+  command: Command<V>,
+  asker: Asker,
+) => Card | Card[] | Promise<Card | Card[]>;
+
+const notice: Answer<'merge' | 'pr' | 'undo' | 'discard'> = ({ event, job }, _, { language }) =>
+  noticeCard(event, job, language);
+
+/** Each command's cards, from what its operation returned. */
+export const ANSWERS: { [V in Verb]: Answer<V> } = {
+  help: (_, __, { language }) => helpCard(language),
+  overview: (overview, _, { language }) => overviewCard(overview, language),
+  start: (started, _, { language }) => startedCard(started, language),
+  choose: (started, _, { language }) => startedCard(started, language),
+  async 'stop-which'(_, { jobs }, { call, words, language }) {
+    const active = await call('jobs', { active: true });
+    const meant = active.filter(({ id }) => jobs?.includes(id) ?? true);
+    return meant.length > 0 ? jobsCard(words.stopWhich, meant, 'stop', language) : remarkCard(words.nothingRunning);
+  },
+
+  jobs: (jobs, _, { words, language }) => jobsCard(words.yourJobs, jobs, 'show', language),
+  async show(job, _, asker) {
+    const asks = job.status === 'waiting' ? await askCards(asker, (ask) => ask.job === job.id) : [];
+    return [statusCard(job, asker.language), ...asks];
+  },
+  async logs({ id, checks }, _, { call, language }) {
+    const { text } = await call('transcript', { job: id, bytes: LOG_BYTES });
+    // The result's card showed only the end of a failed check, which is no part of the agent's transcript.
+    return logCard(id, checks?.status === 'failed' ? `${text}\n${checks.output}` : text, language);
+  },
+  diff: ({ job, patch }, _, { language }) => diffCard(job, patch, language),
+  document: ({ document }, { job }, { language }) => documentCard(job, document, language),
+  checkpoints: (checkpoints, { job }, { language }) => checkpointsCard(job, checkpoints, language),
+
+  reply({ id, status, parkedUntil }, _, { words }) {
+    const added = remarkCard(words.added(id), id);
+    if (status !== 'waiting' || parkedUntil) return added;
+    return { ...added, blocks: lines(words.stillWaits), buttons: [showButton(id)] };
+  },
+  stop: (job, _, { language }) => statusCard(job, language),
+  resume: ({ id }, _, { words }) => remarkCard(words.resumed(id), id),
+  method: (job) => startCard(job),
+  handover: ({ id, agent }, _, { words }) => remarkCard(words.handedOver(id, agent), id),
+  restore: (job, _, { language }) => statusCard(job, language),
+
+  merge: notice,
+  pr: notice,
+  update: ({ id }, _, { words }) => remarkCard(words.updating(id), id),
+  discard: notice,
+  undo: notice,
+
+  async approvals(_, { ids, because }, asker) {
+    const { words } = asker;
+    const cards = await askCards(asker, ({ id }) => ids?.includes(id) ?? true);
+    if (cards.length === 0) return remarkCard(words.needsYou(0));
+    if (!because) return cards;
+    return [remarkCard(because === 'several' ? words.several : words.pressNeeded), ...cards];
+  },
+  approve: ({ job }, { forJob = false }, { words }) => remarkCard(words.allowed(forJob), job),
+  deny: ({ job }, { reason }, { words }) => remarkCard(words.denied(Boolean(reason)), job),
+  answer: ({ question: { job }, answer }, _, { words }) => remarkCard(words.answered(job, oneLine(answer, 80)), job),
+};
+
+async function askCards(
+  { call, language }: Asker,
+  isWanted: (ask: { id: string; job: string | null }) => boolean,
+): Promise<Card[]> {
+  const { approvals, questions } = await call('overview', {});
+  return [
+    ...approvals.filter(isWanted).map((approval) => approvalCard(approval, language)),
+    ...questions.filter(isWanted).map((question) => questionCard(question, language)),
+  ].slice(0, SHOWN_ASKS);
+}

@@ -1,0 +1,34 @@
+/** What commands take, under the names of their operations' inputs. */
+export interface Arguments {
+  job: string;
+  /** An approval's or a question's. */
+  id: string;
+  text: string;
+  reason?: string;
+  method: string;
+  agent: string;
+  checkpoint: number;
+  project: string;
+}
+
+export interface Argument {
+  /** As the terminal's help shows it. Brackets make it optional, and dots take all the remaining words. */
+  usage: string;
+  /** How it is typed in a chat: the first group is the value. Words that do not fit are a task. */
+  pattern: RegExp;
+  example: string;
+}
+
+const WORD = /^(\S+)/;
+const REST = /^(.+)/s;
+
+export const ARGUMENTS: Record<keyof Arguments, Argument> = {
+  job: { usage: '<job>', pattern: /^#?(\d+)[:,]?(?!\S)/, example: '12' },
+  id: { usage: '<id>', pattern: WORD, example: 'k3f9xw' },
+  text: { usage: '<text...>', pattern: REST, example: '"also cover an empty address"' },
+  reason: { usage: '[reason...]', pattern: REST, example: '"use the copy in vendor/"' },
+  method: { usage: '<method>', pattern: WORD, example: 'plan' },
+  agent: { usage: '<agent>', pattern: /^(?:to\s+)?(.+)/s, example: 'codex' },
+  checkpoint: { usage: '<checkpoint>', pattern: /^(\d+)(?!\S)/, example: '1' },
+  project: { usage: '<project>', pattern: WORD, example: 'shop' },
+};

@@ -1,0 +1,155 @@
+import type { Arguments } from './arguments.ts';
+
+export const GROUPS = ['read', 'steer', 'land', 'decide'] as const;
+
+export type Group = (typeof GROUPS)[number];
+
+export interface Entry {
+  /** Its line in a chat's help, and its heading in the terminal's. Without one, it is in neither. */
+  group?: Group;
+  about?: string;
+  args?: readonly (keyof Arguments)[];
+  /** By the name of the operation's input. */
+  flags?: Record<string, { flag: string; about: string }>;
+  /** It is called with the command as its input. */
+  operation?: string;
+  /** Only a plain message means it: it cannot be typed by its name. */
+  implied?: boolean;
+  /** It may run checks or wait on the network, so a chat is told at once that it has begun. */
+  slow?: boolean;
+  /** The job's own chat hears of the outcome as a notice, and needs no other answer. */
+  announced?: boolean;
+  /** It cannot be taken back, so the page asks for a second press. */
+  final?: boolean;
+}
+
+/**
+ * What a person can have Deputy do. Chat, terminal, page and every button work from this table.
+ * The compiler asks for each verb's card in `client/answers.ts`.
+ */
+export const COMMANDS = {
+  help: {},
+  overview: { operation: 'overview' },
+  start: { operation: 'start', implied: true },
+  choose: { operation: 'choose', args: ['project'] },
+  'stop-which': { implied: true },
+
+  jobs: { group: 'read', about: 'list jobs, newest first', operation: 'jobs' },
+  show: { group: 'read', about: "a job's progress or result", args: ['job'], operation: 'show' },
+  logs: { group: 'read', about: 'what happened in a job', args: ['job'], operation: 'show' },
+  diff: { group: 'read', about: "the patch on a job's branch", args: ['job'], operation: 'diff' },
+  document: {
+    group: 'read',
+    about: 'the document that a panel saved, with every answer',
+    args: ['job'],
+    operation: 'document',
+  },
+  checkpoints: {
+    group: 'read',
+    about: 'list the snapshots taken before destructive actions',
+    args: ['job'],
+    operation: 'checkpoints',
+  },
+
+  reply: {
+    group: 'steer',
+    about: 'send a follow-up to the same agent session and branch',
+    args: ['job', 'text'],
+    operation: 'reply',
+  },
+  stop: {
+    group: 'steer',
+    about: 'stop a job, keeping its work',
+    args: ['job'],
+    operation: 'stop',
+    announced: true,
+  },
+  resume: {
+    group: 'steer',
+    about: 'go on with a job that was stopped, failed or reached its budget',
+    args: ['job'],
+    operation: 'resume',
+  },
+  method: {
+    group: 'steer',
+    about: 'start a job over with another method',
+    args: ['job', 'method'],
+    operation: 'method',
+  },
+  handover: {
+    group: 'steer',
+    about: 'give an unfinished job to another agent, with its workspace and a brief',
+    args: ['job', 'agent'],
+    operation: 'handover',
+  },
+  restore: {
+    group: 'steer',
+    about: "put the job's files back as they were at a checkpoint",
+    args: ['job', 'checkpoint'],
+    operation: 'restore',
+  },
+
+  merge: {
+    group: 'land',
+    about: 'merge the result into the branch that it started from',
+    args: ['job'],
+    flags: { force: { flag: '--force', about: 'merge even though the checks fail' } },
+    operation: 'merge',
+    slow: true,
+    announced: true,
+  },
+  pr: {
+    group: 'land',
+    about: 'push the branch and open a pull request with gh',
+    args: ['job'],
+    operation: 'pr',
+    slow: true,
+    announced: true,
+    final: true,
+  },
+  update: {
+    group: 'land',
+    about: "have the agent merge in the base's newer commits",
+    args: ['job'],
+    operation: 'update',
+    slow: true,
+  },
+  discard: {
+    group: 'land',
+    about: "delete the job's clone and branch",
+    args: ['job'],
+    operation: 'discard',
+    slow: true,
+    announced: true,
+    final: true,
+  },
+  undo: {
+    group: 'land',
+    about: "revert the job's merge with a new commit",
+    args: ['job'],
+    operation: 'undo',
+    slow: true,
+    announced: true,
+  },
+
+  approvals: { group: 'decide', about: 'list the risky actions that wait for you' },
+  approve: {
+    group: 'decide',
+    about: 'allow a waiting action, once',
+    args: ['id'],
+    flags: { forJob: { flag: '--job', about: 'also allow this kind of action for the rest of the job' } },
+    operation: 'approve',
+  },
+  deny: {
+    group: 'decide',
+    about: 'deny a waiting action; the reason goes to the agent',
+    args: ['id', 'reason'],
+    operation: 'deny',
+  },
+  answer: {
+    group: 'decide',
+    about: "answer an agent's question, with an option's number or your own words",
+    args: ['id', 'text'],
+    operation: 'answer',
+  },
+} as const satisfies Record<string, Entry>;
