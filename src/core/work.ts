@@ -1,3 +1,7 @@
+import type { Warning } from './checks.ts';
+
+export type { CheckReport } from './checks.ts';
+
 export interface Project {
   name: string;
   /** The real path, inside one of `projectRoots`; or the same as `url`. */
@@ -23,15 +27,13 @@ export interface StartingPoint {
   notes: string[];
 }
 
-export type WorkWarning = 'tests-deleted' | 'check-changed' | 'ci-changed' | 'lockfile-changed';
-
 /** What git shows between the starting point and the job's branch. */
 export interface Work {
   head: string;
   /** Oldest first, as "abc123 subject". */
   commits: string[];
   files: { path: string; added: number; removed: number }[];
-  warnings: { kind: WorkWarning; paths: string[] }[];
+  warnings: Warning[];
 }
 
 /** A job's branch as data. */
@@ -43,30 +45,11 @@ export interface PackedBranch {
   bundle: string | null;
 }
 
-/** What Deputy saw when it ran the repository's checks itself. */
-export type CheckReport =
-  | { status: 'none' }
-  | {
-      status: 'passed' | 'failed';
-      /** The command that decided: the check, or the install if that failed first. */
-      command: string;
-      commit: string;
-      exitCode: number | null;
-      timedOut: boolean;
-      /** The end of what it printed. */
-      output: string;
-      /** Test counts, where the output has a summary that Deputy knows. */
-      passed?: number;
-      failed?: number;
-      /** The set-up or the install failed, so no test ran. */
-      unprepared?: true;
-      /** Set after a failure: whether the same checks fail at the starting point too. */
-      baseFailed?: boolean;
-    };
-
 /** Runs one shell line of the project's in `cwd`, contained and within the time limit. It throws only if it could not be run. */
 export type RunScript = (
   command: string,
   cwd: string,
   env?: Record<string, string>,
+  /** Gets all that it prints, as it comes. `output` is only the end. */
+  onOutput?: (text: string) => void,
 ) => Promise<{ exitCode: number | null; timedOut: boolean; output: string }>;

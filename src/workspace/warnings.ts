@@ -1,4 +1,5 @@
-import type { Work, WorkWarning } from '../core/work.ts';
+import type { Warning } from '../core/checks.ts';
+import type { Work } from '../core/work.ts';
 import type { Git } from './git.ts';
 
 const TEST_FILE =
@@ -32,7 +33,7 @@ export async function warningsFor(
   const versions = (path: string): Promise<(string | undefined)[]> =>
     Promise.all([git.read(base, path), git.read(head, path)]);
 
-  const found: Record<WorkWarning, string[]> = {
+  const found: Record<Warning['kind'], string[]> = {
     'tests-deleted': await weakenedTests(
       paths.filter((path) => TEST_FILE.test(path)),
       versions,
@@ -45,7 +46,7 @@ export async function warningsFor(
     'ci-changed': paths.filter((path) => CI_FILE.test(path)),
     'lockfile-changed': paths.filter((path) => LOCKFILE.test(path)),
   };
-  return (Object.keys(found) as WorkWarning[]).flatMap((kind) =>
+  return (Object.keys(found) as Warning['kind'][]).flatMap((kind) =>
     found[kind].length ? { kind, paths: found[kind] } : [],
   );
 }

@@ -1,0 +1,88 @@
+/** A cause for a reviewer's doubt. */
+export interface Warning {
+  kind: 'tests-deleted' | 'check-changed' | 'ci-changed' | 'lockfile-changed';
+  paths: string[];
+  /** The tests that it is about, where a run named them. */
+  tests?: string[];
+}
+
+/** A check of the project's that Deputy leaves out. */
+export interface NotRun {
+  name: string;
+  /**
+   * `needs` what `detail` names: Docker, a program, another system. `action`: it is a GitHub Action. `unknown`: it
+   * uses a value that only CI has. `broken`: CI does not run it, and it fails on the base. `gone`: its folder is.
+   */
+  why: 'needs' | 'deploys' | 'secrets' | 'action' | 'unknown' | 'broken' | 'gone';
+  detail?: string;
+}
+
+/** How one named check went. */
+export interface CheckResult {
+  name: string;
+  command: string;
+  status: 'passed' | 'failed';
+  /** Present where the runner's report was read. */
+  passed?: number;
+  failed?: number;
+  /** It runs tests, and only its exit code could be read. */
+  unread?: true;
+}
+
+/** A failing test, or a check that failed with no test to show for it. */
+export interface Failure {
+  name: string;
+  message: string;
+  /** `passed` or `failed` there; `absent` if the base has no such test, and `unknown` if nothing ran there. */
+  onBase: 'passed' | 'failed' | 'absent' | 'unknown';
+  /** Set for a whole check: it ran out of time, ran no test where the base ran some, or just exited badly. */
+  whole?: 'timeout' | 'no-tests' | 'exit';
+}
+
+/** What Deputy saw when it ran the project's checks itself. Results of format 1 lack all from `results` on. */
+export interface Verdict {
+  status: 'passed' | 'failed';
+  /** The command that decided: the first that failed, else the first that runs tests. */
+  command: string;
+  commit: string;
+  exitCode: number | null;
+  timedOut: boolean;
+  /** The end of what that command printed. */
+  output: string;
+  /** Test counts over all checks, where a report was read. */
+  passed?: number;
+  failed?: number;
+  /** The set-up or the install failed, so no test ran. */
+  unprepared?: true;
+  /** Set after a failure, if the base could be checked: whether it fails too. */
+  baseFailed?: boolean;
+  results?: CheckResult[];
+  notRun?: NotRun[];
+  /** Names of tests, or of whole checks. */
+  newFailures?: string[];
+  oldFailures?: string[];
+  flaky?: string[];
+  /** The first failures with their messages, new ones first. */
+  failures?: Failure[];
+  /** How many tests passed on the base. */
+  passedBefore?: number;
+  /** The new and changed tests that fail on the base's code. Absent where there is no code or no test to judge. */
+  proof?: string[];
+  addedDependencies?: string[];
+  /** What the runs showed a reviewer should know. A job's `work.warnings` includes these. */
+  warnings?: Warning[];
+}
+
+export type CheckReport =
+  | Verdict
+  | { status: 'none'; notRun?: NotRun[]; addedDependencies?: string[]; warnings?: Warning[] };
+
+/** Whether it fails, but only as the base does. */
+export function failsOnlyAsBefore(report: CheckReport | null): boolean {
+  return report?.status === 'failed' && !report.unprepared && report.newFailures?.length === 0;
+}
+
+/** Whether a merge has to be forced. */
+export function blocksMerge(report: CheckReport | null): boolean {
+  return report?.status === 'failed' && !failsOnlyAsBefore(report);
+}
