@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EVENT_TYPES } from './events.ts';
 import { autonomySchema } from './panel.ts';
 import { PANEL_WORKFLOWS } from './panel-names.ts';
+import { commandSchema as command, mcpServerSchema, serviceSchema } from './project.ts';
 import { userRuleSchema } from './user-rule.ts';
 
 const text = z.string().trim().min(1);
@@ -55,8 +56,9 @@ const gateSchema = z.strictObject({
   council: councilSchema.prefault({}),
 });
 
-/** A shell takes a no-break space, as in text from a web page, for part of a word. */
-const command = text.refine((typed) => !typed.includes('\u00A0'), 'it has a no-break space. Type its spaces again.');
+const entryName = z.string().regex(/^[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*$/);
+const entryNameError = ({ code }: { code: string }): string | undefined =>
+  code === 'invalid_key' ? 'name it with letters and digits, and single "-" or "_" between them' : undefined;
 
 const projectSchema = z.strictObject({
   url: text
@@ -68,8 +70,16 @@ const projectSchema = z.strictObject({
     .optional()
     .describe('A git URL to work from, in place of a folder. Any runner of a fleet can then take its jobs.'),
   check: command.optional().describe('The command that checks the project. By default it is detected.'),
-  install: command.optional().describe('The command that installs its dependencies before the checks.'),
+  install: command.optional().describe('The command that installs its dependencies, for the agent and the checks.'),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
+  services: z
+    .record(entryName, serviceSchema, { error: entryNameError })
+    .optional()
+    .describe("What runs beside the agent's commands and beside the checks, such as a database."),
+  mcpServers: z
+    .record(entryName, mcpServerSchema, { error: entryNameError })
+    .optional()
+    .describe('MCP servers for its jobs. Each call passes the gate.'),
 });
 
 const programSchema = z.strictObject({

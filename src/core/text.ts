@@ -32,3 +32,8 @@ export function count(n: number, noun: string): string {
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Escapes each `@` that Claude Code could take for the start of a file to read, also once `$1` is filled in. */
+export function withoutMentions(text: string): string {
+  return text.replace(/(?<=^|[^!-~]|\$[\w[\]{}-]{1,64})@/g, '\\@');
+}

@@ -6,15 +6,23 @@ import type { RunScript, StartingPoint } from '../core/work.ts';
 import { Records } from './records.ts';
 import { branchHead, ownerGit, type Workspace } from './workspace.ts';
 
-const INCLUDE_FILE = '.worktreeinclude';
+export const INCLUDE_FILE = '.worktreeinclude';
 const SETUP_SCRIPT = '.openclaw/worktree-setup.sh';
 
 type ScriptResult = Awaited<ReturnType<RunScript>>;
 
-/** Readies the agent's clone as OpenClaw readies a worktree, and notes what that left, which is no part of the result. */
-export async function runSetup(workspace: Workspace, start: StartingPoint, run: RunScript): Promise<void> {
+/**
+ * Readies the agent's clone as OpenClaw readies a worktree, then lets `install` work in it. It notes what all that
+ * left, which is no part of the result.
+ */
+export async function runSetup(
+  workspace: Workspace,
+  start: StartingPoint,
+  run: RunScript,
+  install?: () => Promise<void>,
+): Promise<void> {
   const copied = await copyIncluded(workspace, start, workspace.clone);
-  if (copied.length === 0 && !hasSetupScript(workspace)) return;
+  if (copied.length === 0 && !hasSetupScript(workspace) && !install) return;
   const records = await Records.open(workspace, start);
   records.noteLeftovers({ copied });
 
@@ -23,13 +31,14 @@ export async function runSetup(workspace: Workspace, start: StartingPoint, run: 
     const how = result.timedOut ? 'ran out of time' : `failed with exit code ${result.exitCode}`;
     throw new DeputyError('config', `${SETUP_SCRIPT} ${how}. Fix it and resume the job.\n${tail(result.output, 1000)}`);
   }
+  await install?.();
   const head = await branchHead(workspace, records.owner);
-  if (result) await records.noteSetupChanges(head);
+  if (result || install) await records.noteSetupChanges(head);
   await records.resetClone(head);
 }
 
-/** Copies the files that `.worktreeinclude` names and git ignores, and returns their paths. */
-export async function copyIncluded(workspace: Workspace, start: StartingPoint, folder: string): Promise<string[]> {
+/** The owner's files that `.worktreeinclude` names and git ignores. */
+export async function includedFiles(workspace: Workspace, start: Pick<StartingPoint, 'kind'>): Promise<string[]> {
   const source = workspace.project.path;
   if (!existsSync(join(source, INCLUDE_FILE))) return [];
   const owner = ownerGit(workspace, start);
@@ -41,12 +50,15 @@ export async function copyIncluded(workspace: Workspace, start: StartingPoint, f
   });
   // A plain folder has no say in what git ignores: what its snapshot left out is what is missing.
   const paths = start.kind === 'folder' ? named : ignored.stdout.split('\0').map((path) => path.slice(2));
+  return paths.filter((path) => path && lstatSync(join(source, path), { throwIfNoEntry: false })?.isFile());
+}
 
-  return paths.filter((path) => {
+/** Copies those that `folder` does not have, and returns their paths. Nothing may be running there. */
+export async function copyIncluded(workspace: Workspace, start: StartingPoint, folder: string): Promise<string[]> {
+  return (await includedFiles(workspace, start)).filter((path) => {
     const target = join(folder, path);
-    if (!path || !lstatSync(join(source, path)).isFile() || !isPlainFolder(dirname(target), folder)) return false;
-    if (lstatSync(target, { throwIfNoEntry: false })) return false;
-    cpSync(join(source, path), target, { mode: constants.COPYFILE_FICLONE });
+    if (!isPlainFolder(dirname(target), folder) || lstatSync(target, { throwIfNoEntry: false })) return false;
+    cpSync(join(workspace.project.path, path), target, { mode: constants.COPYFILE_FICLONE });
     return true;
   });
 }

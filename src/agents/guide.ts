@@ -1,0 +1,61 @@
+import { matchesGlob, relative, resolve } from 'node:path';
+import type { Action } from '../core/action.ts';
+import type { Guidance } from '../core/project.ts';
+import { readPrompt } from '../process/prompt.ts';
+
+/** Of one command. A long one is a script or a file's content, and names no more paths that matter. */
+const MAX_WORDS = 200;
+
+/** The project's instructions for one conversation: some from the start, the rest when the work reaches their files. */
+export class Guide {
+  readonly #untold: Set<Guidance>;
+  readonly #standing: Guidance[];
+  readonly #clone: string;
+
+  /** `readsGemini`: GEMINI.md is meant for one agent alone. */
+  constructor(guidance: Guidance[], clone: string, readsGemini = false) {
+    const own = guidance.filter(({ file }) => readsGemini || !/(?:^|\/)GEMINI\.md$/.test(file));
+    this.#standing = own.filter(({ folder, globs }) => !folder && !globs);
+    this.#untold = new Set(own.filter((one) => !this.#standing.includes(one)));
+    this.#clone = clone;
+  }
+
+  /** What holds everywhere. */
+  standing(): string {
+    return this.#standing.map(wordsOf).join('\n\n');
+  }
+
+  /** What this action is the first to come near. */
+  reachedBy(action: Action): Guidance[] {
+    if (this.#untold.size === 0) return [];
+    const paths = pathsIn(action, this.#clone).map((path) => relative(this.#clone, path));
+    const reached = [...this.#untold].filter((one) => paths.some((path) => isAbout(one, path)));
+    for (const one of reached) this.#untold.delete(one);
+    return reached;
+  }
+}
+
+export function wordsOf({ file, text }: Guidance): string {
+  return readPrompt('agents/project', { file, text });
+}
+
+function pathsIn(action: Action, clone: string): string[] {
+  if (action.kind === 'read' || action.kind === 'write') return action.paths.map((path) => resolve(clone, path));
+  if (action.kind !== 'shell') return [];
+  const words = action.command.split(/[\s;&|<>()'"=]+/, MAX_WORDS);
+  return ['.', ...words].map((word) => resolve(clone, action.cwd ?? '.', word));
+}
+
+/** As in .gitignore, a pattern with no slash matches at any depth, and one for a folder matches all in it. */
+function isAbout({ folder, globs }: Guidance, path: string): boolean {
+  if (!`${path}/`.startsWith(folder) || path.startsWith('../')) return false;
+  if (!globs) return true;
+  // `*` would pass over a name that begins with a dot.
+  const undotted = (text: string): string => text.replace(/(?<=^|\/)\./g, '_.');
+  const inner = undotted(path.slice(folder.length));
+  return globs.some((glob) => {
+    const trimmed = glob.replace(/\/$/, '');
+    const pattern = undotted(trimmed.includes('/') ? trimmed.replace(/^\.?\//, '') : `**/${trimmed}`);
+    return matchesGlob(inner, pattern) || matchesGlob(inner, `${pattern}/**`);
+  });
+}

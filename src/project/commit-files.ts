@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Git } from '../workspace/git.ts';
+
+/** As many as Linux follows in one path. */
+const MAX_LINKS = 40;
+const LINK = '120000';
+
+interface Entry {
+  mode: string;
+  id: string;
+}
+
+/** The files of one commit. Links are followed only to other files of it, so nothing is ever read from the disk. */
+export class CommitFiles {
+  readonly paths: string[];
+  readonly #git: Git;
+  readonly #entries: Map<string, Entry>;
+  readonly #links = new Map<string, string>();
+
+  private constructor(git: Git, entries: Map<string, Entry>) {
+    this.#git = git;
+    this.#entries = entries;
+    this.paths = [...entries.keys()];
+  }
+
+  static async of(git: Git, commit: string): Promise<CommitFiles> {
+    const entries = new Map<string, Entry>();
+    for (const line of await git.list(['ls-tree', '-r', '-z', commit])) {
+      const [, mode = '', id = '', path] = /^(\d+) blob (\w+)\t(.*)$/s.exec(line) ?? [];
+      // Git stores such names, though it will not check them out.
+      if (path && !/(?:^|\/)\.{0,2}(?:\/|$)/.test(path)) entries.set(path, { mode, id });
+    }
+    const files = new CommitFiles(git, entries);
+    const links = files.paths.filter((path) => entries.get(path)?.mode === LINK);
+    for (const [path, target] of await files.#contents(links)) files.#links.set(path, target);
+    return files;
+  }
+
+  /** Where a path leads, if that is a file. */
+  fileAt(path: string): string | undefined {
+    const real = this.#follow(path);
+    return real !== undefined && this.#entries.has(real) ? real : undefined;
+  }
+
+  /** Changes whenever the file's content does. */
+  idOf(path: string): string | undefined {
+    return this.#entries.get(this.fileAt(path) ?? path)?.id;
+  }
+
+  /** The files below a folder, by the paths that lead to them through it. */
+  below(folder: string, entered: string[] = []): string[] {
+    const real = this.#follow(folder);
+    if (real === undefined || entered.includes(real)) return [];
+    return this.paths
+      .filter((path) => path.startsWith(`${real}/`))
+      .map((path) => folder + path.slice(real.length))
+      .flatMap((path) => (this.fileAt(path) ? [path] : this.below(path, [...entered, real])));
+  }
+
+  /** The text of each path that leads to a file. */
+  async read(paths: string[]): Promise<Map<string, string>> {
+    const found = paths.flatMap((path) => {
+      const real = this.fileAt(path);
+      return real ? [{ path, real }] : [];
+    });
+    const texts = await this.#contents([...new Set(found.map(({ real }) => real))]);
+    return new Map(found.map(({ path, real }) => [path, texts.get(real) ?? '']));
+  }
+
+  /** One git process, however many files. */
+  async #contents(paths: string[]): Promise<Map<string, string>> {
+    if (paths.length === 0) return new Map();
+    const mark = randomUUID();
+    const input = paths.map((path) => `${this.#entries.get(path)?.id}\n`).join('');
+    const output = await this.#git.run(['cat-file', `--batch=${mark}`], { input });
+    const texts = `\n${output}`.split(`\n${mark}\n`).slice(1);
+    return new Map(paths.map((path, index) => [path, texts[index] ?? '']));
+  }
+
+  #follow(path: string, followed = 0): string | undefined {
+    const names = posix.normalize(path).replace(/\/$/, '').split('/');
+    if (names[0] === '' || names[0] === '..' || followed > MAX_LINKS) return undefined;
+    for (let depth = 1; depth <= names.length; depth++) {
+      const target = this.#links.get(names.slice(0, depth).join('/'));
+      if (target === undefined) continue;
+      if (target.startsWith('/')) return undefined;
+      return this.#follow(posix.join(...names.slice(0, depth - 1), target, ...names.slice(depth)), followed + 1);
+    }
+    return names.join('/');
+  }
+}

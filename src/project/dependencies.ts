@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { RunScript } from '../core/work.ts';
+import { withLock } from '../process/lock.ts';
+import type { CommitFiles } from './commit-files.ts';
+import { type Install, type Recipe, recipeFor } from './recipe.ts';
+import { Snapshot } from './snapshot.ts';
+
+export type Ran = Awaited<ReturnType<RunScript>> & { command: string };
+
+/** A sandbox over the checkout, and where its package managers keep their downloads. */
+export interface Machine {
+  run: RunScript;
+  cache: string;
+}
+
+export interface InstallSite {
+  /** The project's path, which sets its snapshots apart from those of others. */
+  project: string;
+  /** A fresh checkout of `files`, in which nothing is running. */
+  folder: string;
+  files: CommitFiles;
+  /** The folder of all snapshots. */
+  snapshots: string;
+  machine: Machine;
+  /**
+   * Makes snapshots: its cache is one that no agent's code has written, and nothing outlives a command. It is absent
+   * unless the commit is the owner's, so an agent's commit can use a snapshot and can never make one.
+   */
+  clean?: Machine;
+}
+
+/** Returns the command that failed, if one did. */
+export async function installDependencies(site: InstallSite, installs: Install[]): Promise<Ran | undefined> {
+  // All copying comes first: once the project's scripts have run, one may be swapping a folder for a link.
+  const restored: (Recipe | undefined)[] = [];
+  for (const install of installs) {
+    const recipe = await recipeFor(site.files, install);
+    restored.push(recipe && (await fromSnapshot(site, install, recipe)) ? recipe : undefined);
+  }
+  for (const [index, { command, folder }] of installs.entries()) {
+    const recipe = restored[index];
+    const run = (line: string): ReturnType<RunScript> => site.machine.run(line, join(site.folder, folder));
+    if (recipe && (!recipe.finish || (await run(recipe.finish)).exitCode === 0)) continue;
+    // Only the project's own command can say that its install fails.
+    const ran = await run(command);
+    if (ran.exitCode !== 0) return { ...ran, command };
+  }
+  return undefined;
+}
+
+/** Whether the recipe's outputs are now in place. If not, the checkout is as it was. */
+async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe): Promise<boolean> {
+  const { folder, files, machine, clean } = site;
+  const outputs = recipe.outputs.map((output) => join(folder, output));
+  // The set-up script has installed something, or the project tracks such a folder.
+  if (outputs.some((output) => lstatSync(output, { throwIfNoEntry: false }))) return false;
+  const toolchain = await machine.run(recipe.toolchain, join(folder, install.folder));
+  if (toolchain.exitCode !== 0) return false;
+
+  const place = digest([site.project, install.folder]);
+  const key = digest([install.command, toolchain.output, recipe.inputs.map((path) => [path, files.idOf(path)])]);
+  const snapshot = new Snapshot(join(site.snapshots, 'kept', `${place}-${key}`));
+  if (clean && !snapshot.exists()) {
+    // Jobs that start together wait for one install.
+    await withLock(join(site.snapshots, 'locks', place), async () => {
+      if (snapshot.exists() || !(await installAlone(folder, install, recipe, clean.run))) return;
+      await snapshot.take({ folder, cache: clean.cache }, recipe.outputs);
+    });
+  }
+  const restore = (): Promise<boolean> =>
+    snapshot.restore({ folder, cache: machine.cache }).then(
+      () => true,
+      () => false,
+    );
+  if (snapshot.exists() && (await restore())) return true;
+  for (const output of outputs.filter(isReachedPlainly)) await rm(output, { recursive: true, force: true });
+  return false;
+}
+
+/** Installs the dependencies without the project's own hooks, and says whether that worked. */
+async function installAlone(folder: string, install: Install, recipe: Recipe, run: RunScript): Promise<boolean> {
+  const manifests = [...recipe.withoutHooks].map(([path, text]) => ({ file: join(folder, path), text }));
+  if (!manifests.every(({ file }) => isReachedPlainly(file))) return false;
+  const originals = manifests.map(({ file }) => ({ file, text: readFileSync(file) }));
+  for (const { file, text } of manifests) writeFileSync(file, text);
+  try {
+    return (await run(install.command, join(folder, install.folder))).exitCode === 0;
+  } finally {
+    for (const { file, text } of originals) if (isReachedPlainly(file)) writeFileSync(file, text);
+  }
+}
+
+/** It exists, and there is no link on the way to it. */
+function isReachedPlainly(path: string): boolean {
+  try {
+    return realpathSync(path) === path;
+  } catch {
+    return false;
+  }
+}
+
+function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}

@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Guide } from '../agents/guide.ts';
+import type { LeftOut, LeftOutKind, ProjectProfile } from '../core/project.ts';
+import { replaceFile } from '../process/replace-file.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { CommitFiles } from './commit-files.ts';
+import { readExtensions } from './extensions.ts';
+import { readGuidance } from './guidance.ts';
+import { MCP_FILE, readSettings, SETTINGS_FILE } from './settings.ts';
+
+type Place = Pick<Workspace, 'clone' | 'private'>;
+
+export function profileFolder({ clone }: Pick<Workspace, 'clone'>): string {
+  return join(dirname(clone), 'project');
+}
+
+/** Undefined until `makeProfile` has finished. */
+export function savedProfile(place: Place): ProjectProfile | undefined {
+  const file = join(place.private, 'profile.json');
+  return existsSync(file) && existsSync(profileFolder(place)) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+}
+
+/**
+ * Takes what the base commit tells agents. It is read from git, and never from the clone: an agent's program runs
+ * outside the sandbox, so it must obey no file that the agent can write.
+ */
+export async function makeProfile(place: Place, base: CommitFiles): Promise<ProjectProfile> {
+  const folder = profileFolder(place);
+  const [guidance, extensions, texts] = await Promise.all([
+    readGuidance(base),
+    readExtensions(base, place.clone),
+    base.read([SETTINGS_FILE, MCP_FILE]),
+  ]);
+  const { deny, env, leftOut } = readSettings(texts, place.clone);
+  const own = [
+    { path: SETTINGS_FILE, text: JSON.stringify({ permissions: { deny } }), leftOut: [] },
+    { path: 'CLAUDE.md', text: fenced(new Guide(guidance, place.clone).standing()), leftOut: [] },
+  ];
+
+  rmSync(folder, { recursive: true, force: true });
+  for (const file of [...own, ...extensions]) {
+    const path = join(folder, file.path);
+    mkdirSync(dirname(path), { recursive: true });
+    if ('linkTo' in file) symlinkSync(file.linkTo, path);
+    else {
+      writeFileSync(path, file.text, { flag: 'wx' });
+      for (const kind of new Set<LeftOutKind>(file.leftOut)) leftOut[kind]?.push(file.path);
+    }
+  }
+  const named: LeftOut = Object.fromEntries(Object.entries(leftOut).filter(([, names]) => names.length > 0));
+  const profile = { folder, guidance, env, leftOut: named };
+  await replaceFile(join(place.private, 'profile.json'), JSON.stringify(profile), { flush: false });
+  return profile;
+}
+
+/** Claude Code follows no `@path` inside a block of code. Those that lead to a file of the commit are in the text. */
+function fenced(text: string): string {
+  const longest = (text.match(/~+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '~'.repeat(longest + 1);
+  return text && `${fence}markdown\n${text}\n${fence}\n`;
+}

@@ -1,0 +1,62 @@
+import type { RunScript, StartingPoint } from '../core/work.ts';
+import { copyIncluded, runSetupScript } from '../workspace/setup.ts';
+import { ownerGit, type Workspace } from '../workspace/workspace.ts';
+import { CommitFiles } from './commit-files.ts';
+import { installDependencies, type Machine, type Ran } from './dependencies.ts';
+import type { Install } from './recipe.ts';
+import { type ProjectServices, startServices } from './services.ts';
+
+export type Failure = Ran & { stage: 'setup' | 'install' | 'service' };
+
+/** A fresh checkout of a job's project, with the sandboxes over it. */
+export interface Checkout {
+  workspace: Workspace;
+  start: StartingPoint;
+  folder: string;
+  commit: string;
+  snapshots: string;
+  /** The sandbox in which the work will be done. */
+  machine: Machine;
+  /** For the owner's set-up script, which also sees the owner's checkout. */
+  setup: RunScript;
+  /** For making snapshots. See `InstallSite`. */
+  clean: Machine;
+}
+
+/** Gives a checkout the owner's included files, the set-up, its dependencies and its services. */
+export async function makeReady(
+  checkout: Checkout,
+  installs: Install[],
+  services: ProjectServices,
+): Promise<Failure | undefined> {
+  const { workspace, start, folder } = checkout;
+  await copyIncluded(workspace, start, folder);
+  const setup = await runSetupScript(workspace, folder, checkout.setup);
+  if (setup && setup.exitCode !== 0) return { ...setup, stage: 'setup' };
+  const install = await installInto(checkout, installs);
+  if (install) return { ...install, stage: 'install' };
+  const service = await startServices(services, folder, checkout.machine.run);
+  return service && { ...service, stage: 'service' };
+}
+
+/** Returns the install that failed, if one did. */
+export async function installInto(checkout: Checkout, installs: Install[]): Promise<Ran | undefined> {
+  if (installs.length === 0) return undefined;
+  const { workspace, start, folder, commit, snapshots, machine } = checkout;
+  const [files, isTrusted] = await Promise.all([
+    CommitFiles.of(ownerGit(workspace, start), commit),
+    isOwners(checkout),
+  ]);
+  const clean = isTrusted ? checkout.clean : undefined;
+  return installDependencies({ project: workspace.project.path, folder, files, snapshots, machine, clean }, installs);
+}
+
+/** A job can also start from another job's branch, which nobody has accepted yet. */
+async function isOwners({ workspace, start, commit }: Checkout): Promise<boolean> {
+  if (commit !== start.commit) return false;
+  if (start.kind !== 'commit') return true;
+  const accepted = ['--exclude=claw/*', '--branches', '--exclude=*/claw/*', '--remotes', '--tags'];
+  return (
+    (await ownerGit(workspace, start).run(['rev-list', '-1', start.beneath ?? commit, '--not', ...accepted])) === ''
+  );
+}
