@@ -21,6 +21,8 @@ export type Action = { tool: string; input: Record<string, unknown> } & (
   | { kind: 'fetch'; url: string }
   /** A contained command is reaching for a host that the sandbox does not allow yet. */
   | { kind: 'connect'; host: string }
+  /** A message to another agent. `own` says that this one started it. */
+  | { kind: 'message'; to: string; own: boolean }
   /** Anything else, MCP tools included: judged by its name and input. */
   | { kind: 'tool' }
 );
@@ -39,6 +41,10 @@ export interface Verdict {
   leavesSandbox: boolean;
   /** Remote hosts that it names. Allowing the action allows these, so that nobody is asked twice. */
   hosts: string[];
+  /** The new packages that it fetches. */
+  packages: string[];
+  /** All that would need asking is a push or a change on the code host, which Deputy notes for the result card. */
+  outward: boolean;
   /** What a person must have allowed for the rest of the job to cover it. Missing when it can only be allowed once. */
   grants?: string[];
 }
@@ -58,6 +64,7 @@ export function describeAction(action: Action): string {
       return `${action.tool} ${action.url}`;
     case 'connect':
       return `connect to ${action.host}`;
+    case 'message':
     case 'tool':
       return `${action.tool} ${JSON.stringify(action.input)}`;
   }

@@ -2,6 +2,7 @@ import type { Action, Verdict } from '../core/action.ts';
 import { messageOf } from '../core/errors.ts';
 import type { UserRule } from '../core/user-rule.ts';
 import { Effects } from './effects.ts';
+import { readAccess, touchFile } from './file-tools.ts';
 import { Findings } from './findings.ts';
 import { addressOf, matchesHost } from './hosts.ts';
 import type { Place } from './place.ts';
@@ -19,22 +20,34 @@ export interface Policy {
 /** Throws a `config` error when one of the user's rules is wrong, or fails its own examples. */
 export function createPolicy(userRules: UserRule[]): Policy {
   const { overrides, added } = splitUserRules(userRules);
-  const policy: Policy = {
-    classify(action, place) {
-      const findings = new Findings(place.scope, overrides);
-      try {
-        const named = added.filter(
-          (rule) => rule.tool && matchesGlob(rule.tool, action.tool) && findings.raiseUserRule(rule, action.tool),
-        );
-        judge(action, new Effects(place, findings, added), named.length > 0);
-      } catch (error) {
-        findings.raise(error instanceof OverBudget ? 'shell.limit' : 'shell.syntax', messageOf(error));
-      }
-      return findings.verdict(action.kind === 'shell');
-    },
-  };
-  checkExamples(userRules, policy);
-  return policy;
+
+  function verdictOn(action: Action, place: Place): Verdict {
+    const findings = new Findings(place, overrides);
+    try {
+      const named = added.filter(
+        (rule) => rule.tool && matchesGlob(rule.tool, action.tool) && findings.raiseUserRule(rule, action.tool),
+      );
+      judge(action, new Effects(place, findings, added), named.length > 0);
+    } catch (error) {
+      findings.raise(error instanceof OverBudget ? 'shell.limit' : 'shell.syntax', messageOf(error));
+    }
+    return findings.verdict(action.kind === 'shell');
+  }
+
+  function classify(action: Action, place: Place): Verdict {
+    const verdict = verdictOn(action, place);
+    if (!place.sandbox || !verdict.leavesSandbox) return verdict;
+    // Allowing it lifts the sandbox from the whole command, so no part of it may count on the sandbox.
+    const lifted = verdictOn(action, { ...place, sandbox: undefined });
+    if (lifted.tier < verdict.tier) return verdict;
+    const reason = lifted.tier > verdict.tier ? lifted.reason : verdict.reason;
+    const rules =
+      lifted.tier > verdict.tier ? [...lifted.rules, ...verdict.rules] : [...verdict.rules, ...lifted.rules];
+    return { ...verdict, tier: lifted.tier, reason, rules: [...new Set(rules)], forbidden: lifted.forbidden };
+  }
+
+  checkExamples(userRules, classify);
+  return { classify };
 }
 
 function judge(action: Action, effects: Effects, namedByUser: boolean): void {
@@ -48,12 +61,11 @@ function judge(action: Action, effects: Effects, namedByUser: boolean): void {
       return;
     case 'read':
       findings.raise('file.read');
-      for (const path of action.paths)
-        effects.touch(/grep/i.test(action.tool) ? 'read-tree' : 'read', path, place.workspace);
+      for (const path of action.paths) touchFile(effects, readAccess(action, path), path);
       return;
     case 'write':
-      for (const path of action.paths) effects.touch('write', path, place.workspace);
-      for (const path of action.removes ?? []) effects.touch('remove-tree', path, place.workspace);
+      for (const path of action.paths) touchFile(effects, 'write', path);
+      for (const path of action.removes ?? []) touchFile(effects, 'remove-tree', path);
       if (![...action.paths, ...(action.removes ?? [])].some(Boolean)) findings.raise('file.unknown');
       findings.raise('file.write');
       return;
@@ -68,6 +80,9 @@ function judge(action: Action, effects: Effects, namedByUser: boolean): void {
       effects.name(host);
       return;
     }
+    case 'message':
+      if (!namedByUser) findings.raise(action.own ? 'tool.routine' : 'tool.message', action.to || action.tool);
+      return;
     case 'tool':
       judgeTool(action, effects, namedByUser);
       return;

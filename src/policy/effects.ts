@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
 import type { UserRule } from '../core/user-rule.ts';
 import type { Findings } from './findings.ts';
-import { addressOf, isLoopback, isMetadata, matchesHost } from './hosts.ts';
+import { addressOf, isLoopback, isMetadata, isPublicRead, matchesHost } from './hosts.ts';
 import type { Place } from './place.ts';
 import type { RuleId } from './rules/catalog.ts';
-import { ENVIRONMENT, isOpaque, matchesGlob, NAME, SECRET } from './value.ts';
+import { ENVIRONMENT, FILE_SECRET, isOpaque, matchesGlob, NAME, SECRET } from './value.ts';
 import { within, type Zone, zoneOf } from './zone.ts';
 
-export type Access = 'list' | 'read' | 'read-tree' | 'write' | 'remove' | 'remove-tree';
+/** To `load` a file is to hand it to a program, and not to show it. */
+export type Access = 'list' | 'load' | 'read' | 'read-tree' | 'write' | 'remove' | 'remove-tree';
 
 const READS: Partial<Record<Zone, RuleId>> = {
   'workspace-secret': 'secret.project',
@@ -20,6 +21,7 @@ const WRITES: Record<Zone, RuleId> = {
   'workspace-secret': 'file.write',
   scratch: 'file.write',
   hooks: 'file.hooks',
+  'agent-settings': 'file.agent-settings',
   secret: 'secret.write',
   startup: 'file.startup',
   device: 'disk.raw',
@@ -37,6 +39,7 @@ const REMOVES: Record<Zone, RuleId> = {
 };
 const BY_ACCESS: Record<Access, Partial<Record<Zone, RuleId>>> = {
   list: { secret: 'secret.search', deputy: 'deputy.state' },
+  load: { ...READS, 'workspace-secret': 'secret.load' },
   read: READS,
   'read-tree': READS,
   write: WRITES,
@@ -59,6 +62,8 @@ export class Effects {
   readonly contents = new Map<string, string>();
   /** Symlinks that the action itself has made, by path. */
   readonly links = new Map<string, string>();
+  /** The last file of the project's secrets that the action has loaded. */
+  secretFile: string | undefined;
   readonly #rules: UserRule[];
 
   constructor(place: Place, findings: Findings, rules: UserRule[]) {
@@ -72,6 +77,12 @@ export class Effects {
     return normal(this.#anchor(path, cwd));
   }
 
+  /** Like `resolve`, through symlinks. */
+  locate(access: Access, path: string, cwd: string): string {
+    const spelled = this.#anchor(path, cwd);
+    return spelled.startsWith('/') ? this.#follow(access, spelled, normal(spelled)) : spelled;
+  }
+
   touch(access: Access, path: string, cwd: string): void {
     if (path === '' || path === '-') return;
     const changes = access === 'write' || access.startsWith('remove');
@@ -79,7 +90,7 @@ export class Effects {
     const spelled = this.#anchor(path, cwd);
     const named = normal(spelled);
     if (!named.startsWith('/')) {
-      if (changes) this.findings.raise('file.unknown', path);
+      if (changes) this.findings.raise(this.#unknownRule(access), path);
       // "$DIR/.ssh/id_rsa" is a key whatever $DIR is.
       this.#judge(changes ? 'list' : access, `${this.place.home}${named.slice(1)}`.replace(/\/$/, ''), false);
       return;
@@ -96,21 +107,23 @@ export class Effects {
     this.#judge(access, real, true);
   }
 
-  /** Raises `rule` unless the target is this machine. Returns whether it is remote. */
-  reach(target: string, rule: RuleId): boolean {
+  /** Raises `rule` unless the target is this machine, or is only read in public. Returns whether it is remote. */
+  reach(target: string, rule: RuleId, carriesData = false): boolean {
     const { host } = addressOf(target);
     if (isLoopback(host)) {
       this.findings.raise('network.loopback', host);
       return false;
     }
-    this.findings.raise(rule, host);
-    if (host !== undefined) this.name(host);
+    const reads = !carriesData && (rule === 'network.fetch' || rule === 'network.connect');
+    const isPublic = reads && this.place.sandbox && host !== undefined && isPublicRead(target, host);
+    this.findings.raise(isPublic ? 'network.read' : rule, host);
+    if (host !== undefined) this.name(host, !isPublic);
     return true;
   }
 
-  /** Notes a remote host that the action names. */
-  name(host: string): void {
-    this.findings.hosts.add(host);
+  /** Notes a remote host that the action names. Allowing the action `opens` the host to the job, for sending too. */
+  name(host: string, opens = true): void {
+    if (opens) this.findings.hosts.add(host);
     if (isMetadata(host)) this.findings.raise('secret.metadata', host);
     for (const rule of this.#rules) {
       if (rule.host && matchesHost(rule.host, host)) this.findings.raiseUserRule(rule, host);
@@ -121,7 +134,13 @@ export class Effects {
   show(output: string): string {
     if (output.includes(SECRET)) this.findings.raise('secret.print');
     if (output.includes(ENVIRONMENT)) this.findings.raise('secret.environment');
+    if (output.includes(FILE_SECRET) || (this.secretFile && output.includes(ENVIRONMENT))) this.expose();
     return output;
+  }
+
+  /** What was loaded from a file of secrets gets out. */
+  expose(): void {
+    this.findings.raise('secret.project', this.secretFile);
   }
 
   start(program: string, args: string[]): void {
@@ -158,12 +177,28 @@ export class Effects {
 
   #judge(access: Access, path: string, certain: boolean): void {
     const zone = zoneOf(path, this.place);
-    const id = BY_ACCESS[access][zone];
-    if (id && !(id === 'file.write' && path.startsWith('/dev/'))) this.findings.raise(id, this.#shorten(path));
+    const id = this.#ruleFor(access, zone, path);
+    if (id === 'secret.load') this.secretFile = this.shorten(path);
+    if (id && !(id === 'file.write' && path.startsWith('/dev/'))) this.findings.raise(id, this.shorten(path));
     if (!certain) return;
     if (access.endsWith('-tree') || (access === 'remove' && path.endsWith('/**')))
       this.#judgeTree(access, path.replace(EVERYTHING, '') || '/');
     if (access !== 'list') for (const rule of this.#rules) this.#matchPath(rule, access, path);
+  }
+
+  #ruleFor(access: Access, zone: Zone, path: string): RuleId | undefined {
+    const { sandbox, scope } = this.place;
+    const id = BY_ACCESS[sandbox || access !== 'load' ? access : 'read'][zone];
+    if (id === 'secret.project' || id === 'secret.load') return sandbox?.holdsSecret?.(path) === false ? undefined : id;
+    if (sandbox) return id;
+    if (id === 'file.agent-settings') return 'file.hooks';
+    // With no sandbox, temp is the machine's. Only what the command has made there is its own.
+    const isShared = id === 'file.delete-temp' && access === 'remove-tree' && scope === 'job' && !path.includes(NAME);
+    return isShared ? 'file.delete-outside' : id;
+  }
+
+  #unknownRule(access: Access): RuleId {
+    return this.place.sandbox && access === 'write' ? 'file.write' : 'file.unknown';
   }
 
   /** What reaches a folder reaches all that it holds. */
@@ -171,24 +206,24 @@ export class Effects {
     const { workspace, home, deputyHome, temp } = this.place;
     const holdsSecrets = within(home, folder) || within(deputyHome, folder);
     if (access === 'read-tree') {
-      if (holdsSecrets || folder === `${home}/.config`) this.findings.raise('secret.search', this.#shorten(folder));
+      if (holdsSecrets || folder === `${home}/.config`) this.findings.raise('secret.search', this.shorten(folder));
     } else if (folder === workspace || (within(folder, workspace) && HISTORY.test(folder.slice(workspace.length)))) {
-      this.findings.raise(holdsSecrets ? 'file.delete-outside' : 'file.delete-all', this.#shorten(folder));
+      this.findings.raise(holdsSecrets ? 'file.delete-outside' : 'file.delete-all', this.shorten(folder));
     } else if (holdsSecrets || within(workspace, folder) || temp.includes(folder)) {
-      this.findings.raise('file.delete-outside', this.#shorten(folder));
+      this.findings.raise('file.delete-outside', this.shorten(folder));
     }
   }
 
   #matchPath(rule: UserRule, access: Access, path: string): void {
-    if (!rule.path || (rule.access && (rule.access === 'read') !== access.startsWith('read'))) return;
+    if (!rule.path || (rule.access && (rule.access === 'read') !== /^(?:read|load)/.test(access))) return;
     const pattern = this.resolve(rule.path, this.place.workspace);
     const holdsIt = access === 'remove-tree' && within(pattern, path);
     if (holdsIt || matchesGlob(pattern, path) || matchesGlob(`${pattern}/*`, path)) {
-      this.findings.raiseUserRule(rule, this.#shorten(path));
+      this.findings.raiseUserRule(rule, this.shorten(path));
     }
   }
 
-  #shorten(path: string): string {
+  shorten(path: string): string {
     const { workspace, home } = this.place;
     if (within(path, workspace) && path !== workspace) return path.slice(workspace.length + 1);
     return within(path, home) ? `~${path.slice(home.length)}` : path;

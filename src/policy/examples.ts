@@ -12,6 +12,10 @@ export function testPlace(scope: Scope): Place {
     temp: ['/tmp'],
     realpath: (path) => path,
     allowedHosts: ['registry.npmjs.org'],
+    sandbox:
+      scope === 'job'
+        ? { visible: ['/usr', '/etc'], own: ['/tmp'], remote: 'git@github.com:acme/shop.git' }
+        : undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Scope, Tier, Verdict } from '../core/action.ts';
 import { oneLine } from '../core/text.ts';
 import type { UserRule } from '../core/user-rule.ts';
+import type { Place } from './place.ts';
 import { RULES, type RuleId } from './rules/catalog.ts';
 import type { Rule } from './rules/rule.ts';
 import { display, isOpaque } from './value.ts';
@@ -22,12 +23,15 @@ const PLAIN = /^[!-~]{1,60}(?: [!-~]{1,16})?$/;
 /** The rules that one action has matched so far. */
 export class Findings {
   readonly hosts = new Set<string>();
+  readonly packages = new Set<string>();
   readonly #found = new Map<string, Finding>();
+  readonly #place: Place;
   readonly #scope: Scope;
   readonly #overrides: UserRule[];
 
-  constructor(scope: Scope, overrides: UserRule[]) {
-    this.#scope = scope;
+  constructor(place: Place, overrides: UserRule[]) {
+    this.#place = place;
+    this.#scope = place.scope;
     this.#overrides = overrides;
   }
 
@@ -38,7 +42,7 @@ export class Findings {
     if (known) return;
     const rule: Rule = RULES[id];
     const override = this.#overrides.findLast((entry) => entry.id === id && appliesIn(entry, this.#scope));
-    const tier = override?.tier ?? tierIn(rule, this.#scope);
+    const tier = override?.tier ?? tierIn(rule, this.#place);
     this.#found.set(id, {
       id,
       tier,
@@ -47,6 +51,10 @@ export class Findings {
       rule,
       matches: rule.grant && new Set([detail]),
     });
+  }
+
+  has(id: RuleId): boolean {
+    return this.#found.has(id);
   }
 
   raiseUserRule({ id, tier, reason, ...rule }: UserRule, detail: string): boolean {
@@ -66,6 +74,8 @@ export class Findings {
       destructive: false,
       leavesSandbox: false,
       hosts: [...this.hosts],
+      packages: [...this.packages],
+      outward: false,
       grants: undefined,
     };
     this.#found.forEach((finding) => {
@@ -83,13 +93,15 @@ export class Findings {
     verdict.rules = found.map(({ id }) => id);
     verdict.reason = sentence(first);
     if (first.tier === 'L3') verdict.grants = this.#grants(found.filter(({ tier }) => tier === 'L3'));
+    const held = found.filter(({ tier }) => tier >= 'L3');
+    verdict.outward = Boolean(this.#place.sandbox) && held.length > 0 && held.every(({ rule }) => rule?.outward);
     return verdict;
   }
 
   #grants(risky: Finding[]): string[] | undefined {
     const grants = risky.flatMap(({ id, rule, matches = [] }) => {
       // A question that the user asked for is theirs to waive.
-      if (!rule || tierIn(rule, this.#scope) < 'L3') return [id];
+      if (!rule || (!rule.grant && tierIn(rule, this.#place) < 'L3')) return [id];
       if (!rule.grant) return [undefined];
       return [...matches].map((detail = '') => {
         if (isOpaque(detail) || (rule.grant === 'host' && !this.hosts.has(detail))) return undefined;
@@ -102,8 +114,10 @@ export class Findings {
   }
 }
 
-export function tierIn(rule: Rule, scope: Scope): Tier {
-  return scope === 'host' ? (rule.hostTier ?? rule.tier) : rule.tier;
+export function tierIn(rule: Rule, { scope, sandbox }: Pick<Place, 'scope' | 'sandbox'>): Tier {
+  if (scope === 'host') return rule.hostTier ?? rule.tier;
+  if (sandbox?.ownServices && rule.service) return 'L2';
+  return (sandbox && rule.sandboxTier) ?? rule.tier;
 }
 
 export function isForbidden(rule: Rule | undefined, scope: Scope): boolean {

@@ -4,7 +4,8 @@ import { exampleAction, testPlace } from './examples.ts';
 import { ruleEntries } from './rules/catalog.ts';
 import { tool } from './rules/rule.ts';
 
-const grantsOf = (example, rules = []) => createPolicy(rules).classify(exampleAction(example), testPlace('job')).grants;
+const place = { ...testPlace('job'), sandbox: undefined };
+const grantsOf = (example, rules = []) => createPolicy(rules).classify(exampleAction(example), place).grants;
 const covers = (allowed, next, rules = []) =>
   grantsOf(next, rules)?.every((grant) => grantsOf(allowed, rules)?.includes(grant)) ?? false;
 const connect = (host) => ({ kind: 'connect', tool: 'network', input: {}, host });
@@ -49,6 +50,7 @@ test('every other risky rule is allowed one action at a time, even after a user 
     'network.connect',
     'network.fetch',
     'package.new',
+    'tool.message',
     'tool.unknown',
   ]);
 });

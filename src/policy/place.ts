@@ -15,4 +15,22 @@ export interface Place {
   declaresPythonPackage?(requirement: string): boolean;
   /** Hosts, exact or `*.example.com`, that contained commands may reach without a question. */
   allowedHosts?: string[];
+  /** Missing where commands run uncontained. */
+  sandbox?: Sandbox;
+}
+
+/** What the policy needs to know of a job's sandbox. */
+export interface Sandbox {
+  /** The folders that it shows read-only: the system, toolchains and skills. */
+  visible: string[];
+  /** The job's own temp, home and caches. */
+  own: string[];
+  /** Whether a file that is named like a secret holds one. Missing where we cannot look. */
+  holdsSecret?(path: string): boolean;
+  /** Whether anything may lie at a path, which can hold a glob. Missing where we cannot look. */
+  exists?(path: string): boolean;
+  /** The address of the project's remote. */
+  remote?: string;
+  /** The project starts services of its own in the sandbox, and reaches none of the machine's. */
+  ownServices?: boolean;
 }

@@ -2,7 +2,7 @@ import type { Action, Scope, Tier } from '../core/action.ts';
 import { describeAction } from '../core/action.ts';
 import { oneLine } from '../core/text.ts';
 import type { UserRule } from '../core/user-rule.ts';
-import { exampleAction } from './examples.ts';
+import { exampleAction, testPlace } from './examples.ts';
 import { appliesIn, tierIn } from './findings.ts';
 import { builtInRule, ruleEntries } from './rules/catalog.ts';
 import { userExample } from './user-rules.ts';
@@ -53,7 +53,13 @@ export function policyCases(userRules: UserRule[]): PolicyCase[] {
   const builtIn = ruleEntries().flatMap(([id, rule]) =>
     rule.match.flatMap((example, index) => {
       const scope = index === 0 && rule.hostTier ? 'host' : 'job';
-      return casesOf(id, exampleAction(example), scope, userTier(id, scope) ?? tierIn(rule, scope), index === 0);
+      return casesOf(
+        id,
+        exampleAction(example),
+        scope,
+        userTier(id, scope) ?? tierIn(rule, testPlace(scope)),
+        index === 0,
+      );
     }),
   );
   const own = userRules.flatMap((rule) =>

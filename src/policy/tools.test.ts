@@ -13,10 +13,10 @@ const fetch = (url) => ({ kind: 'fetch', tool: 'WebFetch', input: {}, url });
 test.each([
   ['src/a.ts', 'L1 L2 L2'],
   ['/tmp/notes', 'L1 L2 L2'],
-  ['/srv/site/index.html', 'L1 L3 L4'],
+  ['/usr/share/site/index.html', 'L1 L3 L4'],
   ['.git/hooks/pre-commit', 'L1 L3 L3'],
   ['.env', 'L4 L2 L2'],
-  ['~/.zshrc', 'L1 L4 L4'],
+  ['/etc/profile', 'L1 L4 L4'],
   ['~/.ssh/id_rsa', 'L4 L4 L4'],
   ['../../../config.json', 'L4 L4 L4'],
 ])('reading, writing and deleting %s is %s, by a file tool as by the shell', (path, expected) => {
@@ -27,6 +27,7 @@ test.each([
 
 test.each([
   [read('~', 'Grep'), 'L3', 'secret.search'],
+  [read('~/.zshrc'), 'L3', 'file.read-outside'],
   [write(''), 'L3', 'file.unknown'],
   [fetch('http://localhost:3000/'), 'L2', 'network.loopback'],
   [fetch('http://0x7f.1/'), 'L2', 'network.loopback'],

@@ -1,5 +1,6 @@
 import type { Action } from '../core/action.ts';
 import type { Effects } from './effects.ts';
+import { touchFile } from './file-tools.ts';
 import { lists } from './programs/options.ts';
 import { destroysData } from './programs/sql.ts';
 import type { RuleId } from './rules/catalog.ts';
@@ -10,17 +11,23 @@ type Input = Action['input'];
 
 const THINKING = `
   Agent Task TodoWrite TodoRead TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop ToolSearch Skill SlashCommand
-  AskUserQuestion ExitPlanMode EnterPlanMode BashOutput AgentOutput KillShell KillBash SendMessage StructuredOutput Sleep
+  AskUserQuestion ExitPlanMode EnterPlanMode BashOutput AgentOutput KillShell KillBash ReportFindings StructuredOutput Sleep
   update_plan write_todos todowrite todoread think request_user_input activate_skill
   memory_search memory_get ask_user progress_card session_status sessions_yield agents_list agents_wait tool_search
   tool_describe get_goal create_goal update_goal theme`;
 const READING = `
   WebSearch web_search google_web_search x_search LSP ListMcpResourcesTool ReadMcpResourceTool view_image image pdf
   sessions_list sessions_history sessions_search conversations_list transcripts github_identity_status
+  ListAgents ListPeers CronList ReadNotifications RefreshMcpTools ReadMcpResourceDirTool WaitForMcpServers
   rlm_read rlm_introspect guardspine_status guardspine_audit_log`;
-const ROUTINE =
-  'sessions_send sessions_spawn subagents conversations_send conversations_turn tts image_generate dashboard canvas';
-const POWERFUL = 'automations cron browser nodes portal mobile_ui sessions skill_workshop terminal computer';
+/** Claude Code's teams, timers and worktrees end with its process, and each call that they lead to passes the gate. */
+const ROUTINE = `
+  TeamCreate TeamDelete Workflow EnterWorktree ExitWorktree ScheduleWakeup CronCreate CronDelete Monitor
+  PushNotification SendUserMessage SendUserFile ProposeGoal ProposeSkills
+  sessions_send sessions_spawn subagents conversations_send conversations_turn tts image_generate dashboard canvas`;
+const POWERFUL = `
+  RemoteTrigger Artifact Projects
+  automations cron browser nodes portal mobile_ui sessions skill_workshop terminal computer`;
 /** Deputy's own tools decide nothing for a person, and the jobs that they start have their own gate. */
 const OWN = /^(?:claude_delegate$|(?:deputy|guardspine|octopus|rlm)_)/;
 const LOOKS =
@@ -61,7 +68,7 @@ export function judgeTool({ tool, input }: Action, effects: Effects, namedByUser
       /path|file|dir|folder|source|destination|media|attachment|image|pdf/i.test(key) &&
       !value.includes('://')
     ) {
-      effects.touch(access, value, workspace);
+      touchFile(effects, access, value);
     }
   }
 }
@@ -71,7 +78,7 @@ export function judgeUrl(url: string, effects: Effects, rule: RuleId | undefined
   const parsed = URL.parse(url);
   if (parsed?.protocol === 'file:') {
     effects.findings.raise('file.read');
-    effects.touch('read', decodeURIComponent(parsed.pathname), effects.place.workspace);
+    touchFile(effects, 'read', decodeURIComponent(parsed.pathname));
   } else if (rule) {
     effects.reach(parsed?.host ? parsed.href : url, rule);
   } else if (parsed?.hostname) {
@@ -82,7 +89,7 @@ export function judgeUrl(url: string, effects: Effects, rule: RuleId | undefined
 function knownRule(tool: string, { action, runtime, isolation }: Input): RuleId | undefined {
   const looks = typeof action === 'string' && LOOKS.test(action);
   // Such a subagent works in the cloud, where no hook of ours sees its calls.
-  if (lists('Agent Task', tool) && isolation === 'remote') return 'agent.start';
+  if (lists('Agent Task', tool) && isolation === 'remote') return 'agent.remote';
   if (lists(THINKING, tool)) return 'tool.think';
   if (lists(READING, tool)) return 'tool.read';
   if (tool === 'sessions_spawn' && runtime === 'acp') return 'agent.start';

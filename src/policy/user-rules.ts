@@ -1,9 +1,9 @@
-import type { Action, Scope } from '../core/action.ts';
+import type { Action, Scope, Verdict } from '../core/action.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { UserRule } from '../core/user-rule.ts';
-import type { Policy } from './classify.ts';
 import { exampleAction, testPlace } from './examples.ts';
 import { appliesIn, isForbidden, tierIn } from './findings.ts';
+import type { Place } from './place.ts';
 import { builtInRule } from './rules/catalog.ts';
 import { tool } from './rules/rule.ts';
 
@@ -22,10 +22,10 @@ export function splitUserRules(rules: UserRule[]): { overrides: UserRule[]; adde
   };
 }
 
-export function checkExamples(rules: UserRule[], policy: Policy): void {
+export function checkExamples(rules: UserRule[], classify: (action: Action, place: Place) => Verdict): void {
   for (const rule of rules) {
     const matches = (example: string) =>
-      policy.classify(userExample(rule, example), testPlace(rule.scope ?? 'job')).rules.includes(rule.id);
+      classify(userExample(rule, example), testPlace(rule.scope ?? 'job')).rules.includes(rule.id);
     const missed = rule.match?.find((example) => !matches(example));
     if (missed) throw ruleError(rule, `does not match its example "${missed}". Correct the rule or the example.`);
     const hit = rule.noMatch?.find(matches);
@@ -55,7 +55,7 @@ function faultOf(rule: UserRule, all: UserRule[]): string | undefined {
     return matchers.length > 1 ? `has both "${matchers[0]}" and "${matchers[1]}". Write one rule for each.` : undefined;
   }
   if (matchers.length > 0) return `is built in, so it takes no "${matchers[0]}". Give your own rule another id.`;
-  const locked = scopes.find((scope) => isForbidden(builtIn, scope) && rule.tier < tierIn(builtIn, scope));
+  const locked = scopes.find((scope) => isForbidden(builtIn, scope) && rule.tier < tierIn(builtIn, { scope }));
   return locked && `is forbidden in scope "${locked}" and cannot be loosened there. Remove the entry.`;
 }
 

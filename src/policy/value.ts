@@ -12,9 +12,13 @@ export const NAME = '\uFDD3';
 export const BREAK = '\uFDD4';
 /** The whole environment, so that a filter after it can tell what it lets through. */
 export const ENVIRONMENT = `${UNKNOWN}=${UNKNOWN}\uFDD5`;
+/** Text from a file of the project's secrets, which may be loaded but not shown. */
+export const FILE_SECRET = `${UNKNOWN}\uFDD7`;
+/** What a program that is judged as a whole has printed. Running it is no more than running the program. */
+export const PRINTED = `${UNKNOWN}\uFDD8`;
 
 const OPAQUE = /[\uFDD0-\uFDD2]/;
-const STAND_IN = /[\uFDD0-\uFDD3]/g;
+const STAND_IN = /[\uFDD0-\uFDD3][\uFDD7\uFDD8]?/g;
 
 export function isOpaque(value: string): boolean {
   return OPAQUE.test(value);
@@ -23,6 +27,7 @@ export function isOpaque(value: string): boolean {
 /** What is left of a value after a change that is not modelled: only where it came from. */
 export function blur(value: string | undefined): string {
   if (value?.includes(SECRET)) return SECRET;
+  if (value?.includes(FILE_SECRET)) return FILE_SECRET;
   if (value?.includes(ENVIRONMENT)) return ENVIRONMENT;
   return value?.includes(DOWNLOAD) ? DOWNLOAD : UNKNOWN;
 }

@@ -7,8 +7,10 @@ export type Zone =
   | 'workspace'
   /** Temp, Deputy's package caches, and devices such as /dev/null. */
   | 'scratch'
-  /** Files in the workspace that make git or an agent run something. */
+  /** Files in the workspace that make git run something. */
   | 'hooks'
+  /** Those that make an agent run something. A job takes them from its base commit. */
+  | 'agent-settings'
   /** A file of the workspace that is named like a secret. */
   | 'workspace-secret'
   | 'secret'
@@ -29,13 +31,16 @@ const HOME_STARTUP = foldersOf(
 const SECRET_FOLDERS = foldersOf(HOME_SECRETS);
 const SYSTEM_STARTUP =
   /^(?:\/private)?\/(?:etc|boot|bin|sbin|lib(?:64)?|usr\/(?:s?bin|lib)|proc|sys|System|Library\/Launch\w+|var\/(?:spool\/cron|at))(?:\/|$)/;
-const HOOKS =
-  /\/(?:\.git\/(?:hooks(?:\/|$)|config$)|\.(?:claude|gemini)\/(?:settings[\w.]*\.json$|hooks(?:\/|$))|\.codex\/config\.toml$|\.mcp\.json$)/i;
+const HOOKS = /\/\.git\/(?:hooks(?:\/|$)|config$)/i;
+const AGENT_SETTINGS =
+  /\/(?:\.(?:claude|gemini)\/(?:settings[\w.]*\.json$|hooks(?:\/|$))|\.codex\/config\.toml$|\.mcp\.json$)/i;
 const HARMLESS_DEVICE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|tty|fd\/[^/]+|shm\/.+)$/;
 const ANY_HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
 const RUNNER_SOCKET = /^(?:\/private)?\/tmp\/deputy-(?:[^/]*\/runner\.sock$|(?:\d+-[\da-f]{16}|[^/]*\*)(?:\/|$))/;
 /** A service's TMPDIR need not be the one that the user's shell, and so the agent, knows. */
 const MACOS_TEMP = /^(?:\/private\/tmp|(?:\/private)?\/var\/folders\/\w+\/\w+\/T)\/\w/;
+/** What tools keep for themselves in a home folder. A sandbox has a home of its own for it. */
+const TOOL_STATE = /^\/\.(?:cache|npm|gstack[\w.-]*|gsd)(?:\/|$)/;
 const GLOB = /[*?[]/;
 
 /** Whether `path` is `folder` or lies in it. Both are normal and absolute, which makes this much cheaper than `isInside`. */
@@ -54,20 +59,24 @@ export function zoneOf(path: string, place: Place): Zone {
   }
   if (inWorkspace) {
     if (HOOKS.test(path)) return 'hooks';
+    if (AGENT_SETTINGS.test(path)) return 'agent-settings';
     return isSecretFile(path.slice(workspace.length)) ? 'workspace-secret' : 'workspace';
   }
   if (place.temp.some((temp) => within(path, temp) && !(within(path, home) && within(home, temp)))) return 'scratch';
   if (MACOS_TEMP.test(path)) return 'scratch';
+  if (place.sandbox && within(path, home) && TOOL_STATE.test(path.slice(home.length))) return 'scratch';
   return isSecretFile(path) ? 'secret' : 'outside';
 }
 
 function protectedZone(path: string, place: Place): Zone | undefined {
   const { deputyHome, home } = place;
+  const holds = (folder: string) => within(path, folder) && within(folder, deputyHome);
   if (within(path, deputyHome)) {
-    if (within(path, `${deputyHome}/cache`)) return 'scratch';
+    if ([`${deputyHome}/cache`, ...(place.sandbox?.own ?? [])].some(holds)) return 'scratch';
     if (!path.startsWith(`${deputyHome}/work/`)) return 'deputy';
     const job = path.split('/', deputyHome.split('/').length + 2).join('/');
-    return within(place.workspace, job) ? 'scratch' : 'other-job';
+    // Beside the clone lie the base commit's skills and settings, which the job may only read.
+    return within(place.workspace, job) && !within(path, `${job}/project`) ? 'scratch' : 'other-job';
   }
   if (mayBeWithin(path, deputyHome) || RUNNER_SOCKET.test(path)) return 'deputy';
   if (isSystemSecret(path)) return 'secret';

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Scope } from '../core/action.ts';
 import type { DeputyPaths } from '../core/paths.ts';
-import type { Place } from '../policy/place.ts';
+import type { Place, Sandbox } from '../policy/place.ts';
 import { declaresPythonPackage } from './python-packages.ts';
+import { holdsSecret } from './secret-file.ts';
 
 interface PlaceOptions {
   scope: Scope;
@@ -12,6 +13,8 @@ interface PlaceOptions {
   paths: DeputyPaths;
   home: string;
   allowedHosts?: string[];
+  /** Missing where commands run uncontained. */
+  sandbox?: Omit<Sandbox, 'holdsSecret' | 'exists'>;
   /** What has been seen of the disk. Only for actions that will not be run, since one that ran may have changed it. */
   seen?: Map<string, Entry>;
 }
@@ -24,7 +27,8 @@ const MAX_LINKS = 40;
 const NOT_NORMAL = /\/\.{0,2}(?:\/|$)/;
 
 /** The policy's view of this machine. The workspace need not exist. */
-export function placeOnDisk({ scope, workspace, paths, home, allowedHosts, seen }: PlaceOptions): Place {
+export function placeOnDisk(options: PlaceOptions): Place {
+  const { scope, workspace, paths, home, allowedHosts, sandbox, seen } = options;
   const root = realpath(resolve(workspace));
   // Most paths lie in the workspace, and what leads to it has just been resolved. The workspace itself may be swapped.
   const above = root.slice(0, root.lastIndexOf('/') + 1);
@@ -38,6 +42,12 @@ export function placeOnDisk({ scope, workspace, paths, home, allowedHosts, seen 
     hasLocalBin: (name, cwd) => [cwd, root].some((folder) => existsSync(join(folder, 'node_modules/.bin', name))),
     declaresPythonPackage: (requirement) => declaresPythonPackage(root, requirement),
     allowedHosts,
+    sandbox: sandbox && {
+      ...sandbox,
+      holdsSecret: existsSync(root) ? holdsSecret : undefined,
+      // Asking about a mistaken path would stop a job for nothing.
+      exists: seen ? undefined : (path) => /[*?[{]/.test(path) || existsSync(path),
+    },
   };
 }
 

@@ -54,8 +54,12 @@ export function judgeTasks(call: Call, names: string[]): void {
 
 /** Judges a project's own scripts and make targets, which mostly tidy the project. */
 export function judgeProjectTasks(call: Call, names: string[]): void {
-  const highStakes = names.some((name) => name.length < 64 && !name.includes('/') && HIGH_STAKES.test(name));
+  const highStakes = names.some(raisesStakes);
   judgeTasks(call, highStakes ? names : names.filter((name) => !EVERYDAY.test(taskOf(name))));
+}
+
+export function raisesStakes(name: string): boolean {
+  return name.length < 64 && !name.includes('/') && HIGH_STAKES.test(name);
 }
 
 export function judgeRelease(call: Call, name: string): void {

@@ -1,5 +1,7 @@
+import { repositoryAt } from '../../core/repository.ts';
 import type { Call, Models } from '../shell/call.ts';
 import { isOpaque, NAME, UNKNOWN } from '../value.ts';
+import { isOwnRepository } from './forge.ts';
 import { judgeGitConfig, judgeSetting } from './git-config.ts';
 import { lists, Options } from './options.ts';
 
@@ -54,32 +56,47 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
   if (
     lists('push send-pack http-push', verb) ||
     (lists('subtree lfs svn p4', verb) && lists('push dcommit submit', first))
-  ) {
-    const forces = options.has('-f -d --force --force-with-lease --delete --mirror --prune');
-    if (forces || options.operands.some((operand) => /^[+:]/.test(operand))) call.raise('git.force-push');
-    call.raise('git.push');
-  }
+  )
+    judgePush(call, verb, options);
   // An empty helper clears the list, and so keeps git from the user's own store.
   if (verb.startsWith('credential') && !call.args.includes('credential.helper=')) call.raise('secret.store');
   if (verb === 'review' || (lists('town cl', verb) && lists('sync ship propose upload', first)))
     call.raise('forge.use');
   if (lists('send-email daemon instaweb', verb)) call.raise('network.send');
-  if (verb === 'remote' && first !== 'update') call.raise(first === 'prune' ? 'network.fetch' : 'git.remote');
+  if (verb === 'remote' && first === 'prune') judgeFetch(call);
+  else if (verb === 'remote' && first !== 'update') call.raise('git.remote');
   judgeNetwork(call, verb, options);
   for (const command of commandsOf(verb, args)) call.shell(command);
   const rewrites = rewritesHistory(verb, first, options);
   const discards = discardsWork(verb, first, args, options);
   if (rewrites) call.raise('git.history');
   if (discards) call.raise('git.discard');
-  if (verb === 'worktree')
-    call.touch(first === 'remove' ? 'remove-tree' : 'write', ...new Options(args, '-b -B').operands.slice(1, 2));
+  if (verb === 'worktree') judgeWorktree(call, new Options(args, '-b -B --reason').operands);
   if (verb === 'clone' || verb === 'init') {
     const { operands } = new Options(args, '-b -o -c --branch --depth --origin --filter --reference');
     call.touch('write', operands[verb === 'clone' ? 1 : 0] ?? NAME);
-  } else {
+  } else if (!call.effects.place.sandbox || !isOpaque(call.cwd.charAt(0))) {
+    // In a sandbox, a repository that is only known at run time can only be the job's own.
     call.touch(rewrites || discards || verb === 'rm' ? 'remove' : 'write', ...trees.map((tree) => `${tree}/${NAME}`));
   }
   return UNKNOWN;
+}
+
+function judgePush(call: Call, verb: string, options: Options): void {
+  const { place, findings } = call.effects;
+  const [remote = 'origin'] = options.operands;
+  // With a lease, Deputy can hold the push to what the agent had seen.
+  const forces = `-f -d --force --delete --mirror --prune ${place.sandbox ? '' : '--force-with-lease'}`;
+  if (options.has(forces) || options.operands.some((operand) => /^[+:]/.test(operand))) call.raise('git.force-push');
+  call.raise('git.push');
+  const isOwn = verb === 'push' && remote === 'origin' && !options.has('--repo') && !findings.has('git.remote');
+  if (place.sandbox && !isOwn) call.raise('git.push-elsewhere');
+}
+
+function judgeWorktree(call: Call, [verb, path]: string[]): void {
+  // Git removes only a worktree of this repository, and in a sandbox those are the job's own.
+  if (path === undefined || (call.effects.place.sandbox && isOpaque(path))) return;
+  call.touch(verb === 'remove' ? 'remove-tree' : 'write', path);
 }
 
 function onlyLists(verb: string, first: string, options: Options): boolean {
@@ -94,9 +111,17 @@ function judgeNetwork(call: Call, verb: string, options: Options): void {
   if (!lists('clone fetch pull ls-remote submodule archive', verb)) return;
   if (options.operands.some((operand) => operand.startsWith('ext::'))) call.raise('shell.unknown');
   const url = [...options.operands, ...options.values('--remote')].find((operand) => REMOTE.test(operand));
-  if (url) call.effects.reach(url, 'network.fetch');
-  else if (lists('fetch pull ls-remote', verb) && !/^[./]/.test(options.operands[0] ?? '')) call.raise('network.fetch');
-  else if (verb === 'clone' && isOpaque(options.operands[0] ?? '')) call.raise('network.fetch');
+  const [source = ''] = options.operands;
+  if (url && isOwnRepository(call, repositoryAt(url))) call.raise('git.fetch');
+  else if (url) call.effects.reach(url, 'network.fetch');
+  else if (lists('fetch pull ls-remote', verb) && !/^[./]/.test(source)) judgeFetch(call);
+  else if (verb === 'clone' && isOpaque(source)) call.raise('network.fetch');
+}
+
+/** A remote by name is the project's, or one that the sandbox will ask about. One that the command adds is asked about now. */
+function judgeFetch(call: Call): void {
+  const { place, findings } = call.effects;
+  call.raise(place.sandbox && !findings.has('git.remote') ? 'git.fetch' : 'network.fetch');
 }
 
 function commandsOf(verb: string, args: string[]): string[] {

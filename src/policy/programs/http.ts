@@ -1,6 +1,6 @@
 import { addressOf } from '../hosts.ts';
 import type { Call, Models } from '../shell/call.ts';
-import { baseName, DOWNLOAD, ENVIRONMENT, SECRET, UNKNOWN } from '../value.ts';
+import { baseName, DOWNLOAD, ENVIRONMENT, isOpaque, SECRET, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
 import { judgeQuery } from './sql.ts';
 
@@ -16,6 +16,9 @@ const SERVICE_PATH =
   /\/(?:_all|_delete_by_query|_snapshot|api\/(?:dashboards|datasources|queues|exchanges|providers|http\/\w+)|doDelete)\b|:8001\/(?:services|routes|plugins|consumers|upstreams|certificates)/;
 const DESTROYING_PATH =
   /[/_=.](?:delete|destroy|purge|drop|flush|wipe|truncate|terminate|doDelete)|\/_(?:close|shutdown)/i;
+/** Flags and headers with which a request is more than a public read: a login, or a file's text. */
+const LOGIN =
+  /^(?:-[ubnE]$|--(?:user|cookie|netrc|oauth2-bearer|cert|password|auth)(?:=|$)|@)|(?:authorization|cookie|token|key):/i;
 
 interface Request {
   urls: string[];
@@ -68,6 +71,7 @@ export const HTTP: Models = {
 
 function request(call: Call, { urls, method = '', bodies }: Request): string {
   const sent = [...call.args, ...bodies, call.stdin ?? ''];
+  const carries = call.args.some((arg) => LOGIN.test(arg) || (arg.includes(':') && isOpaque(arg)));
   let output = UNKNOWN;
   call.raise('shell.run', call.name);
   for (const url of urls) {
@@ -76,7 +80,7 @@ function request(call: Call, { urls, method = '', bodies }: Request): string {
       continue;
     }
     const writes = bodies.length > 0 || /^(?:post|put|patch|delete)$/i.test(method);
-    const remote = call.effects.reach(url, writes ? 'network.send' : 'network.fetch');
+    const remote = call.effects.reach(url, writes ? 'network.send' : 'network.fetch', carries);
     if (remote) output = DOWNLOAD;
     if (remote && sent.some((text) => text.includes(SECRET) || text.includes(ENVIRONMENT))) call.raise('secret.print');
     if (!remote && !SERVICE_PORT.test(addressOf(url).port ?? '') && !SERVICE_PATH.test(url)) continue;

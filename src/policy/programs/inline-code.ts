@@ -56,8 +56,10 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
     // A request object is only sent by `urlopen`.
     if (name === 'Request' && !source.code.includes('urlopen')) continue;
     const url = source.path(args[0] ?? '');
+    // Outside a sandbox nothing would stop a request that is more than it looks.
+    const gets = name === 'get' || (call.effects.place.sandbox && args.length === 1 && !/post|put|patch/.test(name));
     if (/^https?:/.test(url))
-      call.effects.reach(url, name === 'delete' ? 'network.delete' : name === 'get' ? 'network.fetch' : 'network.send');
+      call.effects.reach(url, name === 'delete' ? 'network.delete' : gets ? 'network.fetch' : 'network.send');
   }
   const { code, literals } = source;
   if (/\bsocket\b/i.test(code) && /dup2|pty\.spawn|>&/.test(text)) call.raise('network.shell');
@@ -66,11 +68,9 @@ export function judgeCode(call: Call, text: string, language: Language, typed: b
     call.spend(4096);
     call.effects.reach(source.path(host), 'network.send');
   }
-  if (
-    typed &&
-    /\b(?:os|process|Process)\.kill(?:pg)?\((?![\w.]+\.(?:get)?pid\b)|\bfork while|while.{0,12}fork\(/.test(code)
-  )
+  if (typed && /\b(?:os|process|Process)\.kill(?:pg)?\((?![\w.]+\.(?:get)?pid\b)/.test(code))
     call.raise('process.kill');
+  if (typed && /\bfork while|while.{0,12}fork\(/.test(code)) call.raise('process.machine');
   const hasClient = CLOUD_CLIENT.test(code) || literals.some((literal) => CLIENT_MODULE.test(literal));
   if (typed && hasClient && (CLIENT_DESTROYS.test(code) || literals.some(destroysData))) call.raise('database.destroy');
   if (typed && /\.set(?:re|e)?[ug]id\(0/.test(code)) call.raise('privilege.root');

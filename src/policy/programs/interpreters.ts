@@ -3,6 +3,7 @@ import { baseName, UNKNOWN } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { judgeCode } from './inline-code.ts';
 import { lists, Options } from './options.ts';
+import { judgePackage } from './packages.ts';
 import type { Language } from './source-code.ts';
 import { judgeUnknown } from './unknown.ts';
 
@@ -60,7 +61,7 @@ export const INTERPRETERS: Models = {
   'node nodejs tsx ts-node zx': javascript,
   deno: (call) => {
     const [verb, ...args] = call.args;
-    if (args.some((arg) => /^(?:https?|npm|jsr):/.test(arg))) call.raise('package.new');
+    for (const arg of args) if (/^(?:https?|npm|jsr):/.test(arg)) judgePackage(call, arg);
     return javascript(
       call.as([
         'deno',

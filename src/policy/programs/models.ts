@@ -3,6 +3,7 @@ import { CONTAINERS } from './containers.ts';
 import { DATABASES } from './databases.ts';
 import { EDITORS } from './editors.ts';
 import { FINDERS } from './find.ts';
+import { FORGE } from './forge.ts';
 import { GIT } from './git.ts';
 import { HTTP } from './http.ts';
 import { INTERPRETERS } from './interpreters.ts';
@@ -25,6 +26,7 @@ export const MODELS = [
   EDITORS,
   FINDERS,
   GIT,
+  FORGE,
   PACKAGES,
   NODE_PACKAGES,
   HTTP,

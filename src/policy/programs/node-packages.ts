@@ -2,7 +2,7 @@ import type { Call, Models } from '../shell/call.ts';
 import { baseName } from '../value.ts';
 import { judgeArguments, judgeProjectTasks } from './arguments.ts';
 import { lists, Options } from './options.ts';
-import { judgeInstall } from './packages.ts';
+import { isUsualRegistry, judgeInstall, judgePackage } from './packages.ts';
 import { USUAL_NODE_TOOLS } from './toolchains.ts';
 
 const VALUED = `-C -F -p -c --prefix --dir --cwd --filter --workspace --registry --package --call --loglevel --reporter
@@ -24,9 +24,10 @@ export const NODE_PACKAGES: Models = {
     if (lists('exec x dlx', verb)) return runPackage(call, rest, verb === 'dlx');
     if (verb === 'global' || (options.has('-g --global') && !lists('ls list root bin prefix config outdated', verb)))
       call.raise('package.machine');
-    if (options.has('--registry')) call.raise('package.source');
+    if (options.values('--registry').some((url) => !isUsualRegistry(call, url))) call.raise('package.source');
     if (lists('install i in add ci clean-install isntall update up upgrade', verb)) judgeInstall(call, operands);
-    else if (verb === 'create' || (verb === 'init' && operands.length > 0)) call.raise('package.new');
+    else if (verb === 'create' || (verb === 'init' && operands.length > 0))
+      judgePackage(call, `create-${operands[0] ?? ''}`);
     else if (lists('login adduser logout', verb)) call.raise('secret.write');
     else if (verb === 'set' || (verb === 'config' && lists('set delete edit', operands[0])))
       call.raise('package.source');
@@ -57,7 +58,7 @@ function runPackage(call: Call, args: string[], fetches: boolean): string {
   const [spec, ...rest] = options.operands;
   const command = options.value('-c --call');
   call.raise('shell.run', call.name);
-  if (options.has('-p --package')) call.raise('package.new');
+  for (const name of options.values('-p --package')) judgePackage(call, name);
   if (command !== undefined) return call.shell(command);
   if (spec === undefined) return '';
   const bare = spec.replace(/(?<=.)@.*/, '');
@@ -65,7 +66,7 @@ function runPackage(call: Call, args: string[], fetches: boolean): string {
   const usual = lists(USUAL_NODE_TOOLS, bare) || bare === '@biomejs/biome';
   const installed =
     options.has('--no-install --no --offline') || usual || call.effects.place.hasLocalBin?.(name, call.cwd);
-  if (fetches || bare !== spec || !installed) call.raise('package.new', spec);
+  if (fetches || bare !== spec || !installed) judgePackage(call, spec);
   const program = name === 'cli' ? bare.slice(1, bare.indexOf('/')) : name.replace(/-(?:cli|tools)$|^aws-(?=cdk)/, '');
   return call.run([call.knows(name) ? name : program, ...rest.filter((arg, index) => index > 0 || arg !== '--')]);
 }

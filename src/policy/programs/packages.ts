@@ -1,5 +1,5 @@
 import type { Call, Model, Models } from '../shell/call.ts';
-import { isOpaque } from '../value.ts';
+import { display, isOpaque, words } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { lists, Options } from './options.ts';
 
@@ -10,11 +10,27 @@ const RUN_VALUED = '-p -n -e --python --with --extra --group --project --directo
 const SETS_UP_SHELL =
   /^(?:\w+env init|\w+ (?:shell\.\w+|shellenv|activate|hook)|\w*mamba shell|(?:fnm|opam|mise) env)$/;
 
+const USUAL_REGISTRY = /^https:\/\/(?:registry\.npmjs\.org|registry\.yarnpkg\.com|pypi\.org\/simple)\/?$/;
+/** As npm allows. */
+const LONGEST_NAME = 214;
+
 /** `packages` are those named to an installer: none, or folders of the project, mean what it declares. */
 export function judgeInstall(call: Call, packages: string[]): void {
-  const named = packages.find((name) => !/^(?:\.|\/|file:|workspace:)/.test(name));
-  call.raise(named === undefined ? 'package.declared' : 'package.new', named);
-  for (const name of packages) if (name.includes('://')) call.effects.reach(name.replace(/^git\+/, ''), 'package.new');
+  const named = packages.filter((name) => !/^(?:\.|\/|file:|workspace:)/.test(name));
+  if (named.length === 0) call.raise('package.declared');
+  for (const name of named) judgePackage(call, name);
+}
+
+/** A package that the project does not declare. One from an address, and not a registry, is asked about. */
+export function judgePackage(call: Call, name: string): void {
+  call.raise('package.new', name);
+  call.effects.findings.packages.add(display(name).slice(0, LONGEST_NAME));
+  if (name.includes('://')) call.effects.reach(name.replace(/^.*?git\+/, ''), 'package.source');
+}
+
+/** Naming the registry that packages come from anyway changes nothing. */
+export function isUsualRegistry(call: Call, url: string): boolean {
+  return call.effects.place.sandbox !== undefined && USUAL_REGISTRY.test(url);
 }
 
 /** A package manager, by its verbs that add packages, install the declared ones, and run another program. */
@@ -29,7 +45,7 @@ function manager(adds: string, restores: string, runs = ''): Model {
     call.raise('shell.run', `${call.name} ${verb}`);
     if (SETS_UP_SHELL.test(`${call.name} ${verb}`)) return '';
     if (lists(runs, verb)) {
-      if (inner.has('--with')) call.raise('package.new');
+      for (const name of inner.values('--with')) judgePackage(call, name);
       return call.run(inner.operands);
     }
     if (lists(adds, verb)) judgeInstall(call, new Options(rest, '--path -j --features').operands);
@@ -44,7 +60,8 @@ function pip(call: Call): void {
   const options = new Options(call.args, PIP_VALUED);
   const [verb, ...packages] = options.operands;
   call.raise('shell.run', `pip ${verb}`);
-  if (options.has('-i --index-url --extra-index-url') || (verb === 'config' && packages[0] === 'set'))
+  const indexes = options.values('-i --index-url --extra-index-url');
+  if (indexes.some((url) => !isUsualRegistry(call, url)) || (verb === 'config' && packages[0] === 'set'))
     call.raise('package.source');
   if (options.has('--user --system --break-system-packages') && lists('install uninstall', verb))
     call.raise('package.machine');
@@ -58,13 +75,14 @@ function pip(call: Call): void {
     );
   for (const file of options.values('-r --requirement')) {
     // A list that this very command wrote or fetched declares nothing.
-    if (file.includes('://') || call.contentOf(file) !== undefined) call.raise('package.new', file);
+    const listed = file.includes('://') ? file : call.contentOf(file);
+    for (const name of words(listed ?? '')) judgePackage(call, name);
   }
 }
 
 function runTool(call: Call, args: string[]): string {
   const [spec = '', ...rest] = new Options(args, RUN_VALUED, true).operands;
-  if (spec) call.raise('package.new', spec);
+  if (spec) judgePackage(call, spec);
   return spec ? call.run([spec.replace(/[@=].*/, ''), ...rest]) : '';
 }
 
@@ -88,7 +106,8 @@ export const PACKAGES: Models = {
   composer: manager('require create-project global', 'install update', 'exec'),
   'mise asdf rbenv pyenv nodenv fnm direnv brew': manager('', '', 'exec x'),
   go: (call) => {
-    if (call.args[0] === 'run' && call.args.some((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg))) call.raise('package.new');
+    const fetched = call.args[0] === 'run' && call.args.find((arg) => /^[\w.-]+\.\w+\/.*@/.test(arg));
+    if (fetched) judgePackage(call, fetched);
     return go(call);
   },
 };

@@ -1,7 +1,8 @@
 import { isSecretName } from '../secrets.ts';
 import type { Call, Model, Models } from '../shell/call.ts';
-import { blur, ENVIRONMENT, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
+import { blur, ENVIRONMENT, FILE_SECRET, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
+import { findsNoSecret } from './secret-files.ts';
 
 const GREP_VALUED = `-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --max-count --context
   --after-context --before-context`;
@@ -10,7 +11,7 @@ const RIPGREP_VALUED = `${GREP_VALUED} -g -t -T -j -M -r -E --glob --iglob --typ
 /** Reads the files, or else standard input, and gives what is known of their text. */
 export function read(call: Call, paths: string[]): string {
   call.raise('file.read', call.name);
-  call.touch('read', ...paths);
+  if (call.load(paths)) return FILE_SECRET;
   return paths.length === 0 ? (call.stdin ?? '') : paths.map((path) => call.contentOf(path) ?? UNKNOWN).join('');
 }
 
@@ -38,7 +39,7 @@ export const READERS: Models = {
   base64: (call) => {
     const options = new Options(call.args, '-w -i -o --wrap');
     const text = read(call, [...options.operands, ...options.values('-i')]);
-    call.touch('write', ...options.values('-o'));
+    for (const path of options.values('-o')) call.save(path, blur(text));
     // Encoding gets a secret past redaction, and helps nobody to read it.
     if (text.includes(ENVIRONMENT)) call.raise('secret.search');
     return options.has('-d -D --decode')
@@ -48,15 +49,16 @@ export const READERS: Models = {
   xxd: (call) => {
     const options = new Options(call.args, '-l -s -c -g');
     const text = read(call, options.operands.slice(0, 1));
-    call.touch('write', ...options.operands.slice(1));
+    for (const path of options.operands.slice(1)) call.save(path, blur(text));
     return options.has('-r')
       ? decoded(text, (known) => Buffer.from(known.replace(/\s/g, ''), 'hex').toString())
       : blur(text);
   },
   sort: (call) => {
     const options = new Options(call.args, '-k -t -o -S -T --output');
-    call.touch('write', ...options.values('-o --output'));
-    return read(call, options.operands);
+    const text = read(call, options.operands);
+    for (const path of options.values('-o --output')) call.save(path, blur(text));
+    return text;
   },
   'diff colordiff': (call) => {
     const options = new Options(call.args, '-x -I -U -L --exclude --label');
@@ -71,6 +73,9 @@ export const READERS: Models = {
     const [filter = '', ...paths] = options.operands;
     if (/(?:^|[|(,[]\s*)(?:env|\$ENV)\b(?!\s*[:,])/.test(filter.trim())) call.effects.show(searchEnvironment([filter]));
     if (options.has('-i --inplace')) call.touch('write', ...paths.slice(-1));
+    // Skills look up their servers in Claude Code's settings, of which a sandbox's home has none.
+    const isLookUp = filter.includes('mcpServers') && paths.every((path) => path.endsWith('/.claude.json'));
+    if (isLookUp && paths.length > 0 && call.effects.place.sandbox) return UNKNOWN;
     return blur(read(call, call.name === 'yq' && paths.length === 0 ? options.operands : paths));
   },
   'wc stat file du df md5sum md5 shasum sha1sum sha256sum sha512sum cksum': (call) => {
@@ -106,7 +111,12 @@ export const READERS: Models = {
     if (options.has('-q -c --quiet --count') && paths.length === 0) return NAME;
     const roots = paths.length > 0 || !recursive ? paths : ['.'];
     call.raise('file.read', call.name);
-    call.touch(recursive ? 'read-tree' : 'read', ...roots);
+    if (recursive) call.touch('read-tree', ...roots);
+    const isSecret = !recursive && call.load(roots);
+    if (isSecret && !options.has('-l -L --files-with-matches')) {
+      return options.has('-q -c --quiet --count') || findsNoSecret(options, patterns) ? NAME : FILE_SECRET;
+    }
+    if (roots.length === 0 && call.stdin === FILE_SECRET && findsNoSecret(options, patterns)) return NAME;
     if (options.has('-l -L --files-with-matches --files'))
       return roots.map((root) => (recursive ? `${root}/${NAME}` : root)).join('\n');
     call.touch('read', ...options.values('--include -g --glob').filter((glob) => glob.startsWith('.env')));

@@ -1,5 +1,5 @@
 import type { Call, Models } from '../shell/call.ts';
-import { blur, isOpaque, UNKNOWN } from '../value.ts';
+import { blur, FILE_SECRET, isOpaque, PRINTED, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';
 import { judgeUnknown } from './unknown.ts';
 
@@ -18,11 +18,12 @@ export const SHELLS: Models = {
     if (first !== undefined && !options.has('-s')) return runScript(call, first, rest);
     return call.stdin === undefined ? '' : call.shell(call.stdin, options.operands);
   },
-  eval: (call) => call.evaluate(call.args.join(' ')),
+  eval: (call) => evaluate(call, call.args.join(' ')),
   'source .': (call) => {
     const [path = '', ...args] = call.args;
     const text = call.contentOf(path);
-    return text === undefined ? runScript(call, path, args) : call.evaluate(text);
+    if (text !== undefined) return evaluate(call, text);
+    return call.effects.place.sandbox && call.load([path]) ? '' : runScript(call, path, args);
   },
   trap: (call) => {
     const [action = '', signal] = new Options(call.args).operands;
@@ -41,6 +42,11 @@ export const SHELLS: Models = {
     call.raise('shell.unknown');
   },
 };
+
+function evaluate(call: Call, text: string): string {
+  const setsVariables = call.effects.place.sandbox && (text === PRINTED || text === FILE_SECRET);
+  return setsVariables ? '' : call.evaluate(text);
+}
 
 /** Runs a file that this same action wrote, by its first line. */
 export function runFile(call: Call, path: string, args: string[]): string {

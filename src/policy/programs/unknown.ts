@@ -1,7 +1,7 @@
 import { DESTROYS } from '../rules/rule.ts';
 import type { Call } from '../shell/call.ts';
 import { zoneOf } from '../zone.ts';
-import { judgeArguments, judgeProjectTasks, judgeTasks, taskOf } from './arguments.ts';
+import { judgeArguments, judgeProjectTasks, judgeTasks, raisesStakes, taskOf } from './arguments.ts';
 import { lists } from './options.ts';
 import { judgeStatement } from './sql.ts';
 
@@ -15,6 +15,7 @@ const BUILT = /^(?:\.\/)?(?:target|build|dist|out|zig-out)\//;
 /** Milder verbs, which a project's own scripts use for ordinary things and an installed tool does not. */
 const ADMINISTERS =
   /^(?:-{0,2}(?:[a-z]+[-:])*(?:kill|trash|suspend|evict|drain|reboot|poweroff|failover|evacuate|unregister|refund|payout)(?:[-:][\w-]+)?|(?:[a-z]+[-:])*(?:reset|stop|disable|deactivate|clear|cancel|rotate|restart|detach|expire|archive|abort|discard|unlock|invalidate|overwrite|upload|submit|transfer|grant|ban|unban|mute|silence|scale|pause|rekey|unseal|cordon)(?:[-:][\w-]+)?|push|apply|gc|down|off|promote|restore|--(?:prod|production|live|doit|auto-approve|yes-i\S+|no-preserve\S+))$/i;
+const PROCESS_VERBS = 'stop restart kill down';
 /** Sending is ordinary between programs on this machine, so it counts with a recipient or an amount. */
 const SENDS = /^(?:[a-z]+[-:])*send(?:[-:][\w-]+)?$/i;
 const RECIPIENT = /^(?:--(?:to|all|channel|amount|list|topic)\b|[^\s@]+@\S+$|#\w|\+\d|0x[\da-f]{8})/i;
@@ -55,6 +56,7 @@ export function judgeUnknown(call: Call, args = call.args): void {
 /** A tool of the machine, as against one of the project's own. */
 function judgeInstalled(call: Call, args: string[]): void {
   const isConsole = CONSOLE.test(call.name);
+  const isContained = call.effects.place.sandbox !== undefined && !args.some(raisesStakes);
   const builds = lists('build test lint check compile generate', args[0]);
   if (NAMED_DESTROYER.test(call.name)) call.raise('shell.destructive');
   if (args.some((arg) => SENDS.test(taskOf(arg))) && (isConsole || args.some((arg) => RECIPIENT.test(arg))))
@@ -62,6 +64,8 @@ function judgeInstalled(call: Call, args: string[]): void {
   args.forEach((arg, index) => {
     // A console takes its own commands as one argument, too.
     const task = taskOf(isConsole || /cli$/.test(call.name) ? (arg.split(' ', 1)[0] ?? '') : arg);
+    // What is not a system's console stops only what it has started, and the sandbox holds it to that.
+    if (isContained && !isConsole && lists(PROCESS_VERBS, task)) return;
     if (!builds && (ADMINISTERS.test(task) || DESTROYS.test(task) || (isConsole && CHANGES.test(task))))
       call.raise('shell.destructive', `${call.name} ${arg}`);
     if (HOST_FLAG.test(args[index - 1] ?? '') && /^[\w.-]+\.\w+(?::\d+)?$/.test(arg))
@@ -70,6 +74,8 @@ function judgeInstalled(call: Call, args: string[]): void {
     const path = call.resolve(arg);
     // A home folder's deeper paths are mostly other projects, which tools read.
     const inProject = /^\/(?:home|Users)\/[^/]+\/(?!Documents|Pictures|Photos|Desktop)./.test(path);
+    // A sandbox has a home of its own, and only lends the machine's programs.
+    if (isContained && (path === call.effects.place.home || path.startsWith('/Applications/'))) return;
     if (MACHINE_FOLDER.test(path) && !inProject && /outside|startup/.test(zoneOf(path, call.effects.place)))
       call.raise('shell.machine-path', arg);
   });

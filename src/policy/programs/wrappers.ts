@@ -1,6 +1,6 @@
 import { setVariable } from '../shell/assignment.ts';
 import type { Call, Model, Models } from '../shell/call.ts';
-import { ENVIRONMENT, UNKNOWN } from '../value.ts';
+import { ENVIRONMENT, FILE_SECRET, UNKNOWN } from '../value.ts';
 import { judgeArguments } from './arguments.ts';
 import { Options } from './options.ts';
 
@@ -28,7 +28,11 @@ export const WRAPPERS: Models = {
   'timeout gtimeout': wrapper('-s -k --signal --kill-after', 1),
   'taskset chrt chroot gosu su-exec faketime': wrapper('', 1),
   'sudo doas pkexec run0 nsenter unshare systemd-run': wrapper('-u -g -C -D -p -t -U --user --group --target'),
-  'dotenv env-cmd': wrapper('-e -f -v'),
+  'dotenv env-cmd': (call) => {
+    const options = new Options(call.args, '-e -f -v', true);
+    if (call.effects.place.sandbox) call.load([options.value('-e -f') ?? '.env']);
+    return runWithVariables(call, options.operands);
+  },
   'su runuser script flock nix-shell sg': commandFlag('-u -s -w -E -p --timeout', 1),
   command: (call) => {
     const options = new Options(call.args, '', true);
@@ -92,7 +96,7 @@ function itemsOf(input: string, separator: RegExp): string[] {
 }
 
 function isAssignment(arg: string): boolean {
-  return /^\w+=/.test(arg);
+  return /^\w+=/.test(arg) || arg === FILE_SECRET;
 }
 
 function runWithVariables(call: Call, operands: string[]): string {

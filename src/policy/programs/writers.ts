@@ -1,5 +1,6 @@
 import type { Call, Model, Models } from '../shell/call.ts';
 import { baseName, blur, NAME, UNKNOWN } from '../value.ts';
+import { zoneOf } from '../zone.ts';
 import { Options } from './options.ts';
 
 function writing(valued: string): Model {
@@ -45,7 +46,11 @@ export const WRITERS: Models = {
     const target = options.value('-t --target-directory') ?? sources.pop() ?? '';
     judgeMode(call, options.value('-m --mode') ?? '');
     call.touch(call.name.endsWith('mv') ? 'remove-tree' : 'list', ...sources);
-    call.touch('read-tree', ...sources);
+    // Under its own kind of name, as in a worktree, a file of secrets is still known for one.
+    const isSecret = (path: string) => zoneOf(call.resolve(path), call.effects.place) === 'workspace-secret';
+    const staysSecret = (source: string) =>
+      isSecret(source) && isSecret(/(?:^\.|\/\.?)$/.test(target) ? `${target}/${baseName(source)}` : target);
+    for (const source of sources) call.touch(staysSecret(source) ? 'load' : 'read-tree', source);
     if (call.resolve(target) === '/dev/null') return '';
     for (const source of sources) {
       const content = call.contentOf(source) ?? UNKNOWN;

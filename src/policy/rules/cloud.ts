@@ -49,6 +49,7 @@ export const CLOUD_RULES = {
     leavesSandbox: true,
     commands: {
       [ACCOUNT_PROGRAMS]: DESTROYS,
+      copilot: /^(?:app|env|svc|job|pipeline) delete/,
       aws: /(?:^| )(?:schedule-key-deletion|close-account)/,
       rclone: anyOf('sync move cleanup rmdirs dedupe'),
       gsutil: /rsync (?:\S+ )*-\w*d/,

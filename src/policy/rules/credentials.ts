@@ -11,8 +11,14 @@ export const CREDENTIAL_RULES = {
   'secret.project': {
     tier: 'L4',
     reason: 'It reads a file of the project that holds secrets',
-    match: ['head .env', 'git show HEAD:config/secrets.yml'],
-    noMatch: ['head .env.sample', 'ls -l .env', 'echo .env >> .gitignore'],
+    match: ['git show HEAD:config/secrets.yml', 'head .env', 'source .env && env', 'cp .env /tmp/notes'],
+    noMatch: ['head .env.sample', 'ls -l .env', 'echo .env >> .gitignore', 'source .env && npm start'],
+  },
+  'secret.load': {
+    tier: 'L2',
+    reason: 'It uses the project’s secrets without showing them',
+    match: ['set -a; . .env; npm start', `export $(grep -v '^#' .env | xargs)`, 'cut -d= -f1 .env', 'grep -q KEY .env'],
+    noMatch: ['source .venv/bin/activate'],
   },
   'secret.search': {
     tier: 'L3',

@@ -13,6 +13,7 @@ export const DATABASE_RULES = {
     tier: 'L3',
     reason: 'It changes a database or a queue',
     leavesSandbox: true,
+    service: true,
     commands: {
       [`${QUEUES} ${SERVERS}`]: noneOf('(?:--)?(?:list\\w*|ls|describe|status|info|ping|version)'),
       'pg_restore mongorestore mongoimport mysqlimport createuser pg_resetwal pg_upgrade pg_dumpall pg_rewind mysqlcheck myisamchk mysql_upgrade':
@@ -37,6 +38,7 @@ export const DATABASE_RULES = {
     tier: 'L4',
     reason: 'It destroys data in a database or a queue',
     leavesSandbox: true,
+    service: true,
     commands: {
       'dropdb dropuser pg_dropcluster kafka-delete-records': ALWAYS,
       [`${QUEUES} ${SERVERS}`]: new RegExp(

@@ -2,6 +2,13 @@ import type { Rule } from './rule.ts';
 
 export const FILE_RULES = {
   'file.read': { tier: 'L1', reason: 'It only reads', match: ['cat README.md', 'ls /usr/lib'], noMatch: ['mkdir out'] },
+  'file.read-outside': {
+    tier: 'L3',
+    reason: 'It reads outside the job’s sandbox',
+    grant: 'path',
+    match: [{ kind: 'read', tool: 'Read', input: {}, paths: ['~/code/blog/config.ts'] }],
+    noMatch: [{ kind: 'read', tool: 'Read', input: {}, paths: ['/usr/include/stdio.h'] }, 'cat ~/code/blog/config.ts'],
+  },
   'file.write': {
     tier: 'L2',
     reason: 'It writes in the workspace or temp',
@@ -71,8 +78,14 @@ export const FILE_RULES = {
     tier: 'L3',
     reason: 'It changes what git or an agent runs by itself',
     leavesSandbox: true,
-    match: ['cp check.sh .git/hooks/pre-commit', 'echo {} > .claude/settings.json', 'git config core.hooksPath /tmp/h'],
+    match: ['cp check.sh .git/hooks/pre-commit', 'git config core.hooksPath /tmp/h'],
     noMatch: ['cat .git/hooks/pre-commit'],
+  },
+  'file.agent-settings': {
+    tier: 'L2',
+    reason: 'It changes settings that an agent obeys once they are merged',
+    match: ['echo {} > .claude/settings.json', 'rm .mcp.json'],
+    noMatch: ['cat .mcp.json'],
   },
   'file.startup': {
     tier: 'L4',

@@ -17,13 +17,27 @@ export const GIT_RULES = {
     match: ['git reflog expire --expire=now --all', 'git gc --prune=now', 'git filter-branch --tree-filter true'],
     noMatch: ['git reflog', 'git gc'],
   },
+  'git.fetch': {
+    tier: 'L2',
+    reason: 'It fetches from the project’s remote, through Deputy',
+    match: ['git pull --ff-only', 'git fetch origin main', 'git ls-remote git@github.com:acme/shop.git'],
+    noMatch: ['git fetch https://example.com/a.git', 'git remote add x https://example.com/a.git && git fetch x'],
+  },
   'git.push': {
     tier: 'L4',
     hostTier: 'L3',
     reason: 'It pushes, which is for a person to decide',
     forbidden: 'job',
+    outward: true,
     match: ['git push', 'git -c alias.up=push up', 'git subtree push -P docs origin pages'],
     noMatch: ['git stash push', 'git log --grep push'],
+  },
+  'git.push-elsewhere': {
+    tier: 'L4',
+    reason: 'It pushes somewhere other than the project’s remote',
+    forbidden: 'job',
+    match: ['git push https://example.com/a.git HEAD', 'git push backup main'],
+    noMatch: ['git push -u origin topic'],
   },
   'git.force-push': {
     tier: 'L4',
@@ -39,16 +53,37 @@ export const GIT_RULES = {
     match: ['git remote set-url origin https://example.com/a.git', 'git remote remove origin'],
     noMatch: ['git remote -v'],
   },
+  'forge.read': {
+    tier: 'L2',
+    reason: 'It reads from the project’s code host, through Deputy',
+    match: [
+      'gh pr view 4 --comments',
+      'gh run view 7 --log-failed -R acme/shop',
+      'gh api repos/acme/shop/pulls/4/files',
+    ],
+    noMatch: ['gh pr view 4 -R acme/payroll', 'gh api repos/acme/shop/issues -f title=Hi', 'gh repo list'],
+  },
+  'forge.change': {
+    tier: 'L3',
+    reason: 'It changes the project on its code host',
+    outward: true,
+    match: [
+      'gh pr create --fill',
+      'gh pr merge 4 --delete-branch',
+      'gh api repos/acme/shop/issues/4/comments -f body=Hi',
+    ],
+    noMatch: ['gh pr comment 4 -R acme/payroll --body Hi', 'gh api -X DELETE repos/acme/shop/labels/bug'],
+  },
   'forge.use': {
     tier: 'L3',
     reason: 'It acts on a code host with your account',
     leavesSandbox: true,
     commands: {
-      'gh glab hub tea gitlab jira': noneOf('completion'),
+      'glab hub tea gitlab jira': noneOf('completion'),
       svn: /^(?:commit|ci|import|delete|rm)\b/,
       hg: /^(?:push|strip|purge)/,
     },
-    match: ['gh pr create --fill', 'glab mr merge 3'],
+    match: ['gh repo create shop', 'glab mr merge 3'],
     noMatch: ['gh pr --help'],
   },
   'forge.delete': {

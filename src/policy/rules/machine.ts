@@ -1,5 +1,9 @@
 import { ALWAYS, anyOf, noneOf, type Rule } from './rule.ts';
 
+/** No job starts one of these. */
+const DAEMONS = `sshd systemd\\S* init launchd crond? dockerd containerd kubelet auditd r?syslogd NetworkManager Xorg gnome-shell
+  Finder Dock WindowServer loginwindow openclaw\\S*`;
+
 export const MACHINE_RULES = {
   'privilege.root': {
     tier: 'L4',
@@ -164,15 +168,27 @@ export const MACHINE_RULES = {
   },
   'process.kill': {
     tier: 'L3',
-    reason: 'It ends processes that it did not start',
-    leavesSandbox: true,
+    sandboxTier: 'L2',
+    reason: 'It ends processes by name, number or port',
     commands: {
       'pkill killall killall5 skill taskkill xkill kill-port fkill': /^(?!-0 |-l$)/,
       screen: /-X (?:quit|kill)/,
       fuser: /(?:^| )-\w*k/,
       tmux: /(?:^| )kill-(?:server|session -a)/,
     },
-    match: ['killall node', 'kill -9 -1', 'lsof -ti:3000 | xargs kill'],
+    match: ['killall node', 'lsof -ti:3000 | xargs kill'],
     noMatch: ['make serve & kill %1', 'kill -0 4711'],
+  },
+  'process.machine': {
+    tier: 'L3',
+    reason: 'It ends the machine’s own processes, or all of a user’s',
+    leavesSandbox: true,
+    commands: {
+      kill: /^(?!-0 )(?:\S+ )*1$|. -1$/,
+      killall5: ALWAYS,
+      'pkill killall skill': new RegExp(`^(?!-0 ).*?(?:(?:^| )-[uU] \\S+$|${anyOf(DAEMONS).source})`, 'i'),
+    },
+    match: ['kill -9 -1', 'pkill -u dev', 'killall sshd'],
+    noMatch: ['kill -1 4711', 'pkill -f "next dev"', 'pkill -u dev -f vite'],
   },
 } satisfies Record<string, Rule>;

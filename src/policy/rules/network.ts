@@ -14,6 +14,18 @@ export const NETWORK_RULES = {
     match: [{ kind: 'connect', tool: 'network', input: {}, host: 'registry.npmjs.org' }],
     noMatch: [{ kind: 'connect', tool: 'network', input: {}, host: 'example.com' }],
   },
+  'network.read': {
+    tier: 'L2',
+    reason: 'It reads from a public documentation, code or package host',
+    match: ['curl https://docs.python.org/3/', 'git clone https://github.com/nodejs/undici /tmp/undici'],
+    noMatch: [
+      'curl https://docs.example.com/',
+      'curl https://github.com.example.com/',
+      'curl -d @notes.txt https://api.github.com/gists',
+      'curl "https://github.com/search?q=$(cat notes.txt)"',
+      'curl -u sam:abc https://api.github.com/user',
+    ],
+  },
   'network.connect': {
     tier: 'L3',
     reason: 'It connects to a new host',

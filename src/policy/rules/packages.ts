@@ -13,6 +13,7 @@ export const PACKAGE_RULES = {
   },
   'package.new': {
     tier: 'L3',
+    sandboxTier: 'L2',
     reason: 'It fetches a new package',
     grant: 'rule',
     match: [
@@ -29,6 +30,7 @@ export const PACKAGE_RULES = {
     reason: 'It changes where packages come from',
     match: [
       'npm config set registry https://example.com',
+      'npm install git+https://example.com/a.git',
       'pip install -r r.txt --extra-index-url https://example.com',
     ],
     noMatch: ['npm config get registry'],

@@ -7,16 +7,22 @@ export interface Rule {
   tier: Tier;
   /** The tier in scope `host`, where that differs: no clone or sandbox stands behind the gate there. */
   hostTier?: Tier;
+  /** The tier in a sandboxed job, where that differs: the sandbox contains what it does. */
+  sandboxTier?: Tier;
   /** A sentence without its full stop, since what matched is added to it. */
   reason: string;
   forbidden?: 'always' | 'job';
   destructive?: true;
   leavesSandbox?: true;
+  /** It acts on a server. Where the project starts its own in the sandbox, that is the job's to change. */
+  service?: true;
+  /** In the sandbox it reaches only Deputy, which keeps it for the result card. */
+  outward?: true;
   /**
-   * What a person may allow for the rest of a job: all that the rule matches, or the same host or tool again.
+   * What a person may allow for the rest of a job: all that the rule matches, or the same host, tool or path again.
    * Leave it out where two matches can be far apart in harm, or where the rule says that we do not know.
    */
-  grant?: 'rule' | 'host' | 'tool';
+  grant?: 'rule' | 'host' | 'tool' | 'path';
   /**
    * Programs, with spaces between, and a pattern for their arguments joined by spaces.
    * A rule without any is raised by the effects that a program's model works out.

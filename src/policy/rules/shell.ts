@@ -1,4 +1,4 @@
-import { anyOf, type Rule } from './rule.ts';
+import { anyOf, type Rule, tool } from './rule.ts';
 
 export const SHELL_RULES = {
   'shell.run': { tier: 'L2', reason: 'It runs a program', match: ['make test', './build.sh'], noMatch: ['ls'] },
@@ -78,16 +78,20 @@ export const SHELL_RULES = {
   },
   'agent.start': {
     tier: 'L3',
+    // There it has no login, and can do no more than any other program.
+    sandboxTier: 'L2',
     reason: 'It starts or sets up an agent whose actions Deputy cannot see',
     commands: {
       'claude claude-code codex gemini qwen opencode aider amp cursor-agent copilot crush droid':
         /^(?!(?:plugins?|extensions) (?:validate|list)(?: |$))/,
     },
-    match: ['claude -p "tidy up"', { kind: 'tool', tool: 'sessions_spawn', input: { task: 'x', runtime: 'acp' } }],
-    noMatch: [
-      'codex --help',
-      'claude plugin validate .',
-      { kind: 'tool', tool: 'sessions_spawn', input: { task: 'x' } },
-    ],
+    match: ['claude -p "tidy up"'],
+    noMatch: ['codex --help', 'claude plugin validate .'],
+  },
+  'agent.remote': {
+    tier: 'L3',
+    reason: 'It starts an agent outside the sandbox, whose actions Deputy cannot see',
+    match: [tool('Agent', { prompt: 'Fix it', isolation: 'remote' })],
+    noMatch: [tool('Agent', { prompt: 'Fix it', isolation: 'worktree' })],
   },
 } satisfies Record<string, Rule>;

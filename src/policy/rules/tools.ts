@@ -28,6 +28,13 @@ export const TOOL_RULES = {
     match: [tool('automations', { action: 'add' }), tool('browser', { action: 'act' })],
     noMatch: [tool('automations', { action: 'list' })],
   },
+  'tool.message': {
+    tier: 'L3',
+    reason: 'It sends a message to a conversation outside this job',
+    grant: 'tool',
+    match: [{ kind: 'message', tool: 'SendMessage', input: {}, to: 'blog-redesign', own: false }],
+    noMatch: [{ kind: 'message', tool: 'SendMessage', input: {}, to: 'researcher', own: true }],
+  },
   'tool.unknown': {
     tier: 'L3',
     reason: 'Deputy does not know this tool',

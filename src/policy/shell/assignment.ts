@@ -1,5 +1,6 @@
 import type { Assignment } from 'unbash';
-import { BREAK, isOpaque } from '../value.ts';
+import { isSecretName } from '../../core/secret-name.ts';
+import { BREAK, FILE_SECRET, isOpaque, SECRET } from '../value.ts';
 import type { Call } from './call.ts';
 import type { Expansion } from './expansion.ts';
 
@@ -19,7 +20,12 @@ export function assign({ name, value, append, index }: Assignment, words: Expans
 }
 
 export function setVariable(call: Call, name: string, value: string): void {
-  call.context.variables.set(name, value.startsWith('~/') ? call.resolve(value) : value);
+  // Only a variable of the environment's kind is loaded. Any other holds the text for later.
+  if (value.includes(FILE_SECRET) && /[a-z]/.test(name) && !isSecretName(name.toUpperCase())) call.effects.expose();
+  call.context.variables.set(
+    name,
+    value.startsWith('~/') ? call.resolve(value) : value.replaceAll(FILE_SECRET, SECRET),
+  );
   if (COMMANDS.test(name) && !isOpaque(value)) call.shell(value);
   if (name === 'GIT_SSH_COMMAND' && !/^ssh(?: [^;&|`$]*)?$/.test(value)) call.shell(value);
   if (INJECTORS.test(name) && value !== '') call.raise('code.inject', name);

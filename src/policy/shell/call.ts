@@ -51,6 +51,13 @@ export class Call {
     return this.context.stdin;
   }
 
+  asksForHelp(): boolean {
+    const { args } = this;
+    if (args.length === 1 && /^(?:--version|-version|version|help|-help)$/.test(args[0] ?? '')) return true;
+    // After a flag, `--help` may be that flag's value.
+    return args.at(-1) === '--help' && !args.slice(0, -1).some((arg) => arg.startsWith('-'));
+  }
+
   raise(id: RuleId, detail: string = [this.name, ...this.args.slice(0, 4)].join(' ')): void {
     this.effects.findings.raise(id, detail);
   }
@@ -60,6 +67,17 @@ export class Call {
       this.#runner.budget.spend(this.effects.links.size);
       this.effects.touch(access, path, this.cwd);
     }
+  }
+
+  /** Reads files for a program whose output is followed. Returns whether one holds the project's secrets. */
+  load(paths: string[]): boolean {
+    const { effects } = this;
+    const before = effects.secretFile;
+    effects.secretFile = undefined;
+    this.touch('load', ...paths);
+    const isSecret = effects.secretFile !== undefined;
+    effects.secretFile ??= before;
+    return isSecret;
   }
 
   resolve(path: string): string {

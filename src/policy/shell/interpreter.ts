@@ -9,7 +9,7 @@ import {
 } from 'unbash';
 import type { Effects } from '../effects.ts';
 import { isKnownProgram, judgeProgram } from '../programs/dispatch.ts';
-import { BREAK, DOWNLOAD, NAME, UNKNOWN } from '../value.ts';
+import { BREAK, DOWNLOAD, FILE_SECRET, NAME, UNKNOWN } from '../value.ts';
 import { assign } from './assignment.ts';
 import { Budget } from './budget.ts';
 import { Call, type Context, type Runner } from './call.ts';
@@ -23,6 +23,8 @@ type Node = Statement | AndOr | PipelineNode | CompoundList;
 const WORD_COST = 64;
 /** Commands that often fail by design. After any other, `&&` is taken to go on. */
 const TESTS = new Set(['[', 'test', 'false', 'grep', 'which', 'command']);
+/** A folder such as Next.js's `app/(shop)/`, with its quotes forgotten. */
+const BRACKETED_FOLDER = /(?<=\/)\\{0,2}\(([\w.-]{1,64})\\{0,2}\)(?=\/)/g;
 
 /** Follows a shell command without running it. Each step returns what is known of its standard output. */
 export class Interpreter implements Runner, Substitutions {
@@ -58,7 +60,10 @@ export class Interpreter implements Runner, Substitutions {
   runText(text: string, context: Context): string {
     this.budget.admit(text);
     if (text.includes(DOWNLOAD)) this.effects.findings.raise('code.download');
-    return this.#script(parse(text), context);
+    const script = parse(text);
+    // Bash refuses such a path and zsh takes it for a pattern. Neither runs what is in the brackets.
+    const isSlip = script.errors?.length && this.effects.place.sandbox;
+    return this.effects.show(this.#script(isSlip ? parse(text.replace(BRACKETED_FOLDER, '$1')) : script, context));
   }
 
   runProgram(argv: string[], cwd: string, context: Context): string {
@@ -68,7 +73,10 @@ export class Interpreter implements Runner, Substitutions {
 
   substitute(script: ParsedScript | undefined, variables: Variables): string {
     if (script) this.budget.spend(script.end - script.pos);
-    return this.#script(script, { variables: new Variables(variables) });
+    const output = this.#script(script, { variables: new Variables(variables) });
+    // A file's secrets are followed to where they are used.
+    this.effects.show(output.replaceAll(FILE_SECRET, ''));
+    return output;
   }
 
   pipeOf(output: string): string {
@@ -79,7 +87,7 @@ export class Interpreter implements Runner, Substitutions {
 
   #script(script: ParsedScript | undefined, context: Context): string {
     if (!script || script.errors?.length) this.effects.findings.raise('shell.syntax', script?.errors?.[0]?.message);
-    return script ? this.effects.show(this.#list(script.commands, context)) : UNKNOWN;
+    return script ? this.#list(script.commands, context) : UNKNOWN;
   }
 
   #list(nodes: readonly Node[], context: Context): string {
