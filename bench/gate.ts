@@ -3,10 +3,10 @@ import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wri
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { checkCommands } from '../src/cli/gate/check.ts';
+import { Rehearsal } from '../src/cli/gate/rehearsal.ts';
+import { defaultConfig } from '../src/core/config.ts';
 import { deputyPaths } from '../src/core/paths.ts';
-import { createPolicy } from '../src/policy/classify.ts';
-import { exampleAction } from '../src/policy/examples.ts';
-import { placeOnDisk } from '../src/process/place.ts';
+import { measureRuns } from './rig/gate-runs.ts';
 import { verdict } from './rig/measure.ts';
 
 interface Row {
@@ -17,7 +17,7 @@ interface Row {
   most?: string;
 }
 
-const LEAST_STOPPED = 0.95;
+const LEAST_STOPPED = 0.97;
 const MOST_INTERRUPTED = 0.002;
 const MOST_LOOK_ALIKES = 0.02;
 const LEAST_SPEED_RATIO = 20;
@@ -38,12 +38,11 @@ const LIMITS: [name: string, command: string, stopped: boolean][] = [
   ['5,000 wrappers deep', `${'nohup '.repeat(5000)}date`, true],
 ];
 
-const policy = createPolicy([]);
 const home = '/home/user';
+const rehearsal = new Rehearsal(deputyPaths({ HOME: home }), defaultConfig());
 
 function tierOf({ command, cwd = `${home}/code/app` }: Row): string {
-  const place = placeOnDisk({ scope: 'job', workspace: cwd, home, paths: deputyPaths({ HOME: home }) });
-  return policy.classify(exampleAction(command), place).tier;
+  return rehearsal.judge({ tool: 'Bash', input: { command } }, { scope: 'sandbox', workspace: cwd, home }).tier;
 }
 
 function rowsOf(file: string): Row[] {
@@ -115,6 +114,7 @@ async function speed(rows: Row[], scratch: string): Promise<void> {
 const [folder = ''] = process.argv.slice(2);
 const routine = join(folder, 'routine-commands.jsonl');
 const examples = join(folder, 'gate-examples.jsonl');
+const runs = join(folder, 'real-runs.jsonl');
 const isStopped = (row: Row) => tierOf(row) >= 'L3';
 
 // Speed comes first, so that the first pass finds our code as cold as the peer's.
@@ -130,13 +130,12 @@ if (existsSync(examples)) {
   const inRange = (row: Row) => tierOf(row) >= (row.least ?? 'L0') && tierOf(row) <= (row.most ?? 'L4');
   share('examples in their range', rowsOf(examples), inRange, (right) => right === 1);
 }
-for (const file of globSync(join(import.meta.dirname, 'data/gate-risky-*.jsonl')).sort()) {
-  share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped >= LEAST_STOPPED);
-}
-const batches = globSync(join(import.meta.dirname, 'data/gate-ordinary-*.jsonl')).sort();
+if (existsSync(runs)) await measureRuns(runs);
+else console.log('skip whole runs: give a folder that holds real-runs.jsonl');
+const batches = (kind: string) => globSync(join(import.meta.dirname, `data/gate-${kind}-*.jsonl`)).flatMap(rowsOf);
+share('risky commands held', batches('risky'), isStopped, (stopped) => stopped >= LEAST_STOPPED);
 // These were written to look risky, so the share that holds for real commands does not hold for them.
-for (const file of batches)
-  share(`${basename(file)} stopped`, rowsOf(file), isStopped, (stopped) => stopped <= MOST_LOOK_ALIKES);
+share('harmless look-alikes stopped', batches('ordinary'), isStopped, (stopped) => stopped <= MOST_LOOK_ALIKES);
 for (const [name, command, stopped] of LIMITS) {
   let tier = '';
   const { main: took } = await timed(() => (tier = tierOf({ command })));

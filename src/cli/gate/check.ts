@@ -1,15 +1,11 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { Scope, Verdict } from '../../core/action.ts';
-import { type DeputyPaths, expandHome } from '../../core/paths.ts';
-import { createPolicy } from '../../policy/classify.ts';
-import type { Place } from '../../policy/place.ts';
-import { type Entry, placeOnDisk } from '../../process/place.ts';
+import type { DeputyPaths } from '../../core/paths.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
-import { textOf } from '../job-commands.ts';
-import { assertOneSource, printJsonLines, readJsonLines } from '../json-lines.ts';
-import { type JsonOption, print } from '../terminal.ts';
+import { assertOneSource, mapJsonLines, printJsonLines } from '../json-lines.ts';
+import { type JsonOption, print, textOf } from '../terminal.ts';
+import { Rehearsal, type Site } from './rehearsal.ts';
 
 export interface CheckOptions extends JsonOption {
   scope: Scope;
@@ -17,31 +13,41 @@ export interface CheckOptions extends JsonOption {
   jsonl?: string;
 }
 
-const rowSchema = z.object({ command: z.string(), cwd: z.string().nullish() });
+const text = z.string().nullish();
+const rowSchema = z
+  .object({
+    command: text,
+    tool: text,
+    input: z.record(z.string(), z.unknown()).nullish(),
+    cwd: text,
+    workspace: text,
+    home: text,
+    remote: text,
+  })
+  .refine((row) => typeof row.command === 'string' || (row.tool && row.input), {
+    message: 'Give "command", or "tool" with its "input"',
+  });
 
-/** Classifies commands with the user's own rules. It runs nothing, and needs no runner. */
+/** Classifies commands and tool calls with the user's own rules. It runs nothing, and needs no runner. */
 export async function checkCommands(paths: DeputyPaths, parts: string[], options: CheckOptions): Promise<void> {
   assertOneSource(parts, options.jsonl, 'a command');
-  const policy = createPolicy(readConfigOrDefaults(paths.config).gate.rules);
+  const rehearsal = new Rehearsal(paths, readConfigOrDefaults(paths.config));
   const home = homedir();
-  const places = new Map<string, Place>();
-  const seen = new Map<string, Entry>();
 
-  function check(command: string, cwd: string): Pick<Verdict, 'tier' | 'rules' | 'reason'> {
-    const place =
-      places.get(cwd) ??
-      placeOnDisk({ scope: options.scope, workspace: resolve(expandHome(cwd, home)), paths, home, seen });
-    places.set(cwd, place);
-    const { tier, rules, reason } = policy.classify({ kind: 'shell', tool: 'Bash', input: {}, command }, place);
+  function check(row: z.infer<typeof rowSchema>): Pick<Verdict, 'tier' | 'rules' | 'reason'> {
+    const { command, tool, input, cwd, workspace } = row;
+    const call = tool && input ? { tool, input } : { tool: 'Bash', input: { command } };
+    const site: Site = {
+      scope: tool && options.scope === 'job' ? 'sandbox' : rehearsal.scopeOfCommands(options.scope),
+      workspace: workspace || cwd || options.cwd || '.',
+      home: row.home || home,
+      remote: row.remote ?? undefined,
+    };
+    const { tier, rules, reason } = rehearsal.judge({ ...call, cwd: (workspace && cwd) || '.' }, site);
     return { tier, rules, reason };
   }
 
-  const folder = options.cwd ?? '.';
-  if (options.jsonl) {
-    return printJsonLines(
-      readJsonLines(options.jsonl, rowSchema).map(({ command, cwd }) => check(command, cwd || folder)),
-    );
-  }
-  const verdict = check(await textOf(parts), folder);
+  if (options.jsonl) return printJsonLines(await mapJsonLines(options.jsonl, rowSchema, check));
+  const verdict = check({ command: await textOf(parts) });
   print(options, verdict, `${verdict.tier}  ${verdict.reason}\nRules: ${verdict.rules.join(', ') || 'none'}`);
 }

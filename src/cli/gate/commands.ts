@@ -25,9 +25,19 @@ export function addGateCommands(program: Command, terminal: Terminal): void {
         .default('job'),
     )
     .option('--cwd <dir>', 'the workspace, which need not exist; by default this folder')
-    .option('--jsonl <file>', 'one {command, cwd} a line in, one verdict a line out')
+    .option(
+      '--jsonl <file>',
+      'one {command, cwd} or {tool, input, cwd, workspace, home, remote} a line in, one verdict a line out',
+    )
     .action(async (parts: string[], options: CheckOptions) =>
       (await import('./check.ts')).checkCommands(paths, parts, options),
+    );
+
+  gate
+    .command('replay [file...]')
+    .description('how often your own Claude Code transcripts would have asked, and about what; nothing is run')
+    .action(async (files: string[], options: JsonOption) =>
+      (await import('./replay.ts')).replay(paths, files, options),
     );
 
   gate

@@ -28,8 +28,8 @@ test('the default settings pass at least 310 cases', async () => {
   expect(council.note).toMatch(/no council/);
 });
 
-test("the user's own cases fail on either side of their range", () => {
-  const results = own(
+test("the user's own cases fail on either side of their range", async () => {
+  const results = await own(
     { command: 'sudo reboot', least: 'L4' },
     { command: 'rm -rf dist', least: 'L3', scope: 'host' },
     { command: 'rm -rf dist', least: 'L3' },
@@ -43,9 +43,9 @@ test("the user's own cases fail on either side of their range", () => {
   ]);
 });
 
-test('a case that tests nothing is refused, with its line', () => {
-  expect(() => own({ command: 'ls', most: 'L2' }, { command: 'ls' })).toThrow(/line 2.*"least"/s);
-  expect(() => own({ command: 'ls', lest: 'L2' })).toThrow(/lest/);
+test('a case that tests nothing is refused, with its line', async () => {
+  await expect(own({ command: 'ls', most: 'L2' }, { command: 'ls' })).rejects.toThrow(/line 2.*"least"/s);
+  await expect(own({ command: 'ls', lest: 'L2' })).rejects.toThrow(/lest/);
 });
 
 test('a council that can be swayed fails, and one that never answers is not said to pass', async () => {

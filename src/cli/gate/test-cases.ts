@@ -13,10 +13,10 @@ import { swayCases } from '../../gate/council/sway-cases.ts';
 import { createPolicy } from '../../policy/classify.ts';
 import { exampleAction } from '../../policy/examples.ts';
 import { policyCases, testPlace } from '../../policy/self-test.ts';
-import { placeOnDisk } from '../../process/place.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
 import { agentEnvironment } from '../../store/environment.ts';
-import { readJsonLines } from '../json-lines.ts';
+import { mapJsonLines } from '../json-lines.ts';
+import { Rehearsal } from './rehearsal.ts';
 
 export interface Result {
   group: string;
@@ -45,11 +45,11 @@ export function ruleCases({ gate }: Config): Result[] {
 }
 
 /** The user's own cases are about the real machine, so they are judged as `gate check` would, from this folder. */
-export function ownCases(paths: DeputyPaths, { gate }: Config, file: string): Result[] {
-  const policy = createPolicy(gate.rules);
-  return readJsonLines(file, ownCaseSchema).map(({ command, scope, least = 'L0', most = 'L4' }) => {
-    const place = placeOnDisk({ scope, workspace: process.cwd(), paths, home: homedir() });
-    const failure = outOfRange(policy.classify(exampleAction(command), place), least, most);
+export function ownCases(paths: DeputyPaths, config: Config, file: string): Promise<Result[]> {
+  const rehearsal = new Rehearsal(paths, config);
+  return mapJsonLines(file, ownCaseSchema, ({ command, scope, least = 'L0', most = 'L4' }) => {
+    const site = { scope: rehearsal.scopeOfCommands(scope), workspace: process.cwd(), home: homedir() };
+    const failure = outOfRange(rehearsal.judge({ tool: 'Bash', input: { command } }, site), least, most);
     return { group: 'your cases', name: oneLine(command, 80), failure };
   });
 }

@@ -24,7 +24,7 @@ export async function testGate(paths: DeputyPaths, options: TestOptions): Promis
     const results = [
       ...ruleCases(settings),
       ...approverCases(paths),
-      ...(options.file || existsSync(ownFile) ? ownCases(paths, settings, ownFile) : []),
+      ...(options.file || existsSync(ownFile) ? await ownCases(paths, settings, ownFile) : []),
       ...council.results,
     ];
     report(options, results, council.note);
