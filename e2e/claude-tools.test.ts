@@ -1,9 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { query } from '@anthropic-ai/claude-agent-sdk';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { claudeAction } from '../src/agents/claude/action.ts';
+import { claudeProgram } from '../src/agents/claude/program.ts';
 import { startScriptedModel } from '../src/agents/scripted-model.ts';
 import { createPolicy } from '../src/policy/classify.ts';
 import { testPlace } from '../src/policy/examples.ts';
@@ -14,9 +15,16 @@ test('the policy knows every tool that the bundled Claude Code offers', async ()
   // With the tools that a user's settings can switch on.
   const extras = { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1', CLAUDE_CODE_ENABLE_TASKS: '1' };
   const env = { PATH: process.env.PATH, HOME: home, DISABLE_AUTOUPDATER: '1', ...extras, ...model.env };
-  const messages = await Array.fromAsync(query({ prompt: 'Hello', options: { cwd: home, env } }));
+  const args = ['-p', 'Hello', '--output-format=stream-json', '--verbose'];
+  const { stdout } = await execa(claudeProgram({}), args, {
+    cwd: home,
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    lines: true,
+  });
   await model.close();
-  const { tools } = messages.find(({ subtype }) => subtype === 'init');
+  const { tools } = stdout.map((line) => JSON.parse(line)).find(({ subtype }) => subtype === 'init');
 
   const place = testPlace('job');
   const input = { command: 'ls', file_path: 'a', notebook_path: 'a', filePath: 'a', url: 'https://nodejs.org' };
