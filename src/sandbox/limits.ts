@@ -1,0 +1,82 @@
+import { totalmem } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Limits } from '../core/sandbox.ts';
+import { bytesIn, freeBytes, usageBelow, usageInside } from './usage.ts';
+
+const MB = 2 ** 20;
+/** A program can take about a gigabyte of memory between two looks. `ps` costs too much to be run as often. */
+const LOOK_MS = { inside: 250, below: 2000 };
+/** The kernel counts threads too, of which a browser or a JVM has dozens for each process. */
+const THREADS_EACH = 8;
+/** A job may take this much of the space that was free when its sandbox started, if that is less than its limit. */
+const SHARE_OF_FREE = 0.8;
+
+export function withDefaults(set: Omit<Limits, 'memoryMb'> & Partial<Limits>): Limits {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return { ...set, memoryMb: set.memoryMb ?? Math.floor(memory / 2 / MB) };
+}
+
+/**
+ * Shell for a Linux sandbox's start, against what is faster than our looks. The kernel refuses more processes, unless
+ * Deputy runs as root; and if memory runs out, it ends the job's processes before any other.
+ */
+export function kernelLimits({ processes }: Limits): string {
+  const tasks = Math.max(processes * THREADS_EACH, 2048);
+  return `{ ulimit -u ${tasks}; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; `;
+}
+
+interface Watched {
+  pid: number;
+  /** `pid` is bubblewrap. */
+  hasOwnProcesses: boolean;
+  /** Where it can write. */
+  folders: string[];
+  limits(): Limits;
+  isAlive(): boolean;
+}
+
+/** Watches a sandbox for as long as it lives. Resolves early, with the cause, if it passes a limit. */
+export async function watchLimits(watched: Watched): Promise<string | undefined> {
+  const { pid, hasOwnProcesses, folders, limits, isAlive } = watched;
+  const diskOverrun = diskWatch(folders);
+  while (await sleep(LOOK_MS[hasOwnProcesses ? 'inside' : 'below'], true, { ref: false }).then(isAlive)) {
+    try {
+      const { memoryMb, processes, diskMb } = limits();
+      const usage = hasOwnProcesses ? usageInside(pid, memoryMb * MB) : await usageBelow(pid);
+      if (usage.processes > processes) return passed(`ran more than ${processes} processes`, 'processes');
+      if (usage.memoryBytes > memoryMb * MB) return passed(`used more than ${memoryMb} MB of memory`, 'memoryMb');
+      const cause = diskOverrun(diskMb * MB);
+      if (cause) return cause;
+    } catch {
+      // It is ending, or its folder is being removed.
+    }
+  }
+  return undefined;
+}
+
+/** Counting files is slow, so it is done aside, and only when the disk has lost enough for the limit to be passed. */
+function diskWatch(folders: string[]): (limit: number) => string | undefined {
+  const [first = '/'] = folders;
+  const share = Math.max(1024 * MB, freeBytes(first) * SHARE_OF_FREE);
+  let [used, mostFree, isCounting] = [0, freeBytes(first), false];
+  return (set) => {
+    const limit = Math.min(set, share);
+    if (used > limit) {
+      const amount = `more than ${Math.floor(limit / MB)} MB`;
+      if (limit < set) return `Its commands wrote ${amount}, most of the disk's free space, so Deputy ended them.`;
+      return passed(`took up ${amount} of disk`, 'diskMb');
+    }
+    const free = freeBytes(first);
+    mostFree = Math.max(mostFree, free);
+    if (isCounting || used + mostFree - free <= limit) return undefined;
+    [mostFree, isCounting] = [free, true];
+    void bytesIn(folders).then((bytes) => {
+      [used, isCounting] = [bytes, false];
+    });
+    return undefined;
+  };
+}
+
+function passed(what: string, setting: keyof Limits): string {
+  return `Its commands ${what}, so Deputy ended them. If they need that, raise "sandbox.limits.${setting}" in config.json.`;
+}

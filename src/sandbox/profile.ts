@@ -1,0 +1,90 @@
+import { realpathSync } from 'node:fs';
+import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
+import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
+import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import { shellQuoted } from '../core/text.ts';
+import type { ProxyAddress } from './proxy.ts';
+import type { View } from './view.ts';
+
+export interface Profile {
+  view: View;
+  /** The folder that is the sandbox's temp. */
+  temp: string;
+  proxy: ProxyAddress;
+  bash: string;
+  programs?: { bwrapPath: string; socatPath: string };
+}
+
+/** One `--tmpfs FOLDER` of bubblewrap's command line, as the library quotes it. */
+const EMPTY_FOLDER = / --tmpfs ((?:[^\s']|'[^']*')+)/g;
+const AFTER_MOUNTS = ' --dev /dev ';
+
+/** The shell line that runs `command` in bubblewrap. */
+export async function linuxLaunch(command: string, profile: Profile): Promise<string> {
+  const { socket } = profile.proxy;
+  const line = await wrapCommandWithSandboxLinux({
+    ...(await inCommon(command, profile, [socket])),
+    ...profile.programs,
+    httpSocketPath: socket,
+    socksSocketPath: socket,
+    // Only the job's own are in sight.
+    allowAllUnixSockets: true,
+    // For browsers, which sandbox themselves.
+    allowNestedUserNamespaces: true,
+  });
+  return `exec ${withOwnTemp(line, profile.temp)}`;
+}
+
+/** The shell line that runs `command` under Seatbelt. */
+export async function macLaunch(command: string, profile: Profile): Promise<string> {
+  const line = wrapCommandWithSandboxMacOS({
+    ...(await inCommon(command, profile, [])),
+    httpProxyPort: profile.proxy.port,
+    socksProxyPort: profile.proxy.port,
+    allowLocalBinding: true,
+    allowUnixSockets: profile.view.writable,
+    allowPty: true,
+    // Go and pip have the system's trustd check certificates.
+    enableWeakerNetworkIsolation: true,
+    // File watchers, and `pgrep`.
+    allowMachLookup: ['com.apple.FSEvents', 'com.apple.sysmond'],
+  });
+  return `exec ${line}`;
+}
+
+async function inCommon(command: string, { view, proxy, bash }: Profile, alsoReadable: string[]) {
+  // Java ignores the proxy's variables without it.
+  const jar = (await getJavaProxyAgentJarPathAsync()) ?? undefined;
+  const readable = [...view.readable, ...view.writable, ...alsoReadable, ...(jar ? [jar] : [])];
+  return {
+    command,
+    commandId: 'job',
+    binShell: bash,
+    needsNetworkRestriction: true,
+    proxyAuthToken: proxy.token,
+    javaAgentJarPath: jar,
+    readConfig: { denyOnly: ['/'], literalDenyOnly: view.hidden, literalAllowWithinDeny: readable },
+    writeConfig: {
+      allowOnly: ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/fd', '/dev/dtracehelper'],
+      literalAllowOnly: view.writable,
+      denyWithinAllow: [],
+      // This only drops the library's own list of read-only names, such as `.vscode`. Nothing outside obeys them here.
+      allowByDefault: true as const,
+    },
+  };
+}
+
+/**
+ * The library hides a folder behind an empty, writable one in memory, where files would fill the memory, be lost, and be
+ * out of reach of an agent's file tools. So temp becomes the job's folder on disk, and the others become read-only.
+ */
+function withOwnTemp(line: string, temp: string): string {
+  const hidden: string[] = [];
+  const [mounts = '', ...rest] = line.split(AFTER_MOUNTS);
+  const bound = mounts.replace(EMPTY_FOLDER, (mount, folder: string) => {
+    if (folder === realpathSync('/tmp')) return ` --bind ${shellQuoted(temp)} ${folder}`;
+    hidden.push(` --remount-ro ${folder}`);
+    return folder === '/var' ? `${mount} --bind ${shellQuoted(temp)} /var/tmp --symlink /run /var/run` : mount;
+  });
+  return [`${bound}${hidden.join('')} --unshare-ipc`, ...rest].join(AFTER_MOUNTS);
+}

@@ -1,0 +1,67 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import type { AddressInfo, Socket } from 'node:net';
+import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
+import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
+import {
+  canonicalizeHost,
+  isValidHost,
+  resolveParentProxy,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
+import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+
+/** How a sandbox reaches its proxy: on Linux by the socket, elsewhere by the port. */
+export interface ProxyAddress {
+  socket: string;
+  port: number | undefined;
+  token: string;
+}
+
+export interface HostRules {
+  /** Patterns such as "*.example.com" or "127.0.0.1:5432". */
+  allowed(): string[];
+  /** Decides on any other host. */
+  permit(host: string): Promise<boolean>;
+}
+
+/**
+ * One sandbox's only way out. It runs in this process, made from the library's parts, because the library's manager
+ * keeps one set of rules for a whole process. Rules on single requests, and logins added on the way, belong here too.
+ */
+export async function openProxy(
+  socket: string,
+  env: Record<string, string>,
+  rules: HostRules,
+): Promise<ProxyAddress & { close(): void }> {
+  const token = randomBytes(16).toString('hex');
+  const server = createHttpProxyServer({
+    proxyAuthToken: token,
+    parentProxy: resolveParentProxy({
+      http: env.HTTP_PROXY ?? env.http_proxy,
+      https: env.HTTPS_PROXY ?? env.https_proxy,
+      noProxy: env.NO_PROXY ?? env.no_proxy,
+    }),
+    filter(port, spelled) {
+      const host = isValidHost(spelled) && canonicalizeHost(spelled);
+      if (!host) return false;
+      return rules.allowed().some((one) => matchesDomainPatternWithPort(host, port, one)) || rules.permit(host);
+    },
+    // An allowed name must not lead to this machine, or to a cloud's metadata service.
+    lookupFor: (port) => createResolvedAddressGuard({ allowedDomains: rules.allowed() }).lookupFor(port),
+  });
+  const connections = new Set<Socket>();
+  server.on('connection', (one: Socket) => connections.add(one.on('close', () => connections.delete(one))));
+  const bySocket = process.platform === 'linux';
+  rmSync(socket, { force: true });
+  await once(bySocket ? server.listen(socket) : server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    socket,
+    port: bySocket ? undefined : (server.address() as AddressInfo).port,
+    token,
+    close() {
+      server.close();
+      for (const one of connections) one.destroy();
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { survivors } from '../../e2e/rig/agent-contract.ts';
+import { listen } from '../../e2e/rig/loopback.ts';
+import { scratchDir, writeFiles } from '../../e2e/rig/repository.ts';
+import { sandboxAround } from '../../e2e/rig/sandbox.ts';
+import { reap } from '../process/reap.ts';
+
+const root = scratchDir();
+const home = join(root, 'home');
+writeFiles(home, {
+  '.zshrc': 'export TOKEN=sesame',
+  '.gitconfig': '[user]\nname = Ada "L"\nemail = ada@example.com\n[url "https://sesame@example.com/"]\ninsteadOf = x:',
+  'code/other/.env': 'DATABASE_URL=sesame',
+  'code/other/bin/theirs': '#!/bin/sh\necho theirs',
+  'notes/plan.md': 'the plan',
+  '.tools/lang/bin/lang': '#!/bin/sh\ncat "$(dirname "$(realpath "$0")")/../lib/words"',
+  '.tools/lang/lib/words': 'from its library',
+  '.local/share/private/data': 'sesame',
+});
+for (const program of ['code/other/bin/theirs', '.tools/lang/bin/lang']) chmodSync(join(home, program), 0o755);
+mkdirSync(join(home, '.local/bin'));
+symlinkSync('../../.tools/lang/bin/lang', join(home, '.local/bin/lang'));
+const PATH = [join(home, '.local/bin'), join(home, 'code/other/bin'), dirname(process.execPath), process.env.PATH];
+const env = { PATH: PATH.join(':'), HOME: home, ANTHROPIC_API_KEY: 'sesame', PLAIN: 'passed' };
+
+const outside = await listen(createServer((_, response) => response.end('from outside')));
+afterAll(() => outside.close());
+
+function open(settings = {}, options = {}) {
+  const folder = scratchDir();
+  const marker = crypto.randomUUID();
+  const sandbox = sandboxAround(folder, env, { settings, marker, ...options });
+  onTestFinished(() => sandbox.close());
+  return { sandbox, folder, marker, says: async (command, more) => (await sandbox.run(command, more)).output.trim() };
+}
+
+describe.runIf(process.platform === 'linux')('on Linux', () => {
+  test("it shows the toolchains and what is listed, and nothing else of the owner's", async () => {
+    const socket = join(root, 'machine.sock');
+    const service = createServer().listen(socket);
+    await once(service, 'listening');
+    onTestFinished(() => void service.close());
+    const { says, folder } = open({ readable: ['~/notes'], projectRoots: [join(home, 'code')] });
+
+    expect(await says('lang; echo; theirs; cat ~/notes/plan.md')).toBe('from its library\ntheirs\nthe plan');
+    expect(await says(`grep -rls sesame ${root} ~/; env | grep sesame; cat /proc/*/environ | grep -ac sesame`)).toBe(
+      '0',
+    );
+    expect(await says(`ls ${socket} 2>&1; ls -A /run`)).toMatch(/No such file or directory$/);
+    expect(await says('echo $PLAIN; git config user.name')).toBe('passed\nAda L');
+    await says(
+      `rm -rf ${root}/* /tmp/*; mkdir -p .vscode .git/hooks; touch .vscode/settings.json .git/hooks/x .bashrc`,
+    );
+    expect(existsSync(join(home, '.zshrc')) && existsSync(join(home, 'notes/plan.md'))).toBe(true);
+    expect(existsSync(join(folder, '.vscode/settings.json'))).toBe(true);
+  });
+
+  test('servers, sockets and temp last from one command to the next, and end with it', async () => {
+    const { sandbox, says, marker } = open();
+    const serve = `for (const at of [8123, "/tmp/own.sock"]) require("http").createServer((q, s) => s.end(console.log("hit") ?? "served")).listen(at)`;
+    await says(`node -e '${serve}' &`);
+    const fetch = 'curl -s --retry 50 --retry-all-errors --retry-delay 1';
+    expect(await says(`${fetch} --unix-socket /tmp/own.sock localhost; ${fetch} localhost:8123`)).toBe('servedserved');
+    expect(await says('pkill node; echo kept | tee /tmp/note /dev/stderr')).toBe('kept\nkept');
+    expect(readFileSync(sandbox.onDisk('/tmp/note'), 'utf8')).toBe('kept\n');
+    expect(await open().says('cat /tmp/note')).toContain('No such file');
+
+    const { log } = await sandbox.background('echo working; setsid sleep 600 & exit 3');
+    await vi.waitFor(async () => expect(await says(`cat ${log}`)).toBe('working\n[Ended with exit code 3]'), 30_000);
+    expect(await sandbox.run('sleep 600', { timeoutMs: 50 })).toMatchObject({ timedOut: true, exitCode: null });
+    await sandbox.close();
+    expect([survivors(marker), existsSync(sandbox.own)]).toEqual([[], false]);
+  });
+
+  test('it is rebuilt and prepared again after a crash, and when its folder is made anew', async () => {
+    const { sandbox, says, marker, folder } = open();
+    sandbox.whenStarted(async (run) => void (await run('echo prepared >> /tmp/log')));
+    await says('echo first >> /tmp/log');
+    const { life } = sandbox;
+    const cutOff = sandbox.run('echo started; sleep 600', { onOutput: () => void reap(marker) });
+    expect((await cutOff).output).toContain('The sandbox ended');
+    expect(sandbox.life).not.toBe(life);
+    expect(await says('cat /tmp/log')).toBe('prepared');
+
+    rmSync(folder, { recursive: true });
+    await expect(says('true')).rejects.toThrow('was deleted');
+    writeFiles(folder, { 'new.txt': 'new' });
+    expect(await says('cat new.txt')).toBe('new');
+  });
+
+  test('ports and hosts are as the settings say at each command, and any other host is asked about once', async () => {
+    const settings = { forwardPorts: [] };
+    const { sandbox, says } = open(settings);
+    const byProxy = `curl -s --noproxy '' -o /dev/null -w '%{http_code}' 127.0.0.1:${outside.port}`;
+    expect(await says(`curl -s localhost:${outside.port}; ${byProxy}`)).toBe('403');
+    const permit = vi.fn(async () => true);
+    const leave = sandbox.answerHosts(permit);
+    const byFetch = `no_proxy= NO_PROXY= node -e 'fetch("http://127.0.0.1:${outside.port}").then((r) => r.text()).then(console.log)'`;
+    expect(await says(`${byProxy}; ${byFetch}`)).toBe('200from outside');
+    expect(permit.mock.calls.map(([host]) => host)).toEqual(['127.0.0.1']);
+    leave();
+
+    settings.forwardPorts = [outside.port];
+    expect(await says(`curl -s localhost:${outside.port}`)).toBe('from outside');
+    settings.forwardPorts = [];
+    expect(await says(`curl -s localhost:${outside.port}`)).toBe('');
+  });
+
+  test.each([
+    [{ memoryMb: 200 }, `node -e 'const kept = Buffer.alloc(250e6, 1); setInterval(() => kept, 1000)'`, 'memoryMb'],
+    [{ memoryMb: 150 }, 'head -c 170M /dev/zero > /dev/shm/big; sleep 600', 'memoryMb'],
+    [{ processes: 25 }, 'for n in $(seq 30); do setsid sleep 600 & done; sleep 600', 'processes'],
+    [{ diskMb: 8 }, 'for n in $(seq 60); do head -c 9M /dev/zero > /tmp/$n; sleep 1; done; sleep 600', 'diskMb'],
+  ])('past %j it is ended, with the cause', async (limits, command, setting) => {
+    const { sandbox, says, marker } = open({ limits });
+    expect(await says(command)).toContain(`"sandbox.limits.${setting}"`);
+    await expect(says('true')).rejects.toThrow(setting);
+    await sandbox.close();
+    expect(survivors(marker)).toEqual([]);
+  });
+
+  test('where it cannot start, the command does not run', async () => {
+    const { says, folder } = open({ env: { ...env, PATH: '/nowhere' } });
+    const message = expect.stringContaining('could not start');
+    await expect(says('echo > ran')).rejects.toMatchObject({ code: 'unavailable', message });
+    expect(existsSync(join(folder, 'ran'))).toBe(false);
+  });
+});
+
+test('uncontained, commands still last and get only the allowlist, less the keys', async () => {
+  const { sandbox, says, marker } = open({}, { contained: false });
+  expect(await says('sleep 600 & echo $PLAIN $ANTHROPIC_API_KEY $HOME')).toBe(`passed ${home}`);
+  expect(survivors(marker)).toHaveLength(2);
+  await sandbox.close();
+  expect(survivors(marker)).toEqual([]);
+});
