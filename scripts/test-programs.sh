@@ -21,8 +21,8 @@ from_debian() {
 sh scripts/dependencies.sh e2e &
 hosts=$!
 
-packages="ripgrep gh tmux zsh fish"
-programs="rg gh tmux zsh fish"
+packages="ripgrep gh tmux zsh fish git-lfs git-crypt"
+programs="rg gh tmux zsh fish git-lfs git-crypt"
 if [ "$(uname)" = Linux ]; then
   packages="$packages bubblewrap socat"
   programs="$programs bwrap socat"

@@ -5,6 +5,9 @@ import { tail } from '../core/text.ts';
 export interface GitOptions {
   input?: string;
   env?: Record<string, string>;
+  /** Input and output are bytes, one to a character. A file's name need not be UTF-8. */
+  bytes?: boolean;
+  timeout?: number;
 }
 
 export interface GitResult {
@@ -29,12 +32,15 @@ const FALLBACK_IDENTITY = { name: 'Deputy', email: 'deputy@localhost' };
 
 export type Identity = typeof FALLBACK_IDENTITY;
 
-/** Runs git, on no repository in particular. */
-export async function runGit(args: string[], cwd: string, { input, env }: GitOptions = {}): Promise<GitResult> {
+function spawnGit(args: string[], cwd: string, { input, env, bytes, timeout }: GitOptions, buffer = true) {
   const inherited = Object.entries(process.env).filter(([name]) => KEPT_VARIABLE.test(name));
-  const result = await execa('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+  const encoding = bytes ? 'latin1' : 'utf8';
+  return execa('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
-    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    ...(input === undefined ? { stdin: 'ignore' } : { input: Buffer.from(input, encoding) }),
+    encoding,
+    timeout,
+    buffer: { stdout: buffer, stderr: true },
     reject: false,
     extendEnv: false,
     env: {
@@ -43,12 +49,18 @@ export async function runGit(args: string[], cwd: string, { input, env }: GitOpt
       GIT_TERMINAL_PROMPT: '0',
       GIT_OPTIONAL_LOCKS: '0',
       GIT_LITERAL_PATHSPECS: '1',
+      GIT_NO_REPLACE_OBJECTS: '1',
       GIT_DEFAULT_REF_FORMAT: 'files',
       ...env,
     },
   });
-  if (result.exitCode !== undefined) return result;
-  throw new DeputyError('unavailable', `git could not run. \`deputy doctor\` checks it. ${result.shortMessage}`);
+}
+
+/** Runs git, on no repository in particular. */
+export async function runGit(args: string[], cwd: string, options: GitOptions = {}): Promise<GitResult> {
+  const { exitCode, stdout = '', stderr, shortMessage } = await spawnGit(args, cwd, options);
+  if (exitCode !== undefined) return { exitCode, stdout, stderr };
+  throw new DeputyError('unavailable', `git could not run. \`deputy doctor\` checks it. ${shortMessage}`);
 }
 
 export function outputOf({ exitCode, stdout, stderr }: GitResult): string {
@@ -56,22 +68,42 @@ export function outputOf({ exitCode, stdout, stderr }: GitResult): string {
   throw new DeputyError('unavailable', `git failed: ${tail(stderr.trim() || stdout, 1000)}`);
 }
 
+/** Input for a command given `-z`. */
+export function separated(lines: string[]): string {
+  return lines.map((line) => `${line}\0`).join('');
+}
+
 /** A repository whose configuration no agent has written. Its folders are always named, so git never searches upward. */
 export class Git {
   readonly dir: string;
   readonly tree: string;
+  readonly #options: string[];
 
-  constructor(dir: string, tree: string) {
+  /** `settings` are "key=value", and win over every configuration file. */
+  constructor(dir: string, tree: string, settings: string[] = []) {
     this.dir = dir;
     this.tree = tree;
+    this.#options = [...settings.flatMap((setting) => ['-c', setting]), `--git-dir=${dir}`, `--work-tree=${tree}`];
   }
 
   attempt(args: string[], options?: GitOptions): Promise<GitResult> {
-    return runGit([`--git-dir=${this.dir}`, `--work-tree=${this.tree}`, ...args], this.tree, options);
+    return runGit([...this.#options, ...args], this.tree, options);
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {
     return outputOf(await this.attempt(args, options));
+  }
+
+  /** For output of any size. Leaving the loop early ends git. */
+  async *stream(args: string[], options: GitOptions = {}): AsyncIterable<Buffer> {
+    const git = spawnGit([...this.#options, ...args], this.tree, options, false);
+    try {
+      yield* git.stdout;
+      const { exitCode, stderr } = await git;
+      outputOf({ exitCode, stdout: '', stderr });
+    } finally {
+      git.kill();
+    }
   }
 
   /** For a command given `-z`. */
@@ -96,6 +128,26 @@ export class Git {
   async read(commit: string, path: string): Promise<string | undefined> {
     const { exitCode, stdout } = await this.attempt(['cat-file', 'blob', `${commit}:${path}`]);
     return exitCode === 0 ? stdout : undefined;
+  }
+
+  /** Many files, each named "commit:path", from one process. */
+  async readAll(names: string[]): Promise<(string | undefined)[]> {
+    if (names.length === 0) return [];
+    const chunks = await Array.fromAsync(this.stream(['cat-file', '--batch', '-z'], { input: separated(names) }));
+    let rest = Buffer.concat(chunks);
+    return names.map((name) => {
+      const missing = Buffer.from(`${name} missing\n`);
+      if (rest.subarray(0, missing.length).equals(missing)) {
+        rest = rest.subarray(missing.length);
+        return undefined;
+      }
+      const from = rest.indexOf('\n') + 1;
+      const [, type, size] = rest.toString('latin1', 0, from).split(' ');
+      const to = size === undefined ? from - 1 : from + Number(size);
+      const text = type === 'blob' ? rest.toString('utf8', from, to) : undefined;
+      rest = rest.subarray(to + 1);
+      return text;
+    });
   }
 
   /** The submodules of a commit: their commits, by path. */
