@@ -1,4 +1,4 @@
-import { kindsByVerb, type Order, SKILL } from './order.ts';
+import { type Imperative, kindsByVerb, SKILL } from './order.ts';
 
 const VERBS = kindsByVerb({
   code: '重构|实现|调试|封装|接入|对接|抽取|抽离|抽成|抽出|提取|迁移|重命名|注释掉|适配|回滚|容器化|集成',
@@ -30,14 +30,14 @@ const NO_ORDER =
   /^(?:我|他|她|咱|大家|别|不|没|甭|无需|暂)|说(?!明)|告诉|还没|又|已经|刚才|刚刚|刚把|昨天|上周|正在|终于|(?<![识区级分类性特])别[再去改动把给加删写修]|不要[改动把给加删写修]|不用|[好完]了\P{L}*$|(?:真|很|太|挺|好|超|特别|有点|比较)是?(?:难|累|烦|麻烦|痛苦|重要|简单|容易|无聊|费|爽|头疼|有意思)|花了|是个|是一|的时候\P{L}*$|的话|中\P{L}*$|失败了|成功了/u;
 /** After a verb, these make it past, or a description. */
 const NOT_AFTER_ORDER = /^(?:[的了完得不]|过(?!滤|期)|好了)/;
-/** As often nouns, so "开发环境" is no order. They need a "请", or a word that begins an object. */
+/** As often nouns, so "开发环境" is no imperative. They need a "请", or a word that begins an object. */
 const NOUN_FIRST =
   /^(?:开发|设计|配置|更新|支持|计划|处理|集成|设置|定位|构建|规划|审计|执行|出|做|写|搞)(?![一个份套下点些]|\P{Script=Han}|单元?测|测试)/u;
 /** "升级数据库了" is news. */
 const NEWS = /^[^把将].*了\P{L}*$/u;
 const BARE = /^(?:一?下|掉|它|这个|那个|问题|吧|吗|谢谢|原因|\P{L})*$/u;
 
-export function chineseOrder(clause: string): Order | undefined {
+export function chineseImperative(clause: string): Imperative | undefined {
   const text = clause.replace(LEAD_IN, (lead) => (lead.endsWith('/') ? '/' : ''));
   if (NO_ORDER.test(text) || NOUN_FIRST.test(clause) || (text === clause && NEWS.test(text))) return undefined;
   const skill = RUNS_SKILL.exec(text)?.[0];

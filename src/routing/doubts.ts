@@ -1,4 +1,4 @@
-/** The words before an order make it someone else's, a supposition, the user's own plan or a text to work on. */
+/** The words before an imperative make it someone else's, a supposition, the user's own plan or a text to work on. */
 const FRAMES = [
   /(?<!\b(?:error|log|logs|console|ci|it|page|still|footer|header|button|label|title|readme|compiler|linter|test|build|output|terminal|sentry) )\b(?:said|says|told|tells|asked|asks|wrote|wants|suggested|suggests|recommends|texted|goes like)\b/,
   /(?:^|[.!?\n] ?)(?:if(?! (?:you|u) (?:can|could|have))|once|unless|suppose|supposing|say|lets say|in case)\b|\b(?:imagine|pretend|hypothetically|what if|roleplay|dream(?:t|ed))\b/,
@@ -8,12 +8,12 @@ const FRAMES = [
   /(?<!报错|日志|提示|错误)说(?!明)|让我|叫我|要我|要求|建议|如果|假如|假设|要是|万一|等.{1,12}[再后]|我(?:打算|准备|计划|得|要去|会|今天|自己)|翻译|记一下|记下|记录一下|待办|任务:|计划:/,
 ];
 
-/** Anywhere in a message, these ask for talk, or take the order back. */
+/** Anywhere in a message, these ask for talk, or take the imperative back. */
 const TALK = [
   /\b(?:remind|note to self|jk|just kidding|kidding|lol|lmao|haha\w*|nvm|never ?mind|scratch that|forget (?:it|that)|hold (?:off|on)|no need|myself|or not|easier said|they said|thinking out loud|just (?:thinking|wondering|curious|asking|an idea|explain|tell me|show me))\b/,
   /\b(?:what do (?:you|u) think|wdyt|thoughts|good idea|bad idea|worth it|pros and cons|which (?:is|one)|should (?:i|we)|how (?:long|hard|much|would|do i)|any (?:advice|tips|ideas)|what (?:should|would|does))\b/,
   /\b(?:in (?:the |this )?chat|(?:right|paste it|answer) here|dont (?:do|change|touch|start|run) (?:it|that|anything)(?! else)|actually,? (?:no|dont|wait)|(?:hes|shes|he|she) (?:said|says|asked))\b/,
-  // An errand beside the order is the assistant's, and so is the whole message.
+  // Other business beside the imperative is the assistant's, and so is the whole message.
   /(?:^|[,.;!] ?|\b(?:and|then) )(?:tell|ping|notify|email|text|call|message|ask|let) (?:them|him|her|everyone|the (?:team|client|customer)|my )|发给|告诉(?!我)|通知一下/,
   /[😂🤣😅😆😜🙃💀]/u,
   /提醒我|开玩笑|哈哈|算了|再想想|再说|我自己|不用了|只是(?:问|想|好奇)|你觉得|怎么看|怎么样|好不好|值不值|值得|有必要|要不要|该不该|要多久|难不难|难吗|什么意思|区别|还是.{1,30}[好呢?]|先别|先不要动/,
@@ -41,11 +41,11 @@ export function isForLater(text: string): boolean {
   return LATER.test(text);
 }
 
-/** Whether an order, with the clauses after it, is really a question. */
-export function isQuestion(order: string, after: string): boolean {
-  const polite = ASKS_POLITELY.test(order);
-  if (CHINESE_QUESTION.test(order) && !/排查|定位|规划/.test(order)) return true;
-  if (/\b(?:can|could) (?:you|u)\b/.test(order) && !POINTS.test(order)) return true;
-  if (order.includes('?') && /\b(?:or|vs)\b/.test(order)) return true;
-  return !polite && (/[?吗]/.test(order) || /(?:[?吗])\W*$/.test(after)) && !ASKS_POLITELY.test(after);
+/** Whether an imperative, with the clauses after it, is really a question. */
+export function isQuestion(imperative: string, after: string): boolean {
+  const polite = ASKS_POLITELY.test(imperative);
+  if (CHINESE_QUESTION.test(imperative) && !/排查|定位|规划/.test(imperative)) return true;
+  if (/\b(?:can|could) (?:you|u)\b/.test(imperative) && !POINTS.test(imperative)) return true;
+  if (imperative.includes('?') && /\b(?:or|vs)\b/.test(imperative)) return true;
+  return !polite && (/[?吗]/.test(imperative) || /(?:[?吗])\W*$/.test(after)) && !ASKS_POLITELY.test(after);
 }

@@ -1,4 +1,4 @@
-import { kindsByVerb, type Order, SKILL } from './order.ts';
+import { type Imperative, kindsByVerb, SKILL } from './order.ts';
 import { speller } from './spelling.ts';
 
 const VERBS = kindsByVerb({
@@ -26,7 +26,7 @@ const AUDITS = /^(?:run|do|perform) (?:an? )?(?:full |quick )?(?:security (?:aud
 /** After these, the first word was a noun: "build failed", "change of plan", "fix for the crash". */
 const AFTER_NOUN =
   /^(?:of|fail(?:s|ed|ing)?|pass(?:es|ed|ing)?|broke|broken|done|complete|finished|succeeded|works|on|by|with|time|times|still|looks?|takes?|keeps?|sounds)\b/;
-/** As often nouns, so "cache hit rate" is no order. They need a "please", or a word that begins an object. */
+/** As often nouns, so "cache hit rate" is no imperative. They need a "please", or a word that begins an object. */
 const NOUNS_TOO =
   /^(?:support|cache|log|code|design|port|format|document|return|comment|spec|scope|patch|draft|outline|audit|build|plan|retry|sort|ship|stub|mock|guard|hook|wire|switch|speed|cover|lint|prototype|hotfix|center|pin)$/;
 const BEGINS_OBJECT = /^(?:(?:the|an?|my|our|all|every|this|that|these|it|up|out|me|us|from|to|how|some)\b|[Ⓐ-Ⓩ]|\W*$)/;
@@ -42,7 +42,7 @@ const PARTICLE = /^(?:(?:up|out|off|on|me|us)\b ?)+/;
 const BARE =
   /^(?:(?:it|this|that|them|these|those|please|pls|plz|now|asap|up|for me|thanks|thx|why)\b ?)*(?:$|\W*$|and\b|[ⓆⓈ])/;
 
-export function englishOrder(clause: string): Order | undefined {
+export function englishImperative(clause: string): Imperative | undefined {
   const text = withoutLeadIns(clause);
   const work = (rest: string): string => `${PLACE.exec(clause)?.[0] ?? ''}${rest.split(TOPIC, 1)[0]}`;
   const skill = RUNS_SKILL.exec(text)?.[0];

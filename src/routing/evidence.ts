@@ -1,10 +1,10 @@
 import { isForLater, isFramed, isQuestion, isTalk } from './doubts.ts';
-import type { Order } from './order.ts';
+import type { Imperative } from './order.ts';
 import { PLAN_FILE, PROJECT, type Reading } from './reading.ts';
 import { pointsOf, type Term, termsOf } from './terms.ts';
 import { NO_CODE, PLAN_PAPER } from './tier.ts';
 
-const VERB_POINTS: Record<Order['kind'], number> = {
+const VERB_POINTS: Record<Imperative['kind'], number> = {
   skill: 4,
   code: 1,
   repair: 0.5,
@@ -43,8 +43,8 @@ const HAS_HOME = /\b(?:in|to|for) (?:the|our|this) |\b(?:our|repo)\b|[ⒻⓅ]|�
 const MEMBERSHIP =
   /^(?:@?\w+|\w+ and \w+) (?:(?:to|from) (?:the|our|my) (?:\S+ )?(?:github|gitlab|org|server)\b|from (?:the|our) (?:\S+ )?repo|as (?:an? )?(?:collaborator|reviewer|admin|maintainer|owner))|\baccess to\b/;
 
-/** How many points speak for the order in clause `at` being coding work that is wanted now. */
-export function evidence({ text, clauses }: Reading, at: number, order: Order, isPlan: boolean): number {
+/** How many points speak for the imperative in clause `at` being coding work that is wanted now. */
+export function evidence({ text, clauses }: Reading, at: number, imperative: Imperative, isPlan: boolean): number {
   const before = clauses.slice(0, at).join(' ');
   const after = clauses.slice(at + 1).join(' ');
   if (
@@ -53,40 +53,48 @@ export function evidence({ text, clauses }: Reading, at: number, order: Order, i
     isQuestion(clauses[at] ?? '', after)
   )
     return 0;
-  if ((!isPlan && isForLater(text)) || isOtherErrand(order, text)) return 0;
+  if ((!isPlan && isForLater(text)) || isOtherBusiness(imperative, text)) return 0;
 
-  const own = termsOf(order.work).map((term) =>
-    mayBeAside(term, order) ? { ...term, points: term.points / 2 } : term,
+  const own = termsOf(imperative.work).map((term) =>
+    mayBeAside(term, imperative) ? { ...term, points: term.points / 2 } : term,
   );
   const saysNoCode = isPlan && /cod|impl|代码|实现|编码/.test(text.match(NO_CODE)?.join() ?? '');
   const isPlaced = before.includes(PROJECT) || text.includes(PLAN_FILE) || saysNoCode;
-  if (!isAboutSoftware(order, own, isPlaced || (order.object === '' && FAULT.test(before)))) return 0;
+  if (!isAboutSoftware(imperative, own, isPlaced || (imperative.object === '' && FAULT.test(before)))) return 0;
 
   // With an everyday verb and an unknown object, only the clause itself can say that this is code.
   const isVague =
-    order.kind === 'change' && order.object !== '' && termsOf(order.object).length === 0 && pointsOf(own) < 1;
-  // Mere news before an order lends it nothing: "the API is out! Add beer to the order".
-  const leadsUp = isPlaced || order.object === '' || FAULT.test(before) || pointsOf(own) >= 1 || before.endsWith(':');
+    imperative.kind === 'change' &&
+    imperative.object !== '' &&
+    termsOf(imperative.object).length === 0 &&
+    pointsOf(own) < 1;
+  // Mere news before an imperative lends it nothing: "the API is out! Add beer to the order".
+  const leadsUp =
+    isPlaced || imperative.object === '' || FAULT.test(before) || pointsOf(own) >= 1 || before.endsWith(':');
   const earlier = termsOf(before).filter(({ kind }) => leadsUp || kind === 'life');
-  const later = termsOf(after).filter(({ kind }) => (!order.hasTopic && !isVague) || kind === 'life');
+  const later = termsOf(after).filter(({ kind }) => (!imperative.hasTopic && !isVague) || kind === 'life');
   const terms = [...earlier, ...own, ...later];
-  const strangers = [...order.work.matchAll(OWN_THING)].filter(([, en, zh]) => isPersonal(en ?? zh ?? ''));
+  const strangers = [...imperative.work.matchAll(OWN_THING)].filter(([, en, zh]) => isPersonal(en ?? zh ?? ''));
   // A new program may be for anything: "a web app for booking rooms".
-  const buildsProgram = BUILDS_PROGRAM.test(`${order.verb} ${order.object}`);
+  const buildsProgram = BUILDS_PROGRAM.test(`${imperative.verb} ${imperative.object}`);
   const lifeTerms = buildsProgram ? [] : terms.filter(({ kind }) => kind === 'life');
   const life = new Set(lifeTerms.map((term) => term.text)).size + strangers.length;
-  const isTechnicalPlan = saysNoCode || (isPlan && TECHNICAL_PAPER.test(order.object));
+  const isTechnicalPlan = saysNoCode || (isPlan && TECHNICAL_PAPER.test(imperative.object));
   const shapes = [
     isTechnicalPlan ? TECHNICAL_PLAN_POINTS : 0,
     buildsProgram ? 1 : 0,
-    order.kind === 'plan' || PLAN_PAPER.test(order.object) || /\bfrom \S+ to \S+|\bto v?\d/.test(order.work) ? 0.5 : 0,
-    order.object === '' && FAULT.test(before) ? 0.5 : 0,
+    imperative.kind === 'plan' ||
+    PLAN_PAPER.test(imperative.object) ||
+    /\bfrom \S+ to \S+|\bto v?\d/.test(imperative.work)
+      ? 0.5
+      : 0,
+    imperative.object === '' && FAULT.test(before) ? 0.5 : 0,
   ];
-  return shapes.reduce((sum, one) => sum + one, VERB_POINTS[order.kind] + pointsOf(terms) + life * LIFE_POINTS);
+  return shapes.reduce((sum, one) => sum + one, VERB_POINTS[imperative.kind] + pointsOf(terms) + life * LIFE_POINTS);
 }
 
 /** After a verb of the trade, or in "make the API faster", the unknown word is no cause for doubt. */
-function mayBeAside({ describes }: Term, { kind, verb }: Order): boolean {
+function mayBeAside({ describes }: Term, { kind, verb }: Imperative): boolean {
   return describes && kind !== 'code' && !(kind === 'change' && verb === 'make');
 }
 
@@ -94,7 +102,7 @@ function isPersonal(possession: string): boolean {
   return termsOf(possession)[0]?.kind !== 'software' || PERSONAL.test(possession);
 }
 
-function isOtherErrand({ kind, verb, object, work }: Order, text: string): boolean {
+function isOtherBusiness({ kind, verb, object, work }: Imperative, text: string): boolean {
   // "Look into GraphQL" is research.
   if (kind === 'probe') return !FAULT.test(text);
   if (PASTED.test(work) && !HAS_HOME.test(text)) return true;
@@ -113,8 +121,8 @@ function endsUpInLife(text: string): boolean {
   return /^(?:my|我的)/.test(place) ? isPersonal(place) : termsOf(place).at(-1)?.kind === 'life';
 }
 
-/** Talk of software around an order is not enough: "the API is down again, make me a coffee". */
-function isAboutSoftware({ kind, object }: Order, own: Term[], isPlaced: boolean): boolean {
+/** Talk of software around an imperative is not enough: "the API is down again, make me a coffee". */
+function isAboutSoftware({ kind, object }: Imperative, own: Term[], isPlaced: boolean): boolean {
   if (kind === 'skill') return own.every((term) => term.kind !== 'life');
   if (object === '') return ['repair', 'probe', 'code'].includes(kind) || isPlaced || pointsOf(own) > 0;
   const thing = termsOf(object);

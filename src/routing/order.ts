@@ -1,5 +1,5 @@
 /** A clause that tells someone to do something. */
-export interface Order {
+export interface Imperative {
   /** `code` is a verb of the trade; `probe` needs a fault to look for; what `make` asks for must itself be software. */
   kind: 'code' | 'repair' | 'probe' | 'change' | 'make' | 'wish' | 'plan' | 'skill';
   verb: string;
@@ -18,7 +18,7 @@ const SKILLS =
 export const SKILL = `(?:/(?:gstack-[a-z-]+|${SKILLS})(?![\\w/-])|gstack\\b)`;
 
 /** Looks up each verb of a table of `|`-separated verbs by kind. */
-export function kindsByVerb(table: Partial<Record<Order['kind'], string>>): Map<string, Order['kind']> {
-  const entries = Object.entries(table) as [Order['kind'], string][];
+export function kindsByVerb(table: Partial<Record<Imperative['kind'], string>>): Map<string, Imperative['kind']> {
+  const entries = Object.entries(table) as [Imperative['kind'], string][];
   return new Map(entries.flatMap(([kind, verbs]) => verbs.split('|').map((verb) => [verb, kind] as const)));
 }

@@ -1,20 +1,20 @@
 import type { Route } from '../core/route.ts';
-import { chineseOrder } from './chinese.ts';
-import { englishOrder } from './english.ts';
+import { chineseImperative } from './chinese.ts';
+import { englishImperative } from './english.ts';
 import { evidence } from './evidence.ts';
 import { languageOf } from './language.ts';
-import type { Order } from './order.ts';
+import type { Imperative } from './order.ts';
 import { read } from './reading.ts';
 import { sizeOf } from './tier.ts';
 
 /** What each point of evidence leaves of the doubt: two points score 0.64, and four 0.87. */
 const DOUBT_LEFT = 0.6;
 const MOST_POINTS = 10;
-/** A message that has not come to its order by then is about something else. */
-const ORDER_CLAUSES = 12;
+/** A message that has not come to its imperative by then is about something else. */
+const IMPERATIVE_CLAUSES = 12;
 
 /**
- * A message is a job if it gives an order, the order is about software, and nothing around it says otherwise.
+ * A message is a job if it gives an imperative, the imperative is about software, and nothing around it says otherwise.
  * The mention of a name in `projects` is a sign of coding work.
  */
 export function route(
@@ -22,16 +22,16 @@ export function route(
   { threshold, projects = [] }: { threshold: number; projects?: string[] },
 ): Route {
   const reading = read(message, projects);
-  const orders = reading.clauses.slice(0, ORDER_CLAUSES).map(orderOf);
-  // Only the first order counts: in "move my dentist, then fix the login bug", the assistant has work to do too.
-  const at = orders.findIndex(Boolean);
-  const order = orders[at];
-  const { tier, why } = sizeOf(reading, order);
-  const points = order ? evidence(reading, at, order, tier === 'plan') : 0;
+  const imperatives = reading.clauses.slice(0, IMPERATIVE_CLAUSES).map(imperativeOf);
+  // Only the first imperative counts: in "move my dentist, then fix the login bug", the assistant has work to do too.
+  const at = imperatives.findIndex(Boolean);
+  const imperative = imperatives[at];
+  const { tier, why } = sizeOf(reading, imperative);
+  const points = imperative ? evidence(reading, at, imperative, tier === 'plan') : 0;
   const score = Math.round(100 * (1 - DOUBT_LEFT ** Math.min(Math.max(points, 0), MOST_POINTS))) / 100;
   return { route: score >= threshold ? tier : 'chat', tier, score, reason: why[languageOf(message) ?? 'en'] };
 }
 
-function orderOf(clause: string): Order | undefined {
-  return (/\p{Script=Han}/u.test(clause) ? chineseOrder(clause) : undefined) ?? englishOrder(clause);
+function imperativeOf(clause: string): Imperative | undefined {
+  return (/\p{Script=Han}/u.test(clause) ? chineseImperative(clause) : undefined) ?? englishImperative(clause);
 }

@@ -1,5 +1,5 @@
 import type { Language, MethodTier } from '../core/route.ts';
-import { type Order, SKILL } from './order.ts';
+import { type Imperative, SKILL } from './order.ts';
 import { planReference } from './plan-reference.ts';
 import { PLAN_FILE, type Reading } from './reading.ts';
 
@@ -31,16 +31,16 @@ const TINY =
 const SMALL_VERB =
   /^(?:rename|bump|set|change|increase|decrease|raise|lower|pin|remove|delete|drop|hide|center|centre|align|capitalize|comment|uncomment|disable|enable|turn|tweak|correct|重命名|改[成为]|关掉|调[成到大小]|设[为成置]|删[除掉]?|去掉|移除|隐藏|居中|注释掉|禁用|关闭)$/;
 
-/** An order that names its file and fits in so few characters has little to it. */
+/** An imperative that names its file and fits in so few characters has little to it. */
 const SHORT_ORDER = 40;
 
 /** The first sign that fits, from the most particular. */
-export function sizeOf({ text, files }: Reading, order: Order | undefined): Size {
-  const { kind, verb = '', object = '' } = order ?? {};
+export function sizeOf({ text, files }: Reading, imperative: Imperative | undefined): Size {
+  const { kind, verb = '', object = '' } = imperative ?? {};
   const creates = kind !== 'change' && CREATES.test(verb);
   const parts = text.split(/[,、]| and |和|以及/).length;
   const holdsBack = text.search(NO_CODE) >= 0;
-  if (kind === 'skill' || (!order && NAMES_SKILL.test(text)))
+  if (kind === 'skill' || (!imperative && NAMES_SKILL.test(text)))
     return size('heavy', 'names a gstack skill', '点名了 gstack 技能');
   if (!holdsBack && kind !== 'plan' && (planReference(text) || (creates && text.includes(PLAN_FILE)))) {
     return size('full', 'builds a saved plan', '按已有方案开发');
