@@ -112,19 +112,23 @@ test('disabled asks nobody, whatever the tier', async () => {
 });
 
 test.each([
-  ['{"gate": {"host": "audit"} "peers": [', 'audit'],
-  ['{"gate": {"jobs": "enforce"}, "peers": [', 'audit'],
-  ['{"gate": {"host": "enforce"} "peers": [', 'enforce'],
-  ['{"gate": {"host": "Audit"}}', 'enforce'],
-  ['{"gate": {"hots": "enforce"}}', 'enforce'],
-])('the broken configuration %s is taken for %s', async (text, mode) => {
-  writeFileSync(deputy.paths.config, text);
-  const host = load();
-  expect(await host.call('ls', {})).toBeUndefined();
-  expect(await host.exec('make')).toEqual(mode === 'audit' ? undefined : blocked(/config\.json/));
-  expect(await host.status()).toMatchObject({ mode, problem: expect.stringContaining('config.json') });
-  configure({});
-  expect(await newest()).toMatchObject({ action: 'make', allowed: mode === 'audit' });
+  ['a missing comma', '{"gate": {"host": "audit"} "peers": ['],
+  ['a mistyped mode', '{"gate": {"host": "Audit"}}'],
+  ['a mistyped key', '{"gate": {"hots": "enforce"}}'],
+  ['UTF-16', Buffer.from('\uFEFF{"gate": {"host": "audit"}}', 'utf16le')],
+])('a configuration with %s means the last good mode, else enforce', async (_, text) => {
+  for (const before of ['audit', 'enforce', undefined]) {
+    configure({ host: before });
+    const host = load();
+    if (before) await host.status();
+    writeFileSync(deputy.paths.config, text);
+    const mode = before ?? 'enforce';
+    expect(await host.call('ls', {})).toBeUndefined();
+    expect(await host.exec('make')).toEqual(mode === 'audit' ? undefined : blocked(/config\.json/));
+    expect(await host.status()).toMatchObject({ mode, problem: expect.stringContaining('config.json') });
+    configure({});
+    expect(await newest()).toMatchObject({ action: 'make', allowed: mode === 'audit' });
+  }
 });
 
 test('a configuration that vanishes does not end enforcing', async () => {

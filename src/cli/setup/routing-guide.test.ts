@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../../e2e/rig/repository.ts';
-import { keepRoutingGuide } from './routing-guide.ts';
+import { keepRoutingGuide, removeRoutingGuide } from './routing-guide.ts';
 
 function agentsFile(text) {
   const file = join(scratchDir(), 'AGENTS.md');
@@ -39,4 +39,15 @@ test('leaves a file alone whose section has lost its end', () => {
   const file = agentsFile(text);
   expect(() => keepRoutingGuide(file, true)).toThrow(`${file}:2: Deputy's markers do not pair up`);
   expect(readFileSync(file, 'utf8')).toBe(text);
+});
+
+test.each([
+  ['Latin-1', Buffer.from('Café\n', 'latin1')],
+  ['UTF-16', Buffer.from('\uFEFFMine\n', 'utf16le')],
+  ['UTF-16 with no mark', Buffer.from('Mine\n', 'utf16le')],
+])('never writes to a file in %s, and minds it only if it would have to', (_, bytes) => {
+  const file = agentsFile(bytes);
+  expect([keepRoutingGuide(file, false), removeRoutingGuide(file)]).toEqual([false, false]);
+  expect(() => keepRoutingGuide(file, true)).toThrow('Save it as UTF-8');
+  expect(readFileSync(file)).toEqual(bytes);
 });

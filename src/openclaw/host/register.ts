@@ -20,6 +20,8 @@ export function registerHostGate(api: PluginApi, client: Client): void {
   /** By session: what its turn was asked, which the council weighs the turn's calls against. */
   const requests = new Map<string | undefined, string>();
   api.on('before_prompt_build', async ({ prompt, currentUserMessage }, { sessionKey }) => {
+    // So that the last good mode is known even if the file breaks before the first tool call.
+    guard.settings();
     requests.delete(sessionKey);
     requests.set(sessionKey, currentUserMessage || prompt);
     if (requests.size > REMEMBERED_SESSIONS) requests.delete(requests.keys().next().value);

@@ -40,7 +40,7 @@ export function statusTool(guard: Guard, client: Client, context: ToolContext, w
     catalogMode: 'direct-only',
     async execute(_, input, signal) {
       const { query_tool } = inputSchema.parse(input);
-      const { mode, problem } = guard.stance();
+      const { mode, problem } = guard.settings();
       const evidence = await client.call('gate.summary', {}, toolCaller(context), { signal }).catch((error) => {
         if (error instanceof DeputyError && error.code === 'refused') throw error;
         return { unavailable: messageOf(error) };
