@@ -8,7 +8,7 @@ export function briefLines({ brief, method }: JobView, words: Words): string[] {
   const { skills = [], lacks, builds, shipsInto } = brief ?? {};
   return [
     ...(skills.length > 0 ? [words.runsSkills(skills.map(({ name }) => `/${name}`).join(', '))] : []),
-    ...(lacks ? [words.standIn(lacks, method, GSTACK_INSTALL)] : []),
+    ...(lacks ? [words.skillMissing(lacks, method, GSTACK_INSTALL)] : []),
     ...(shipsInto ? [words.shipsInto(shipsInto)] : []),
     ...(builds ? [words.buildsPlan(pathText(builds))] : []),
   ];

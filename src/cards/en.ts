@@ -49,7 +49,7 @@ export const en = {
     `On hold: ${count(waiting, 'command')}. Resume runs them next; a new command drops them.`,
   noSandbox: 'No sandbox here: its commands are gated, but not contained.',
   runsSkills: (names: string) => `gstack: ${names}`,
-  standIn: (skill: string, method: string, install: string) =>
+  skillMissing: (skill: string, method: string, install: string) =>
     `gstack's /${skill} is not installed, so Deputy's own ${method} method stands in. To install gstack: ${install}`,
   shipsInto: (branch: string) => `The pull request is for ${branch}, and carries your branch's own commits too.`,
   buildsPlan: (path: string) => `From the plan ${path}.`,

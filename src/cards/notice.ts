@@ -12,8 +12,6 @@ import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
 type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;
 
-const ADVICE_TO_RESUME = / Resume the job to [\w ]+\./;
-
 /** `job` is null for OpenClaw's own tools, which only ever ask for approval. */
 export function noticeCard(event: Notice, job: JobView | null, language: Language): Card {
   switch (event.type) {
@@ -55,7 +53,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
     case 'job.moved':
       return info(words.moved(event.to));
     case 'job.retrying':
-      return { ...info(words.retrying, event.problem.replace(ADVICE_TO_RESUME, '')), buttons: [stop] };
+      return { ...info(words.retrying, event.problem), buttons: [stop] };
     case 'job.progress':
       return info(progressLine(event, words), timeAndCost(job, words));
     case 'job.stalled':

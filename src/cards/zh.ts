@@ -46,7 +46,7 @@ export const zh: Words = {
   queueHeld: (waiting: number) => `另有 ${waiting} 条命令暂缓。继续任务后会依次执行；发送新命令则会丢弃它们。`,
   noSandbox: '这台机器没有沙箱：命令会经过审批，但不受隔离。',
   runsSkills: (names) => `gstack：${names}`,
-  standIn: (skill, method, install) =>
+  skillMissing: (skill, method, install) =>
     `未安装 gstack 的 /${skill}，改用 Deputy 自带的 ${method} 方法。安装 gstack：${install}`,
   shipsInto: (branch) => `PR 的目标是 ${branch}，也包含你分支上已有的提交。`,
   buildsPlan: (path) => `依据方案 ${path}。`,

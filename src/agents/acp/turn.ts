@@ -81,7 +81,7 @@ async function converse(
 ): Promise<TurnEnd> {
   const ended = connection.prompt(id, texts, conversation).then((reason): TurnEnd => {
     if (reason === 'end_turn') return { outcome: 'finished', text: conversation.flush() };
-    return { outcome: 'failed', message: `The agent stopped early (${reason}). Resume the job to go on.` };
+    return { outcome: 'failed', message: `The agent stopped early (${reason}).` };
   });
   return Promise.race([conversation.breached, ended]);
 }
@@ -89,7 +89,7 @@ async function converse(
 function failure({ title, loginFix }: Profile, error: unknown, signal: AbortSignal): TurnEnd {
   if (signal.aborted) return { outcome: 'aborted' };
   if (!(error instanceof RequestError)) {
-    const message = `${title} ended in the middle of its turn (${messageOf(error)}). Resume the job to go on.`;
+    const message = `${title} ended in the middle of its turn (${messageOf(error)}).`;
     return { outcome: 'failed', message, passing: true };
   }
   const said = oneLine(`${error.message} ${error.data ? JSON.stringify(error.data) : ''}`, 500);
@@ -103,7 +103,7 @@ function failure({ title, loginFix }: Profile, error: unknown, signal: AbortSign
   }
   return {
     outcome: 'failed',
-    message: `${title} failed: ${said} Resume the job to try again.`,
+    message: `${title} failed: ${said}`,
     passing: error.code >= 500,
   };
 }

@@ -77,7 +77,7 @@ export class LiveTurn {
     for (let looks = 0; ; looks += this.attached ? 0 : 1) {
       const screen = await this.#look(true);
       if (!this.attached && isSo(screen)) return;
-      if (looks > PATIENCE_LOOKS) throw failed(`${failure}. Resume the job to try again.`, screen);
+      if (looks > PATIENCE_LOOKS) throw failed(`${failure}.`, screen);
       await sleep(LOOK_MS);
     }
   }
@@ -90,7 +90,7 @@ export class LiveTurn {
     hooks.relay();
     // Leaving Claude Code is a way to hand the job back too.
     if (dead && this.attached) throw new Ended(hooks.end ?? { outcome: 'finished', text: '' });
-    if (dead) throw failed('ended in the middle of its turn. Resume the job to go on.', screen);
+    if (dead) throw failed('ended in the middle of its turn.', screen);
     if (hooks.working && hooks.spentUsd >= budgetUsd) throw new Ended({ outcome: 'budget' });
     if (attached !== this.attached) {
       this.attached = attached;

@@ -89,7 +89,7 @@ export function failureOf(error: SDKAssistantMessage['error'], text: string, sta
   const message =
     error === 'authentication_failed'
       ? `Claude Code has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
-      : `Claude Code failed: ${said} Resume the job to try again.`;
+      : `Claude Code failed: ${said}`;
   // With no status, the connection or the stream broke.
   return { outcome: 'failed', message, passing: (status || 500) >= 500 && PASSING.includes(error) };
 }

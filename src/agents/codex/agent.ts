@@ -117,7 +117,7 @@ async function runTurn(settings: CodexSettings, turn: Turn, emit: (event: AgentE
     if (signal.aborted) return { outcome: 'aborted' };
     return {
       outcome: 'failed',
-      message: `Codex ended in the middle of its turn (${messageOf(error)}). Resume the job to go on.`,
+      message: `Codex ended in the middle of its turn (${messageOf(error)}).`,
       passing: true,
     };
   });

@@ -81,7 +81,7 @@ export class Conversation {
     const said = oneLine(error?.message ?? `Its turn was ${status}.`, 500);
     const message = /unauthorized|:401\b/.test(kind)
       ? `Codex has no login that works (${said}). ${LOGIN_FIX} Then resume the job.`
-      : `Codex failed: ${said} Resume the job to try again.`;
+      : `Codex failed: ${said}`;
     return {
       outcome: 'failed',
       message,
