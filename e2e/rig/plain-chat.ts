@@ -4,6 +4,7 @@ import { Courier } from '../../src/openclaw/courier.ts';
 import { registerInbound } from '../../src/openclaw/inbound.ts';
 import { Messenger } from '../../src/openclaw/messenger.ts';
 import { Responder } from '../../src/openclaw/responder.ts';
+import { registerTools } from '../../src/openclaw/tools.ts';
 import { Inbox } from './loopback.ts';
 
 const SESSION = 'agent:main:signal:group:room';
@@ -27,6 +28,7 @@ export function openPlainChat(client) {
     },
   );
   let dispatch, command;
+  const tools = {};
   function boot() {
     const api = {
       logger,
@@ -34,8 +36,10 @@ export function openPlainChat(client) {
         if (name === 'reply_dispatch') dispatch = hook;
       },
       registerCommand: ({ handler }) => (command = handler),
+      registerTool: (factory, { name }) => (tools[name] = factory),
     };
     registerInbound(api, client, new Responder(client, messenger), () => false);
+    registerTools(api, client, messenger);
   }
   boot();
   // Nobody types faster than the courier records a card, but a test does.
@@ -70,6 +74,12 @@ export function openPlainChat(client) {
       const ctx = { RawBody: text, MessageSid: id, Timestamp: sentAt, SenderId: from, SessionKey: SESSION, ...quoted };
       const event = { ctx, originatingChannel: 'signal', originatingTo: 'room', sendPolicy: 'allow' };
       return (await dispatch(event, { ...HOST, abortSignal })) !== undefined;
+    },
+    /** The assistant calls a tool for the owner. */
+    async callTool(name, input) {
+      const sender = { messageChannel: 'signal', requesterSenderId: 'owner' };
+      const tool = tools[name]({ ...sender, sessionKey: SESSION, deliveryContext: { to: 'room' } });
+      return JSON.parse((await tool.execute(randomUUID(), input)).content[0].text);
     },
     /** Messages now reach a plugin that remembers nothing, as after a crash. */
     reboot: boot,

@@ -8,6 +8,8 @@ import type { Logger } from './api.ts';
 const ANSWERED_SETTLES_MS = 15_000;
 /** It tries again at most three minutes apart. After longer, it has got the answer through by itself. */
 const UNANSWERED_SETTLES_MS = 5 * 60_000;
+/** The assistant's turn has ended by then, or has at least saved the call's result. */
+const TURN_SETTLES_MS = 5 * 60_000;
 
 /**
  * OpenClaw hands a message over again if it dies before we have answered, or if the answer cannot be sent. So each
@@ -35,17 +37,35 @@ export class Repeats {
   ): Promise<Unsent> {
     // Only a channel has such a queue.
     if (!sender.chat) return answer(sender);
-    const message = hash('sha256', JSON.stringify([peerName(sender), conversationOf(sender), id, text]));
+    const message = await this.#name(sender, [id, text]);
+    const unsent = await answer({ ...sender, message });
+    if (unsent === '') this.#settleAfter(ANSWERED_SETTLES_MS, message, sender, true);
+    else if (unsent !== null) this.#settleAfter(UNANSWERED_SETTLES_MS, message, sender, false);
+    return unsent;
+  }
+
+  /**
+   * After a crash OpenClaw resumes the assistant's turn, which may make its last call again. That has a new id, so a
+   * call is known by what it `asks`.
+   */
+  async guardCall<Result>(sender: Caller, asks: unknown[], call: (caller: Caller) => Promise<Result>): Promise<Result> {
+    const message = await this.#name(sender, asks);
+    const result = await call({ ...sender, message });
+    this.#settleAfter(TURN_SETTLES_MS, message, sender, true);
+    return result;
+  }
+
+  async #name(sender: Caller, said: unknown[]): Promise<string> {
+    const message = hash('sha256', JSON.stringify([peerName(sender), conversationOf(sender), ...said]));
     const earlier = this.#settling.get(message);
     clearTimeout(earlier?.timer);
-    // This gateway does not repeat what it has answered, so the person has said the same once more.
+    // This gateway does not repeat what it has answered, so the same is meant once more.
     if (earlier?.isAnswered) await this.#settle(message, sender);
-    const unsent = await answer({ ...sender, message });
-    if (unsent === null) return unsent;
-    const isAnswered = unsent === '';
-    const wait = isAnswered ? ANSWERED_SETTLES_MS : UNANSWERED_SETTLES_MS;
-    this.#settling.set(message, { isAnswered, timer: setTimeout(() => this.#settle(message, sender), wait).unref() });
-    return unsent;
+    return message;
+  }
+
+  #settleAfter(ms: number, message: string, sender: Caller, isAnswered: boolean): void {
+    this.#settling.set(message, { isAnswered, timer: setTimeout(() => this.#settle(message, sender), ms).unref() });
   }
 
   async #settle(message: string, sender: Caller): Promise<void> {

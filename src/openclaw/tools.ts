@@ -9,13 +9,17 @@ import { toolOperations } from '../runner/operations/table.ts';
 import type { PluginApi } from './api.ts';
 import { toolCaller } from './caller.ts';
 import type { Messenger } from './messenger.ts';
+import { Repeats } from './repeats.ts';
 
 const RETURNS_AT_ONCE =
   "Returns at once with the job's number. Deputy itself sends the user approvals and the checked result, so do not wait or poll.";
+const REPEATED = 'An earlier call of yours started it, so this one started no other. For a second job, call again.';
 
 /** Gives the assistant each operation that has a tool's name. */
 export function registerTools(api: PluginApi, client: Client, messenger: Pick<Messenger, 'answer'>): void {
-  async function announce(started: Started, caller: Caller): Promise<unknown> {
+  const repeats = new Repeats(client, api.logger);
+
+  async function announce(started: Started, caller: Caller, calledAt: number): Promise<unknown> {
     // Not awaited: a chat that is slow or down must not hold up the assistant.
     if (caller.chat) void tell(caller, started).catch((error) => api.logger.warn(messageOf(error)));
     const told = caller.chat ? 'The user has been sent a card that says so.' : 'Tell the user.';
@@ -23,15 +27,10 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
       const next = `Nothing has started, because the project is not clear. ${told} They answer with its name.`;
       return { next, projects: started.choices.map(({ name }) => name) };
     }
-    const { id, project, method, branch, status } = started.job;
-    return {
-      next: `Job #${id} has started. ${told} Do not wait for it.`,
-      id,
-      project: project.name,
-      method,
-      branch,
-      status,
-    };
+    const { id, project, method, branch, status, createdAt } = started.job;
+    const isRepeat = Date.parse(createdAt) < calledAt;
+    const next = `Job #${id} has started. ${isRepeat ? `${REPEATED} ` : ''}${told} Do not wait for it.`;
+    return { next, id, project: project.name, method, branch, status };
   }
 
   async function tell(caller: Caller, started: Started): Promise<void> {
@@ -42,8 +41,11 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
   for (const { name, tool, description, input, starts } of toolOperations()) {
     const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: 'input' });
     const run = async (given: unknown, caller: Caller): Promise<unknown> => {
-      const result: unknown = await client.call(name, given as never, caller);
-      return starts ? announce(result as Started, caller) : result;
+      const call = (named: Caller): Promise<unknown> => client.call(name, given as never, named);
+      if (!starts) return call(caller);
+      const calledAt = Date.now();
+      const started = await repeats.guardCall(caller, [tool, essenceOf(given)], call);
+      return announce(started as Started, caller, calledAt);
     };
     api.registerTool(
       (context) => ({
@@ -60,4 +62,10 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
       { name: tool },
     );
   }
+}
+
+/** What a call asks for, in any order. A model writes its `context` afresh each time. */
+function essenceOf(given: unknown): unknown {
+  const entries = Object.entries(Object(given)).filter(([key]) => key !== 'context');
+  return entries.sort(([a], [b]) => a.localeCompare(b));
 }
