@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
 import { git, writeFiles } from './rig/repository.ts';
 
@@ -10,7 +10,7 @@ const BIN = fileURLToPath(new URL('../bin/deputy.js', import.meta.url));
 
 let deputy;
 let env;
-beforeAll(async () => {
+beforeEach(async () => {
   deputy = await startDeputy({ projects: { shop: { check: 'true' } } });
   // No OpenClaw, and no service manager but one that takes notes.
   const takesNotes = '#!/bin/sh\necho "$@" >>"$HOME/service.log"\n';
@@ -22,7 +22,7 @@ beforeAll(async () => {
   });
   env = { ...deputy.env, PATH: `${deputy.root}/bin:${deputy.env.PATH}` };
 });
-afterAll(async () => {
+afterEach(async () => {
   await desk('kill-server').catch(() => {});
   await deputy.close();
 });
@@ -34,6 +34,7 @@ const open = (command) => desk('new-session', '-d', '-x', '100', '-y', '60', com
 const type = (line) => open(`sh -c 'trap : INT; ${line}; echo "exit $?"; read _'`);
 const screen = async (...flags) => (await desk('capture-pane', '-p', ...flags)).stdout.trimEnd();
 const sees = (text) => deputy.eventually(async () => expect(await screen()).toMatch(text));
+const waitingJob = async () => deputy.approvalOf(await deputy.start('Tidy up', bash('rm -rf ~/old'), FIX));
 
 test('a mistake exits 2 and names what was meant; a refusal exits 1', async () => {
   const [command, option, count, refused] = await Promise.all([
@@ -75,7 +76,7 @@ test('a terminal gets one live line, and Ctrl-C at a prompt or in `logs -f` leav
 });
 
 test('Tab completes commands, options, choices, jobs and approvals', async () => {
-  const { id } = await deputy.approvalOf('1');
+  const { id } = await waitingJob();
   const offered = async (...words) => (await deputy.cli(['__complete', '--', ...words])).stdout.match(/^\S+/gm);
   expect(await offered('gate', 'check', '--scope', '')).toEqual(['job', 'host']);
   expect(await offered('deny', '')).toEqual([id]);
@@ -98,8 +99,9 @@ test('Tab completes commands, options, choices, jobs and approvals', async () =>
 });
 
 test('a pipe gets plain lines', async () => {
+  const { id } = await waitingJob();
   const following = deputy.cli(['logs', '-f', '1'], { all: true });
-  await deputy.call('deny', { id: (await deputy.approvalOf('1')).id });
+  await deputy.call('deny', { id });
   const { all, exitCode } = await following;
   expect(exitCode).toBe(0);
   expect(all).toMatch(/denied.*#1 shop: done/s);
@@ -113,7 +115,7 @@ test('`init` links the schema, and `uninstall` undoes it all but keeps work and 
   await run('deputy', 'init', '--agents-md', file, '--service');
   const { $schema } = JSON.parse(readFileSync(deputy.paths.config, 'utf8'));
   expect(JSON.parse(readFileSync(new URL($schema), 'utf8')).required).toContain('projectRoots');
-  const { branch } = await deputy.call('show', { job: '1' });
+  const { branch } = await deputy.ended(await deputy.start('Fix add', FIX));
 
   await type('deputy uninstall');
   await sees(/Stop the runner/);

@@ -1,25 +1,24 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { promptCaller } from '../src/openclaw/caller.ts';
 import { briefing } from '../src/openclaw/memory.ts';
 import { ask, bash, FIX, HANG, startDeputy } from './rig/deputy.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
-// A day in a chat without buttons, on the real runner and Claude Code. The tests build on each other.
+// A chat without buttons, on the real runner and Claude Code.
 
 const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'signal:owner', 'signal:colleague'] };
 
 let deputy, chat;
 
-beforeAll(async () => {
+beforeEach(async () => {
   deputy = await startDeputy(SETTINGS);
   makeRepository(join(deputy.projects, 'tide-charts'), { 'README.md': 'Tides' });
   chat = openPlainChat(deputy.client);
 });
-beforeEach(() => chat.skipAll());
-afterAll(async () => {
+afterEach(async () => {
   await chat.close();
   await deputy.close();
 });
@@ -34,7 +33,7 @@ test("ordinary chat, and a stranger's order, are left to the assistant and start
   expect(existsSync(deputy.paths.pidFile)).toBe(false);
 });
 
-test('a claimed message asks for its project once, and its questions and approvals are answered in words', async () => {
+test('two jobs are started, answered, followed up and stopped in plain words, by the right person', async () => {
   deputy.scene('plus sign', ask('Existing accounts?', 'Leave', 'Migrate'), bash('npm install left-pad'), FIX);
   await chat.say('login 500s when email has a plus sign, fix pls');
   expect((await chat.next('Which project?')).text).toContain('1. shop\n2. tide-charts');
@@ -48,9 +47,9 @@ test('a claimed message asks for its project once, and its questions and approva
   await chat.next('#1 needs your approval (L3)');
   for (const text of ['first of three', 'second of three', 'third of three']) await chat.say(text, { replyTo: start });
   expect((await chat.next('Added to #1')).text).toContain('once you have answered');
-});
 
-test('with two jobs waiting, a bare yes asks which, and only the right person can answer', async () => {
+  // The project is asked for only once. With two jobs waiting, a bare yes asks which.
+  chat.skipAll();
   deputy.scene('total.ts', ask('Round up?', 'Yes', 'No'), HANG);
   await chat.say('fix the crash in src/cart/total.ts');
   await chat.next('#2 shop · claude');
@@ -73,15 +72,14 @@ test('with two jobs waiting, a bare yes asks which, and only the right person ca
   await modelHears('no use the test db');
   await chat.say(offered(approval, 'Allow'));
   await chat.next('already denied');
-});
 
-test('three quick follow-ups reach the same session in order', async () => {
+  // The three follow-ups reach the same session in order.
   await deputy.ended('1');
   const { body } = deputy.model.requests.findLast((request) => JSON.stringify(request).includes('third of three'));
   expect(JSON.stringify(body.messages)).toMatch(/plus sign.*Migrate.*first of three.*second of three.*third of three/);
-});
 
-test('status and stop need no job number, and a notice that fails is sent again, once', async () => {
+  // Status and stop need no job number, and a notice that fails is sent again, once.
+  chat.skipAll();
   await chat.say('always round down');
   await chat.next('Told #2: always round down');
   await modelHears('always round down');
@@ -99,6 +97,9 @@ test('status and stop need no job number, and a notice that fails is sent again,
 });
 
 test('the diff comes with its patch, a failed command leads back to the job, and only a person lands or undoes', async () => {
+  deputy.scene('mend add', FIX);
+  await chat.say('/deputy --project shop mend add');
+  await chat.next('#1 shop: done');
   await chat.say('/deputy diff 1');
   await chat.next('+1 -1');
   expect((await chat.next(({ file }) => file)).file).toContain('+export const add = (a, b) => a + b;');
@@ -125,23 +126,40 @@ test('in Chinese: progress, the stop at the cap with its way on, and no secret i
   const write = { ...bash(`echo ${token} > notes.txt`), text: `第 2/4 步：写入 ${token}` };
   deputy.scene('潮汐', write, { ...bash('true'), usage: { output_tokens: 100_000 } });
   await chat.say('给 tide-charts 加一个潮汐导出功能');
-  expect((await chat.next('#3 tide-charts · claude')).text).toContain('上限 $0.50');
+  expect((await chat.next('#1 tide-charts · claude')).text).toContain('上限 $0.50');
   await chat.next('第 1/4 步，25%');
   const capped = await chat.next('已达到本任务的上限 $0.50');
   deputy.scene('潮汐');
   await chat.say(offered(capped, '追加预算并继续'));
-  await chat.next('#3 tide-charts: 已完成');
-  for (const verb of ['diff', 'logs']) await chat.say(`/deputy ${verb} 3`);
+  await chat.next('#1 tide-charts: 已完成');
+  for (const verb of ['diff', 'logs']) await chat.say(`/deputy ${verb} 1`);
   await chat.next(({ file }) => file?.includes('notes.txt'));
   await chat.next('日志末尾');
   expect(JSON.stringify(chat.messages)).not.toContain(token);
 });
 
 test('the web chat, which cannot be sent to, hears of its own jobs on the next turn, with no runner too', async () => {
+  await chat.say('/deputy --project shop mind the plus sign');
   await deputy.ended(await deputy.start('look around', { text: 'All is well.' }));
   await deputy.cli(['runner', 'stop']);
   const caller = promptCaller({ channel: 'webchat', trigger: 'user' });
   const { prependContext } = await briefing(deputy.client, caller, join(import.meta.dirname, '..'));
-  expect(prependContext).toMatch(/tell the user of each result[\s\S]*"id":"4".*"no-change".*All is well/);
+  expect(prependContext).toMatch(/tell the user of each result[\s\S]*"id":"2".*"no-change".*All is well/);
   expect(prependContext).not.toContain('plus sign');
+});
+
+test('a "yes" that comes again, or comes late, does not allow the next action', async () => {
+  deputy.scene('pad both sides', bash('npm install --offline left-pad'), bash('npm install --offline right-pad'), HANG);
+  await chat.say('/deputy --project shop pad both sides');
+  await chat.next('npm install --offline left-pad');
+  await chat.say('yes', { id: 'first', sentAt: Date.now() - 999 });
+  const card = await chat.next('npm install --offline right-pad');
+
+  chat.reboot();
+  await chat.say('yes', { id: 'first' });
+  await chat.next('reached me more than once');
+  expect(await deputy.call('approvals')).toHaveLength(1);
+  expect(await chat.say('yes', { sentAt: Date.now() - 600_000 })).toBe(false);
+  await chat.say('yes', { sentAt: Date.now(), replyTo: card });
+  expect(await deputy.call('approvals')).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { createRedactor } from '../src/evidence/redact.ts';
 import { openStore } from '../src/store/store.ts';
 import { startCouncilServer } from './rig/council-server.ts';
@@ -14,12 +14,12 @@ const CHROMIUM = execaSync('which', ['chromium'], { reject: false }).stdout;
 const MARKUP = '<img src=x onerror=alert(1)></script><b>bold</b>';
 
 let deputy, council, url;
-beforeAll(async () => {
+beforeEach(async () => {
   council = await startCouncilServer({ careful: 'ESCALATE', bold: 'PASS' });
   deputy = await startDeputy({ gate: { council: council.config }, projects: { shop: { check: 'node add.test.js' } } });
   ({ url } = JSON.parse((await deputy.cli(['dashboard', '--json'])).stdout));
 });
-afterAll(() => Promise.all([deputy.close(), council.close()]));
+afterEach(() => Promise.all([deputy.close(), council.close()]));
 
 function statusOf(path, { method = 'POST', ...headers }) {
   return new Promise((resolve, reject) => {
@@ -61,6 +61,8 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
   const complaints = [];
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath: CHROMIUM });
+  });
+  beforeEach(async () => {
     page = await browser.newPage({ viewport: { width: 360, height: 740 } });
     page.setDefaultTimeout(90_000);
     page.on('pageerror', (error) => complaints.push(error.message));
@@ -71,6 +73,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     expect(complaints).toEqual([]);
     expect(await page.locator('main img, main script, main b:text-is("bold")').count()).toBe(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    await page.close();
   });
   afterAll(() => browser.close());
 
@@ -123,15 +126,18 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
   });
 
   test('a job with 10,000 events draws one page of them, and the charts count them all', async () => {
+    const id = await deputy.start('Fix add', bash('touch ~/second'), FIX);
+    await deputy.call('approve', { id: (await deputy.approvalOf(id)).id });
+    await deputy.ended(id);
     const { db, events } = await openStore(deputy.paths.state, createRedactor([]));
-    const judged = (await deputy.events('1')).find(({ tier }) => tier === 'L2');
+    const judged = (await deputy.events(id)).find(({ tier }) => tier === 'L2');
     for (let batch = 0; batch < 10_000; batch += 100) {
       await db.atomically(async () => {
-        for (let at = batch; at < batch + 100; at++) await events.append('1', { ...judged, action: `step ${at}` });
+        for (let at = batch; at < batch + 100; at++) await events.append(id, { ...judged, action: `step ${at}` });
       });
     }
     await db.close();
-    await press('link', 'timeline');
+    await press('link', /^Fix add/);
     await see('step 9999');
     expect(await page.locator('.timeline li').count()).toBe(200);
     await press('button', 'Older');
@@ -140,7 +146,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     await see('touch ~/second');
 
     await press('link', '← All jobs');
-    await see('Decisions 10,004');
+    await see('Decisions 10,002');
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
     await page.emulateMedia({ colorScheme: 'dark' });

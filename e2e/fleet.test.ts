@@ -49,6 +49,8 @@ test("one command moves a machine's history over, and its jobs go on there", asy
 });
 
 test('a job is approved, stopped, read and merged from other machines, through a crash of the database', async () => {
+  a.configure(settings);
+  b.configure({ database: settings.database });
   const id = await start(a, 'fix it for the team', FIX, bash('touch ~/asked'), bash('touch last; sleep 600'));
   const approval = await a.approvalOf(id);
   await postgres.stop();

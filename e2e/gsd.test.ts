@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { runCommand } from '../src/openclaw/commands.ts';
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { chatAnswer } from '../src/openclaw/commands.ts';
 import { setUpClaude } from './rig/claude-home.ts';
 import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
 import { installGsd, PLANNING } from './rig/gsd.ts';
@@ -12,12 +12,12 @@ const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'owner'], proje
 
 let deputy;
 let chat;
-beforeAll(async () => {
+beforeEach(async () => {
   deputy = await startDeputy(SETTINGS, { ...SHOP, '.gitignore': '.planning/\n' });
   writeFiles(deputy.project, PLANNING);
   chat = openPlainChat(deputy.client);
 });
-afterAll(async () => {
+afterEach(async () => {
   await chat.close();
   await deputy.close();
 });
@@ -37,7 +37,8 @@ test('no GSD, or a command that it lacks, is an error with its fix, and the mode
   expect(await deputy.call('jobs')).toEqual([]);
 });
 
-test('commands queue in one session, a checkpoint is asked and answered, and a subagent works in its own worktree', async () => {
+test('commands queue in one session, with a checkpoint and a subagent, and the session goes on after a merge', async () => {
+  await installGsd(deputy.home, 'get-shit-done-cc');
   const agent = {
     description: 'Plan 02-01',
     prompt: 'Execute 02-01',
@@ -76,9 +77,8 @@ test('commands queue in one session, a checkpoint is asked and answered, and a s
     { id: '1', status: 'success', sandboxed: true, filesChanged: ['add.js'] },
   ]);
   expect(await asked('1')).toEqual([]);
-});
 
-test("after a merge, the session has the owner's new commits and its own plans, and a long command reports progress", async () => {
+  // It then has the owner's new commits and its own plans, and a long command reports progress.
   await installGsd(deputy.home, '@opengsd/gsd-core');
   deputy.configure({ ...SETTINGS, gsd: { answerSeconds: 0.001 } });
   await deputy.call('merge', { job: '1' });
@@ -103,20 +103,22 @@ test("after a merge, the session has the owner's new commits and its own plans, 
 });
 
 test('a stop holds the queue, a new command drops it, and a caller with no chat is answered with the result', async () => {
-  deputy.configure(SETTINGS);
+  await installGsd(deputy.home, '@opengsd/gsd-core');
+  deputy.scene('gsd-progress</command-name>', { text: 'One phase of three.' });
   deputy.scene('gsd-debug</command-name>', { text: 'Late.', delayMs: 600_000 });
   await chat.say('/gsd:debug');
   await chat.say('/gsd:stats');
   await chat.say('/deputy stop 1');
   await chat.next(/On hold: 1 command/);
-  const asker = { client: deputy.client, caller: { channel: 'cli', peer: 'local', via: 'person' }, language: 'en' };
-  const [card] = await runCommand({ verb: 'reply', job: '1', text: '/gsd:progress' }, asker);
+  const caller = { channel: 'cli', peer: 'local', via: 'person' };
+  const [card] = await chatAnswer({ verb: 'reply', job: '1', text: '/gsd:progress' }, deputy.client, caller, 'en');
   expect(card.about).toEqual({ stream: '1' });
   expect((await deputy.ended('1')).outcome.report).toBe('One phase of three.');
   expect(deputy.heard()).not.toContain('gsd-stats</command-name>');
 });
 
 test('as the default, GSD takes a whole task: through new-project and its phases, and once planned through quick', async () => {
+  await installGsd(deputy.home, '@opengsd/gsd-core');
   setUpClaude(deputy.home);
   deputy.configure({ ...SETTINGS, gsd: { default: true } });
   const project = makeRepository(join(deputy.projects, '-t a:0.1;$(x)'), { 'a.txt': 'a' });

@@ -2,7 +2,6 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { noticeCard } from '../src/cards/notice.ts';
-import { parseCommand } from '../src/routing/command.ts';
 import { bash, FIX } from './rig/deputy.ts';
 import { PROGRAMS } from './rig/other-models.ts';
 import { writeFiles } from './rig/repository.ts';
@@ -36,8 +35,7 @@ test('a job at a quota goes to another agent with its workspace and a brief, and
   expect(view).toMatchObject({ agent: 'codex', standIns: ['claude'] });
   const notice = (await deputy.events(job.id)).find(({ type }) => type === 'job.parked');
   const [button] = noticeCard(notice, view, 'en').buttons;
-  expect(button).toEqual({ label: 'Hand to claude', command: `handover ${job.id} claude` });
-  expect(parseCommand(button.command, () => false)).toEqual({ verb: 'handover', job: job.id, agent: 'claude' });
+  expect(button).toEqual({ label: 'Hand to claude', command: { verb: 'handover', job: job.id, agent: 'claude' } });
 
   const refusal = (agent) => expect(deputy.call('handover', { job: job.id, agent })).rejects;
   await refusal('gemini').toThrow(/stays with codex.*npm i -g @google\/gemini-cli/);
@@ -45,7 +43,7 @@ test('a job at a quota goes to another agent with its workspace and a brief, and
   await refusal('copilot').toThrow('Use one of: claude, codex, gemini');
 
   deputy.sceneFor('claude', task, { ...FIX, usage: { output_tokens: 10_000 } }, { text: 'Fixed.' });
-  expect((await deputy.cli(button.command.split(' '))).stdout).toContain('goes on with claude');
+  expect((await deputy.cli(['handover', job.id, 'claude'])).stdout).toContain('goes on with claude');
   const ended = await deputy.ended(job.id);
   expect(ended).toMatchObject({
     status: 'success',
@@ -70,11 +68,6 @@ test('a job picks Gemini, whose risky command waits for a person', async () => {
   await deputy.call('deny', { id: approval.id, reason: 'No root here.' });
   expect(await deputy.ended(id)).toMatchObject({ status: 'success', agent: 'gemini', costUsd: null });
   expect(deputy.heardBy('gemini')).toContain('No root here.');
-});
-
-test('a chat picks the agent with a flag', () => {
-  const command = parseCommand('--agent codex fix it', () => false);
-  expect(command).toEqual({ verb: 'start', agent: 'codex', task: 'fix it' });
 });
 
 test('`deputy agents` lists each agent with its state, and warns of a version that is not tested', async () => {

@@ -83,16 +83,16 @@ describe('without gstack', () => {
     const { job, heard, card } = await run({ task: 'Build a calculator', method: 'full' });
     expect(heard).toMatch(/understand and plan.*product's owner.*the engineer.*a designer.*Now build the plan/);
     expect(job.checks.status).toBe('passed');
-    expect(card.buttons[0].command).toBe(`pr ${job.id}`);
+    expect(card.buttons[0].command).toEqual({ verb: 'pr', job: job.id });
     expect(textOf(card)).toContain('Decided: kept the name.');
   });
 });
 
 describe('a plan', () => {
   const PLAN = '# Team billing\nCharge for each seat.\n';
-  let planned;
 
-  test('is saved though git ignores its folder, and no code can change, even with the gate off', async () => {
+  test('is saved with no code changed, is found after a restart, and is built as its owner has edited it', async () => {
+    // Git ignores the folder of plans, and the gate is off.
     deputy.configure({ ...SETTINGS, gate: { jobs: 'disabled' } });
     const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } });
     const path = `plans/shop-plan-${new Date().toLocaleDateString('sv')}.md`;
@@ -104,16 +104,14 @@ describe('a plan', () => {
       write(path, PLAN),
     );
     deputy.scene('Review the plan three times', { text: 'Summary: seats. Open: yearly prices?' });
-    const { job, card } = await run({ task: 'plan team billing, dont build yet' });
-    planned = job;
+    const { job: planned, card } = await run({ task: 'plan team billing, dont build yet' });
     deputy.configure(SETTINGS);
 
-    expect(job).toMatchObject({ method: 'plan', status: 'success', filesChanged: [path], checks: null });
-    expect(git(deputy.project, 'show', `${job.branch}:${path}`)).toBe(PLAN.trim());
+    expect(planned).toMatchObject({ method: 'plan', status: 'success', filesChanged: [path], checks: null });
+    expect(git(deputy.project, 'show', `${planned.branch}:${path}`)).toBe(PLAN.trim());
     expect(textOf(card)).toMatch(new RegExp(`${path}\nNext: say “build that plan”.*Open: yearly prices`, 's'));
-  });
 
-  test('is found unmerged after a restart, though the conversation has turned to another project', async () => {
+    // It is not merged yet, and the conversation turns to another project.
     await run({ task: 'Look around', method: 'simple', project: 'blog' });
     await deputy.cli(['runner', 'stop']);
     const { job, heard } = await run({ task: 'ok build that plan', project: undefined });
@@ -124,9 +122,7 @@ describe('a plan', () => {
     });
     expect(heard).toContain('Charge for each seat.');
     expect(heard).not.toContain('understand and plan');
-  });
 
-  test('is built as its owner has edited it since the merge', async () => {
     await deputy.call('merge', { job: planned.id, force: true });
     expect(readFileSync(join(deputy.project, planned.filesChanged[0]), 'utf8')).toBe(PLAN);
     writeFiles(deputy.project, { [planned.filesChanged[0]]: 'Charge for each team.' });
@@ -152,7 +148,7 @@ describe('with gstack', () => {
     expect(heard).toMatch(/The text of gstack-review.*The text of gstack-ship/);
     const judged = (await deputy.events(job.id)).filter(({ type }) => type === 'action.judged');
     expect(judged.at(-1)).toMatchObject({ action: expect.stringContaining('git push'), allowed: false });
-    expect(card.buttons[0].command).toBe(`pr ${job.id}`);
+    expect(card.buttons[0].command).toEqual({ verb: 'pr', job: job.id });
   });
 
   test("/ship on the owner's own branch checks it, and opens its pull request against main", async () => {
@@ -164,7 +160,7 @@ describe('with gstack', () => {
     deputy.scene('The text of gstack-ship', { text: 'Nothing to add.' });
     const { job, card } = await run({ task: '/ship', project: 'blog' });
     expect(job).toMatchObject({ status: 'no-change', checks: { status: 'none' } });
-    expect(card.buttons.map(({ command }) => command)).toEqual([`pr ${job.id}`]);
+    expect(card.buttons.map(({ command }) => command)).toEqual([{ verb: 'pr', job: job.id }]);
 
     const bin = join(deputy.root, 'bin');
     writeFiles(bin, { gh: '#!/bin/sh\necho "$@" > "$0.args"\necho https://example.com/blog/pull/3\n' });

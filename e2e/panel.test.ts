@@ -45,7 +45,7 @@ test('a 300 KB debate needs no project, holds its seats to reading, and loses on
   expect(statusCard(job, 'en').title).toBe(`#${job.id} debate: done`);
 });
 
-test('develop splits the work and scores it; a double-check then fixes it on the same branch', async () => {
+test('develop splits the work and scores it; a double-check fixes it; deliver fails it, and Resume says why', async () => {
   const parts = ['one.txt', 'two.txt'].map((path) => ({ task: `Write ${path}.`, paths: [path] }));
   deputy.scene('Decide whether this work divides', says({ parts }));
   deputy.scene(
@@ -89,13 +89,11 @@ test('develop splits the work and scores it; a double-check then fixes it on the
   expect(JSON.stringify(card.blocks)).toMatch(
     /1 confirmed finding, 2 unverified.*changed the code.*I ran.*Confirmed, medium\] add.js:1/,
   );
-  expect(card.buttons.map((button) => button.command)).toContain(`pr ${id}`);
-});
+  expect(card.buttons.map((button) => button.command)).toContainEqual({ verb: 'pr', job: id });
 
-test('deliver fails the last developed job if it misses a requirement, and Resume tells its agent why', async () => {
   deputy.scene('List the requirements', { text: '- It subtracts.' });
   deputy.scene('Cast your ballot', says({ votes: [{ claim: 1, yes: false, why: 'NO-SUBTRACTION' }] }));
-  const { id } = (await deputy.call('deliver', { prompt: 'It must subtract.', project: 'shop' })).job;
+  expect((await deputy.call('deliver', { prompt: 'It must subtract.', project: 'shop' })).job.id).toBe(id);
   expect(await deputy.ended(id)).toMatchObject({ method: 'develop', status: 'failed', checks: { status: 'passed' } });
 
   deputy.scene('NO-SUBTRACTION', { text: 'HEARD-THE-VERDICT' });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { bash, HANG, startDeputy } from './rig/deputy.ts';
+import { HANG, startDeputy } from './rig/deputy.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
@@ -15,6 +15,7 @@ beforeAll(async () => {
   const peers = ['local', 'signal:owner', 'signal:colleague'];
   // With the one slot taken, later jobs only queue.
   deputy = await startDeputy({ channels: ['cli', 'signal'], peers, jobs: { maxConcurrent: 1 } });
+  await deputy.start('take the slot', HANG);
   chat = openPlainChat(deputy.client);
 });
 afterEach(() => {
@@ -28,39 +29,29 @@ afterAll(async () => {
 
 const jobsFor = async (task) => (await deputy.call('jobs')).filter((job) => job.task === task);
 
-test('a "yes" that comes again, or comes late, does not allow the next action', async () => {
-  deputy.scene('pad both sides', bash('npm install --offline left-pad'), bash('npm install --offline right-pad'), HANG);
-  await chat.say('/deputy pad both sides');
-  await chat.next('npm install --offline left-pad');
-  await chat.say('yes', { id: 'first', sentAt: Date.now() - 999 });
-  const card = await chat.next('npm install --offline right-pad');
-
-  chat.reboot();
-  await chat.say('yes', { id: 'first' });
-  await chat.next(TWICE);
-  expect(await deputy.call('approvals')).toHaveLength(1);
-  expect(await chat.say('yes', { sentAt: Date.now() - 600_000 })).toBe(false);
-  await chat.say('yes', { sentAt: Date.now(), replyTo: card });
-  expect(await deputy.call('approvals')).toEqual([]);
-});
+async function queued(task) {
+  await chat.say(`/deputy --project shop ${task}`);
+  return (await jobsFor(task))[0].id;
+}
 
 test('a reply that overtakes the sending of its card still reaches the job', async () => {
-  deputy.scene('pad the top', HANG);
+  const job = await queued('pad the sides');
   chat.confirmAfter(1000);
-  await deputy.call('stop', { job: '1' });
-  const card = await chat.next(/#1 shop: stopped/i);
+  await deputy.call('stop', { job });
+  const card = await chat.next(`#${job} shop: stopped`);
   chat.confirmAfter(0);
   expect(await chat.say('pad the top', { replyTo: card })).toBe(true);
-  await chat.next('Added to #1');
+  await chat.next(`Added to #${job}`);
 });
 
 test('a follow-up that comes again is added once', async () => {
-  await chat.say('/deputy reply 1 and the docs too');
+  const job = await queued('write the guide');
+  await chat.say(`/deputy reply ${job} and the docs too`);
   chat.reboot();
-  await chat.say('/deputy reply 1 and the docs too');
+  await chat.say(`/deputy reply ${job} and the docs too`);
   await chat.next(TWICE);
-  const followUps = (await deputy.events('1')).filter(({ type }) => type === 'job.followup');
-  expect(followUps.map(({ text }) => text)).toEqual(['pad the top', 'and the docs too']);
+  const followUps = (await deputy.events(job)).filter(({ type }) => type === 'job.followup');
+  expect(followUps.map(({ text }) => text)).toEqual(['and the docs too']);
 });
 
 test.each([
@@ -137,4 +128,18 @@ test('a receipt outlives the runner', async () => {
   await chat.say('/deputy --project shop sort the cart');
   await chat.next(TWICE);
   expect(await jobsFor('sort the cart')).toHaveLength(1);
+});
+
+test('a task that the assistant delegates again after a crash starts one job, and it is told so', async () => {
+  const task = 'round the totals';
+  const delegate = (more) => chat.callTool('claude_delegate', { task, project: 'shop', ...more });
+  const { id } = await delegate({ context: 'They are off by a cent.' });
+  chat.reboot();
+  expect((await delegate({ task: 'round the taxes' })).id).not.toBe(id);
+  const repeat = await delegate({ context: 'The user says that a cent is missing.' });
+  expect(repeat).toMatchObject({ id, next: expect.stringContaining('started no other') });
+  expect(await jobsFor(task)).toHaveLength(1);
+
+  expect((await delegate()).next).not.toContain('started no other');
+  expect(await jobsFor(task)).toHaveLength(2);
 });

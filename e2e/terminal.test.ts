@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
 import { git, makeRepository, writeFiles } from './rig/repository.ts';
 
 let deputy;
-beforeAll(async () => {
+beforeEach(async () => {
   deputy = await startDeputy({ jobs: { repairs: 1, retries: 0 } }, { ...SHOP, 'CLAUDE.md': 'House rule 31.\n' });
 });
-afterAll(() => deputy.close());
+afterEach(() => deputy.close());
 
 const json = async (...args) => JSON.parse((await deputy.cli([...args, '--json'])).stdout);
 

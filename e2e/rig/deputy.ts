@@ -57,6 +57,7 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}, ma
     PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
     HOME: home,
     LANG: 'C.UTF-8',
+    ...(process.env.TZ && { TZ: process.env.TZ }),
     CLAUDE_CODE_MAX_RETRIES: '0',
     ...model.env,
     ...agentEnv,
