@@ -6,7 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '../e2e/rig/postgres.ts';
 import { git } from '../e2e/rig/repository.ts';
 import { createRedactor } from '../src/evidence/redact.ts';
-import { Desk } from '../src/gate/desk.ts';
+import { Inbox } from '../src/gate/inbox.ts';
+import { Jobs } from '../src/runner/job/jobs.ts';
+import { taskOf } from '../src/runner/job/parts.ts';
 import { newAskId } from '../src/store/asks.ts';
 import { openStore } from '../src/store/store.ts';
 import { startLightDeputy } from './rig/light-deputy.ts';
@@ -20,23 +22,26 @@ async function withHistory(count: number) {
   const deputy = await startLightDeputy();
   await deputy.follow(await deputy.order('A real one'));
   const store = await openStore(deputy.paths.state, redact);
-  const { id: _, ...real } = await store.jobs.get('1');
+  const inbox = new Inbox(store, join(deputy.root, 'inbox'));
+  const jobs = new Jobs(store, inbox);
+  const real = await jobs.get('1');
+  const like = { project: real.project, machine: real.machine, takesTasks: false, request: taskOf(real) };
   const judged = { type: 'action.judged', tool: 'Bash', action: 'npm test', tier: 'L2', allowed: true, by: 'policy' };
   for (let made = 0; made < count; made += EVENTS_PER_JOB) {
     await store.db.atomically(async () => {
-      const { id } = await store.jobs.create({ ...real, uuid: randomUUID() });
+      const { id, run } = await jobs.create({ ...like, uuid: randomUUID() });
+      await jobs.apply(id, { type: 'cutShort', run: run.number, outcome: { status: 'stopped' } });
       for (let at = 0; at < EVENTS_PER_JOB; at++) await store.events.append(id, judged);
     });
   }
   await deputy.cli(['runner', 'stop']);
-  const desk = new Desk(store, redact, join(deputy.root, 'inbox'));
   return {
     Listing: () => timed(() => deputy.call('jobs')),
     Appending: () => timed(() => store.events.append('2', judged)),
     async Deciding() {
       const id = newAskId();
       const approval = { id, job: '2', expiresAt: '2999-01-01T00:00:00Z' };
-      await desk.post({ kind: 'approval', id, stream: '2', digest: id, requester: '', state: 'pending', approval });
+      await inbox.post({ kind: 'approval', id, stream: '2', digest: id, requester: '', state: 'pending', approval });
       return timed(() => deputy.call('deny', { id }));
     },
     close: () => Promise.all([store.db.close(), deputy.close()]),

@@ -1,6 +1,5 @@
 import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
 import { git, makeRepository, writeFiles } from './rig/repository.ts';
@@ -178,26 +177,6 @@ test('a rate limit parks the job, and it goes on', async () => {
   deputy.scene('hit the limit', FIX, { text: 'Back again.' });
   await deputy.cli(['resume', id]);
   expect((await deputy.ended(id)).outcome).toMatchObject({ status: 'success', report: 'Back again.' });
-});
-
-test("a job that has waited so often that its run's steps are used up goes on in a new run", async () => {
-  const id = await deputy.start('wait for days', FIX, { status: 429 });
-  await deputy.eventually(async () => expect((await show(id)).parkedUntil).not.toBeNull());
-  const engine = new DatabaseSync(join(deputy.paths.state, 'engine.db'), { timeout: 30_000 });
-  const asleep = 'select id from workflow_runs where idempotency_key like ? and worker_id is null';
-  const run = await deputy.eventually(() => engine.prepare(asleep).get(`${id}/%`).id);
-  const { pid } = await deputy.call('runner.status');
-  process.kill(pid, 'SIGKILL');
-  engine.exec(`
-    with recursive n(i) as (
-      select count(*) + 1 from step_attempts where workflow_run_id = '${run}' union all select i + 1 from n where i < 1000)
-    insert into step_attempts (namespace_id, id, workflow_run_id, step_name, kind, status, config, created_at, updated_at)
-    select namespace_id, 'past-' || i, id, 'past-' || i, 'function', 'completed', '{}', created_at, created_at
-    from n, workflow_runs where id = '${run}'`);
-  deputy.scene('wait for days', FIX, { text: 'At last.' });
-  expect((await deputy.ended(id)).outcome).toMatchObject({ status: 'success', report: 'At last.' });
-  expect(engine.prepare('select id from workflow_runs where idempotency_key like ?').all(`${id}/%`)).toHaveLength(2);
-  engine.close();
 });
 
 test("at the job's or the day's budget it stops, keeps the work, and only a person lets it go on", async () => {

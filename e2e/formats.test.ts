@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { createRedactor } from '../src/evidence/redact.ts';
+import { JobTable } from '../src/runner/job/table.ts';
 import { openStore } from '../src/store/store.ts';
 import { startDeputy } from './rig/deputy.ts';
 
@@ -15,12 +16,9 @@ test('the first format opens whole, with the same evidence', async () => {
   chmodSync(state, 0o700);
   chmodSync(join(state, 'vault.key'), 0o600);
 
-  const { db, jobs, asks, vault } = await openStore(state, createRedactor([]));
-  const waiting = await jobs.get('3');
-  expect([waiting.request, ...waiting.inbox].map((sealed) => vault.open(sealed))).toEqual([
-    'Wait for a person',
-    'And then this.',
-  ]);
+  const { db, asks, vault } = await openStore(state, createRedactor([]));
+  const waiting = await new JobTable(db).get('3');
+  expect(waiting.requests.map(({ words }) => vault.open(words))).toEqual(['Wait for a person', 'And then this.']);
   expect(await asks.open('3')).toMatchObject([{ state: 'pending', approval: { action: 'touch ~/later' } }]);
   await db.close();
 

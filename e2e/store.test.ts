@@ -2,8 +2,10 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { createRedactor } from '../src/evidence/redact.ts';
+import { Jobs } from '../src/runner/job/jobs.ts';
 import { moveHistory } from '../src/store/move-history.ts';
 import { openStore } from '../src/store/store.ts';
+import { newJob, task } from './rig/job-model.ts';
 import { startPostgres } from './rig/postgres.ts';
 import { scratchDir } from './rig/repository.ts';
 
@@ -22,18 +24,19 @@ async function open(url, folder = scratchDir()) {
 }
 
 const said = (text) => ({ type: 'agent.said', text });
-const draft = (more) => ({ uuid: crypto.randomUUID(), status: 'queued', requester: 'a', conversation: 'c', ...more });
+const jobsIn = (store) => new Jobs(store, { closeAll() {} });
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
 
 describe.each(['SQLite', 'Postgres'])('the store on %s', (kind) => {
   const fresh = async () => open(kind === 'Postgres' ? await postgres.database() : undefined);
 
   test('numbers jobs without gaps, and loses no update that is made side by side', async () => {
-    const { jobs } = await fresh();
-    const created = await times(20, () => jobs.create(draft({ checkpoints: 0 })));
+    const jobs = jobsIn(await fresh());
+    const created = await times(20, () => jobs.create(newJob()));
     expect(created.map(({ id }) => Number(id)).sort((a, b) => a - b)).toEqual([...Array(20).keys()].map((n) => n + 1));
-    await times(20, () => jobs.update('3', ({ checkpoints }) => ({ checkpoints: checkpoints + 1, status: 'running' })));
-    expect(await jobs.list({ statuses: ['running'] })).toMatchObject([{ id: '3', checkpoints: 20 }]);
+    await times(20, () => jobs.apply('3', { type: 'checkpoint' }));
+    await jobs.apply('3', { type: 'stop' });
+    expect(await jobs.list({ states: ['stopping'] })).toMatchObject([{ id: '3', workspace: { checkpoints: 20 } }]);
     expect((await jobs.get(`claw/delegation/${created[5].uuid}`)).id).toBe(created[5].id);
     await expect(jobs.get("1' or '1")).rejects.toThrow('There is no job');
   });
@@ -54,16 +57,16 @@ describe.each(['SQLite', 'Postgres'])('the store on %s', (kind) => {
   });
 
   test('stores all of a transaction or none, and none that its guard refuses', async () => {
-    const { db, events, notes } = await fresh();
+    const { db, events, lastProjects } = await fresh();
     const write = (fail) =>
       db.atomically(async () => {
-        await notes.set('project', 'me', 'shop');
+        await lastProjects.set('me', 'shop');
         await events.append('1', said('a'));
         if (fail) throw new Error('no');
       });
     await expect(write(true)).rejects.toThrow('no');
     await expect(db.guarded(() => Promise.reject(new Error('lost')), write)).rejects.toThrow('lost');
-    expect([await notes.get('project', 'me'), await events.read('1', 0, 9)]).toEqual([undefined, []]);
+    expect([await lastProjects.get('me'), await events.read('1', 0, 9)]).toEqual([undefined, []]);
   });
 
   test('hands out each notice until it is delivered, and counts large spending', async () => {
@@ -74,7 +77,7 @@ describe.each(['SQLite', 'Postgres'])('the store on %s', (kind) => {
     expect(await outbox.due([])).toMatchObject([{ seq: 1, chat: { to: '111' } }]);
     await outbox.markDelivered('1', 1);
     expect([await outbox.due(['1']), await outbox.due([])]).toMatchObject([[], [{ seq: 2 }]]);
-    expect(await cursors.behind('reader')).toEqual([{ stream: '1', position: 0, length: 3 }]);
+    expect(await cursors.behind('reader')).toMatchObject([{ id: '1', position: 0, length: 3 }]);
     await times(2, () => spending.add(2000.25));
     expect(await spending.today()).toBe(4000.5);
   });
@@ -122,12 +125,12 @@ describe('runners that share Postgres', () => {
   test("take a SQLite history in whole, under the fleet's key, and only once", async () => {
     const url = await postgres.database();
     const [fleet, old] = [await open(url), await open()];
-    await old.jobs.create(draft({ request: old.vault.seal('the exact task') }));
+    await jobsIn(old).create(newJob({ request: task('a task', { words: old.vault.seal('the exact task') }) }));
     await old.db.atomically(async () => {
       for (let index = 0; index < 1200; index++) await old.events.append('1', said(String(index)));
     });
-    expect(await moveHistory(old, fleet)).toEqual({ jobs: 1, events: 1200 });
-    expect(fleet.vault.open((await fleet.jobs.get('1')).request)).toBe('the exact task');
+    expect(await moveHistory(old, fleet)).toEqual({ jobs: 1, events: 1201 });
+    expect(fleet.vault.open((await jobsIn(fleet).get('1')).requests[0].words)).toBe('the exact task');
     expect(await fleet.events.verify('1')).toEqual(await old.events.verify('1'));
     await expect(moveHistory(old, fleet)).rejects.toThrow('history already');
   });

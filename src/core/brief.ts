@@ -17,8 +17,8 @@ export interface Brief {
   planPath?: string;
   /** The saved plan that the job builds. */
   builds?: string;
-  /** How the GSD commands that the job needs are spelled here, and whether the project had a plan when it began. */
-  gsd?: { spellings: Record<string, string>; wasPlanned?: boolean };
+  /** How the GSD commands that the job needs are spelled here. */
+  gsd?: { spellings: Record<string, string> };
   /** The result is meant to become a pull request. */
   forPullRequest?: boolean;
   /** The job ships the owner's own branch too, so its pull request goes to this one, even if it changes nothing. */

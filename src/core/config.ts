@@ -39,6 +39,11 @@ const gateSchema = z.strictObject({
   host: mode.default('audit').describe("The mode for OpenClaw's own tools."),
   rules: z.array(userRuleSchema).default([]).describe('Your own rules, and new tiers for built-in ones.'),
   approvalHours: z.number().positive().default(24).describe("How long a job's approval waits before it denies."),
+  deferMinutes: z
+    .number()
+    .positive()
+    .default(10)
+    .describe('How long an agent waits for an answer before it goes on with other work.'),
   hostApprovalMinutes: z
     .number()
     .positive()

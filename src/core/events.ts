@@ -5,8 +5,8 @@ import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { CheckReport, StartingPoint } from './work.ts';
 
-/** Who or what settled an action. `audit` and `disabled` let it through without asking. */
-export type Authority = 'policy' | 'council' | 'person' | 'grant' | 'expiry' | 'audit' | 'disabled';
+/** Who or what settled an action. A `deferral` leaves its approval open. `audit` and `disabled` ask nobody. */
+export type Authority = 'policy' | 'council' | 'person' | 'grant' | 'expiry' | 'deferral' | 'audit' | 'disabled';
 
 export interface Judgement {
   tool: string;
@@ -30,7 +30,7 @@ export type DeputyEvent =
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
   | { type: 'job.recovered' }
-  /** A lasting job turns to its next request. */
+  /** A project's session turns to its next task. */
   | { type: 'job.order'; number: number; task: string; by: string }
   | { type: 'job.taken-over'; by: string }
   | { type: 'terminal.changed'; state: LiveTerminal['state']; attached: boolean }

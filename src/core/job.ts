@@ -92,7 +92,7 @@ export interface JobView {
   filesChanged: string[];
   commits: string[];
   gsdPhaseReached: string | null;
-  /** For a project's lasting GSD session: the number of its present command, and how many wait behind that. */
+  /** For a project's GSD session: the number of its present command, and how many wait behind that. */
   queue?: { current: number; waiting: number };
   durationMs: number;
   /** Null until Deputy has checked the present result. */

@@ -19,6 +19,8 @@ export interface StartingPoint {
   commit: string;
   /** The checkout's HEAD, where `commit` is a snapshot of the uncommitted changes on top of it. */
   beneath?: string;
+  /** The commit that reverted the job's merge. The next merge brings back what it took away. */
+  undone?: string;
   /** The branch that a merge goes to; null on a detached HEAD or in a plain folder. */
   target: string | null;
   /** How many uncommitted files in the owner's checkout the job does not have. */

@@ -8,7 +8,7 @@ import { excerpt } from './excerpt.ts';
 
 const LOGGED_ACTION_LENGTH = 2000;
 
-export interface Ruling {
+export interface Permission {
   allowed: boolean;
   by: Authority;
 }
@@ -19,7 +19,7 @@ export function hostStream(caller: Caller): string {
 }
 
 /** What the verdict and the mode settle by themselves. Null means that the council or a person must decide. */
-export function ruleAlone(verdict: Verdict, mode: GateMode): Ruling | null {
+export function ruleAlone(verdict: Verdict, mode: GateMode): Permission | null {
   if (verdict.forbidden) return { allowed: false, by: 'policy' };
   if (verdict.tier <= 'L2') return { allowed: true, by: 'policy' };
   return mode === 'enforce' ? null : { allowed: true, by: mode };

@@ -33,11 +33,6 @@ export interface Document {
 
 /** The part of `JobContext` that workflows with several seats need. */
 export interface PanelSteps {
-  /** As they were given. The workflow's own schema fills in the defaults. */
-  options: Record<string, unknown>;
-  subject: Subject;
-  /** False if the clone holds no project, or holds uncommitted work of the owner's that a merge must not carry. */
-  canBuild: boolean;
   /** `also` is an agent to seat first, whether or not the configuration lists it. */
   lineup(name: string, also?: string): Promise<Lineup>;
   /** The subject as a patch or as numbered lines, cut to what a prompt can hold. Empty if there is nothing in it. */

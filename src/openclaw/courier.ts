@@ -4,7 +4,7 @@ import { noticeCard } from '../cards/notice.ts';
 import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
-import type { Delivery } from '../runner/operations/delivery.ts';
+import type { Delivery } from '../runner/delivery/notices.ts';
 import type { Logger } from './api.ts';
 import type { Messenger } from './messenger.ts';
 

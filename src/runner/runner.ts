@@ -1,67 +1,156 @@
+import { join } from 'node:path';
+import { agentNamed, agentStatuses, allAgents } from '../agents/registry.ts';
+import type { Agent } from '../core/agent.ts';
+import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { type Council, createCouncil } from '../gate/council/council.ts';
+import { Gate } from '../gate/gate.ts';
+import { Inbox } from '../gate/inbox.ts';
+import { Methods } from '../methods/method.ts';
+import { retroOf } from '../methods/retro/retro.ts';
+import { Disk } from '../process/disk.ts';
+import { probeSandbox } from '../process/sandbox.ts';
 import { installedVersion } from '../process/version.ts';
-import { logConsole } from './daemon/log.ts';
-import { Receipts } from './daemon/receipts.ts';
-import { Lifecycle } from './jobs/lifecycle.ts';
-import { Runs } from './jobs/runs.ts';
+import { openStore, type Store } from '../store/store.ts';
+import { type Bound, bound } from './bound.ts';
+import { Webhooks } from './delivery/webhooks.ts';
+import { Jobs } from './job/jobs.ts';
+import { Busy } from './landing/busy.ts';
+import { discard, restore, sweepClones } from './landing/clones.ts';
+import { merge, offerBase, undo } from './landing/merge.ts';
+import { propose } from './landing/pull-request.ts';
+import { patch } from './landing/results.ts';
+import { type Log, logConsole, openLog } from './log.ts';
 import { Audits } from './oversight/audits.ts';
+import { Evidence } from './oversight/evidence.ts';
+import { Governance } from './oversight/governance.ts';
 import { HostGate } from './oversight/host-gate.ts';
-import { Webhooks } from './oversight/webhooks.ts';
-import { Landing } from './results/landing.ts';
-import { openServices, type Services } from './services.ts';
+import { admit } from './requests/admission.ts';
+import { Receipts } from './requests/receipts.ts';
+import { changeMethod, followUp, handOver, resume, takeOver } from './requests/steering.ts';
+import { JobGate } from './run/job-gate.ts';
+import { Sandboxes } from './run/sandboxes.ts';
+import { Scheduler } from './run/scheduler.ts';
+import { Workspaces } from './run/workspaces.ts';
+import { SettingsFile } from './settings.ts';
 
-/** What an operation's handler works with. */
-export interface Runner extends Services {
-  runs: Runs;
-  lifecycle: Lifecycle;
-  landing: Landing;
+const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver };
+const LANDING = { merge, undo, offerBase, propose, discard, restore, sweepClones, patch };
+
+/** What operations and the daemon work with. Every other part names the few that it needs. */
+export interface Runner extends Hosting {
+  paths: DeputyPaths;
+  settings: SettingsFile;
+  store: Store;
+  log: Log;
+  disk: Disk;
+  inbox: Inbox;
+  jobs: Jobs;
+  methods: Methods;
+  requests: Bound<typeof REQUESTS>;
+  landing: Bound<typeof LANDING>;
+  scheduler: Scheduler;
+  busy: Busy;
   host: HostGate;
   audits: Audits;
+  evidence: Evidence;
   webhooks: Webhooks;
   receipts: Receipts;
+  retro: typeof retroOf;
+  /** Throws for a name that is no agent. */
+  agent(name: string): Agent;
+  agentStatuses(): ReturnType<typeof agentStatuses>;
+  /** Deputy's version, as this process loaded it. */
+  version: string;
   startedAt: string;
-  /** Whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
   isOutdated(): boolean;
+}
+
+interface Hosting {
   /** Serves the page from the first call on. */
   dashboardUrl(): Promise<string>;
   /** Ends this process. Jobs that are under way go on when a runner next starts. */
   exit(andAgain?: boolean): void;
 }
 
-/** Call it holding the runner's lock. It takes up the last runner's jobs; they move once `runs.start()` is called. */
-export async function openRunner(paths: DeputyPaths, hosting: Pick<Runner, 'exit' | 'dashboardUrl'>): Promise<Runner> {
-  const services = await openServices(paths);
-  logConsole(services.log);
+/** Call it holding the runner's lock. It takes up the last runner's jobs, which move once the scheduler is started. */
+export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<Runner> {
+  const settings = new SettingsFile(paths);
+  const { database } = settings.current().config;
+  const store = await openStore(paths.state, (value) => settings.lastGood().redact(value), database);
+  const log = openLog(paths.log, store.redact);
+  logConsole(log);
+  const disk = new Disk(paths);
+  const inbox = new Inbox(store, join(paths.state, 'dev_inbox'));
+  const jobs = new Jobs(store, inbox);
+  const governance = new Governance(store, settings, paths);
+  const evidence = new Evidence(store, jobs, paths);
+  const council = councilOf(store, settings);
+  const gate = new Gate(store, inbox, council, () => governance.blockers());
+  const workspaces = new Workspaces(store, jobs, settings, paths);
+  const jobGate = new JobGate({ gate, store, settings, paths, workspaces, disk, governance });
+  let probe = probeSandbox(settings.current().env);
+  const parts = {
+    ...{ paths, settings, store, log, disk, inbox, jobs, governance, evidence, council, gate, workspaces, jobGate },
+    sandboxes: new Sandboxes({ store, settings, paths, workspaces, jobGate }),
+    busy: new Busy(store, jobs),
+    methods: new Methods(paths.methods),
+    agent: (name: string) => agentNamed(settings.lastGood().config.agents, name),
+    async sandbox() {
+      // A sandbox that works keeps working; one that does not may have been installed since.
+      if (!(await probe).available) probe = probeSandbox(settings.lastGood().env);
+      return probe;
+    },
+  };
+  const version = installedVersion();
+  const runner: Runner = {
+    ...parts,
+    ...hosting,
+    requests: bound(REQUESTS, parts),
+    landing: bound(LANDING, parts),
+    scheduler: new Scheduler(parts),
+    host: new HostGate(parts),
+    audits: new Audits(parts),
+    webhooks: new Webhooks(parts),
+    receipts: new Receipts(store, log),
+    retro: retroOf,
+    agentStatuses: () => agentStatuses(settings.lastGood().config.agents, settings.lastGood().env),
+    version,
+    startedAt: new Date().toISOString(),
+    isOutdated: outdatedTest(settings, version),
+  };
+  await governance.noteFirstPolicy();
+  for (const part of [runner.scheduler, runner.busy, runner.host]) await part.recover();
+  return runner;
+}
+
+function councilOf({ spending }: Store, settings: SettingsFile): Council {
+  return createCouncil({
+    agents: (name) => allAgents(settings.lastGood().config.agents).get(name),
+    env: () => settings.lastGood().env,
+    budget: {
+      charge: (usd) => spending.add(usd),
+      async assertLeft() {
+        if ((await spending.today()) < settings.lastGood().config.budget.perDayUsd) return;
+        throw new DeputyError('refused', `Today's budget is spent. Wait, or raise "budget.perDayUsd" in config.json.`);
+      },
+    },
+  });
+}
+
+/** Tells whether Deputy was upgraded, or a setting changed that a runner reads only as it starts. */
+function outdatedTest(settings: SettingsFile, version: string): () => boolean {
   const fixedAtStart = (): string => {
-    const { database, jobs } = services.settings.lastGood().config;
+    const { database, jobs } = settings.lastGood().config;
     return JSON.stringify([database, jobs.maxConcurrent]);
   };
-  const settingsAtStart = fixedAtStart();
-  function isOutdated(): boolean {
+  const atStart = fixedAtStart();
+  return () => {
     try {
-      return fixedAtStart() !== settingsAtStart || installedVersion() !== services.version;
+      return fixedAtStart() !== atStart || installedVersion() !== version;
     } catch {
       // The upgrade is still under way.
       return false;
     }
-  }
-  const runs = await Runs.open(services);
-  const landing = new Landing(services);
-  const lifecycle = new Lifecycle(services, runs, landing);
-  const host = new HostGate(services);
-  await runs.recover();
-  await host.recover();
-  return {
-    ...services,
-    runs,
-    lifecycle,
-    landing,
-    host,
-    audits: new Audits(services),
-    webhooks: new Webhooks(services),
-    receipts: new Receipts(services),
-    startedAt: new Date().toISOString(),
-    isOutdated,
-    ...hosting,
   };
 }

@@ -14,6 +14,8 @@ interface AskBase {
   /** `answered` until the waiting call takes the answer, which it does once; `lapsed` if none came. */
   state: 'pending' | 'answered' | 'used' | 'lapsed';
   answeredBy?: string;
+  /** The agent was told to go on without the answer, so it must hear of it at a later turn. */
+  deferred?: true;
   /** The answer to a question, or the reason for a denial. */
   words?: Sealed;
 }

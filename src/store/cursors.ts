@@ -1,6 +1,10 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { Database } from './database.ts';
+import type { Tables } from './schema.ts';
 
-/** How far each of the log's readers, such as a webhook, has got in each stream. */
+type Position = Tables['streams'] & { position: number };
+
+/** How far each of the log's readers, such as chat or a webhook, has got in each stream. */
 export class Cursors {
   readonly #db: Database;
 
@@ -8,17 +12,19 @@ export class Cursors {
     this.#db = db;
   }
 
-  /** The streams that have events which this reader has not passed. */
-  behind(reader: string): Promise<{ stream: string; position: number; length: number }[]> {
+  /** A query for every stream, with this reader's position in it. */
+  positions(reader: string): SelectQueryBuilder<{ read: Position }, 'read', Position> {
     const streams = this.#db.sql
       .selectFrom('streams')
       .leftJoin('cursors', (join) => join.onRef('cursors.stream', '=', 'streams.id').on('cursors.reader', '=', reader))
-      .select(({ fn, lit }) => [
-        'streams.id as stream',
-        'streams.length',
-        fn.coalesce('position', lit(0)).as('position'),
-      ]);
-    return this.#db.sql.selectFrom(streams.as('read')).selectAll().whereRef('position', '<', 'length').execute();
+      .selectAll('streams')
+      .select(({ fn, lit }) => fn.coalesce('position', lit(0)).as('position'));
+    return this.#db.sql.selectFrom(streams.as('read')).selectAll() as ReturnType<Cursors['positions']>;
+  }
+
+  /** The streams that have events which this reader has not passed. */
+  behind(reader: string): Promise<Position[]> {
+    return this.positions(reader).whereRef('position', '<', 'length').execute();
   }
 
   /** Claims the stream at this position, for a while. False if it has moved on, or another runner holds it. */
@@ -39,13 +45,15 @@ export class Cursors {
     return taken !== undefined;
   }
 
-  /** Ends a claim. Nobody can take the stream before `notBefore`. */
+  /** Ends a claim, and never moves back. Nobody can take the stream before `notBefore`. */
   async move(reader: string, stream: string, position: number, notBefore = 0): Promise<void> {
     const state = { position, heldUntil: new Date(notBefore).toISOString() };
     await this.#db.sql
       .insertInto('cursors')
       .values({ reader, stream, ...state })
-      .onConflict((row) => row.columns(['reader', 'stream']).doUpdateSet(state))
+      .onConflict((row) =>
+        row.columns(['reader', 'stream']).doUpdateSet(state).where('cursors.position', '<=', position),
+      )
       .execute();
   }
 }

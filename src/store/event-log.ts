@@ -38,7 +38,7 @@ export class EventLog {
         at: latest,
       } = await this.#db.sql
         .insertInto('streams')
-        .values({ id: stream, length: 1, head: GENESIS, chat: null, delivered: 0, noticed: 0 })
+        .values({ id: stream, length: 1, head: GENESIS, chat: null, noticed: 0 })
         .onConflict((row) => row.column('id').doUpdateSet((old) => ({ length: old('streams.length', '+', 1) })))
         .returning(['length', 'head', 'at'])
         .executeTakeFirstOrThrow();
@@ -70,6 +70,13 @@ export class EventLog {
   async latest(stream: string, types: readonly DeputyEvent['type'][], limit = 1): Promise<LoggedEvent[]> {
     const rows = await this.#of(stream).where('type', 'in', types).orderBy('seq', 'desc').limit(limit).execute();
     return rows.map(logged);
+  }
+
+  /** The last event of this type up to that position. */
+  async lastUpTo(stream: string, type: DeputyEvent['type'], seq: number): Promise<DeputyEvent | undefined> {
+    const earlier = this.#of(stream).where('type', '=', type).where('seq', '<=', seq);
+    const row = await earlier.orderBy('seq', 'desc').limit(1).executeTakeFirst();
+    return row && logged(row).event;
   }
 
   async hashAt(stream: string, seq: number): Promise<string | undefined> {

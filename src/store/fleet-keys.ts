@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import { replaceFileSync } from '../process/replace-file.ts';
 import type { Database } from './database.ts';
-import { Notes } from './notes.ts';
+import { KeyedTable } from './keyed-table.ts';
 import { Vault } from './vault.ts';
 
 /** Key files by name, in base64. */
@@ -16,14 +16,14 @@ type Keys = Record<string, string>;
  * password.
  */
 export async function shareKeys(db: Database, url: string, folder: string, own: string[]): Promise<void> {
-  const notes = new Notes(db);
+  const shared = new KeyedTable(db, 'fleetKeys');
   const password = decodeURIComponent(new URL(url).password) || process.env.PGPASSWORD || '';
   const under = (salt: string): Vault => new Vault(scryptSync(password, salt, 32));
   const read = (file: string): string => readFileSync(file, 'base64');
   const names = own.map((file) => basename(file));
 
   const keys = await db.atomically(async () => {
-    const ring = await notes.get('keys', 'fleet');
+    const ring = await shared.get('fleet');
     const salt = ring?.salt ?? randomBytes(16).toString('hex');
     const vault = under(salt);
     const opened = ring?.sealed.map((sealed) => vault.tryOpen(sealed)).find(Boolean);
@@ -40,7 +40,7 @@ export async function shareKeys(db: Database, url: string, folder: string, own: 
           `first, or copy that runner's state/fleet folder to ${folder}.`,
       );
     }
-    await notes.set('keys', 'fleet', { salt, fingerprint, sealed: [...(ring?.sealed ?? []), vault.seal(text)] });
+    await shared.set('fleet', { salt, fingerprint, sealed: [...(ring?.sealed ?? []), vault.seal(text)] });
     return mine;
   });
   for (const name of names) replaceFileSync(join(folder, name), Buffer.from(keys[name] ?? '', 'base64'));

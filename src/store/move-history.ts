@@ -24,10 +24,13 @@ export function moveHistory(from: Store, to: Store): Promise<{ jobs: number; eve
         typeof value === 'string' && table !== 'events' ? from.vault.handOver(value, to.vault) : value;
       let batch: Row[] = [];
       const flush = async (): Promise<void> => {
-        const insert = target.insertInto(table).values(batch);
-        // A runner that was started first may have left a note or two.
-        if (batch.length > 0)
-          await (table === 'notes' ? insert.onConflict((row) => row.doNothing()) : insert).execute();
+        if (batch.length === 0) return;
+        // A runner that was started first has already left rows about itself.
+        await target
+          .insertInto(table)
+          .values(batch)
+          .onConflict((row) => row.doNothing())
+          .execute();
         batch = [];
       };
       for await (const row of source.selectFrom(table).selectAll().stream()) {
@@ -44,6 +47,7 @@ export function moveHistory(from: Store, to: Store): Promise<{ jobs: number; eve
         throw new DeputyError('internal', `The log of ${name} did not arrive as it was. Nothing was moved.`);
       }
     }
-    return { jobs: (await to.jobs.list({})).length, events: streams.reduce((sum, { entries }) => sum + entries, 0) };
+    const jobs = await to.db.sql.selectFrom('jobs').select('id').execute();
+    return { jobs: jobs.length, events: streams.reduce((sum, { entries }) => sum + entries, 0) };
   });
 }

@@ -1,20 +1,25 @@
 import { isNotice, type LoggedEvent } from '../core/events.ts';
 import type { ChatAddress } from '../core/job.ts';
 import { GENESIS } from '../evidence/chain.ts';
+import type { Cursors } from './cursors.ts';
 import type { Database } from './database.ts';
 import type { EventLog } from './event-log.ts';
 
+/** Chat delivery's name among the readers of the log. */
+const READER = 'chat';
 const PAGE = 500;
 
-/** Chat delivery's cursors in the log: one a stream, so that a chat that is down holds up no other. */
+/** The notices that chats have yet to get. Each stream has its own cursor, so a chat that is down holds up no other. */
 export class Outbox {
   readonly #db: Database;
   readonly #log: EventLog;
+  readonly #cursors: Cursors;
   readonly #machine: string;
 
-  constructor(db: Database, log: EventLog, machine: string) {
+  constructor(db: Database, log: EventLog, cursors: Cursors, machine: string) {
     this.#db = db;
     this.#log = log;
+    this.#cursors = cursors;
     this.#machine = machine;
   }
 
@@ -23,22 +28,18 @@ export class Outbox {
     const address = { chat: JSON.stringify(to), courier: this.#machine };
     await this.#db.sql
       .insertInto('streams')
-      .values({ id: stream, length: 0, head: GENESIS, ...address, delivered: 0, noticed: 0 })
+      .values({ id: stream, length: 0, head: GENESIS, ...address, noticed: 0 })
       .onConflict((row) => row.column('id').doUpdateSet(address))
       .execute();
   }
 
   /** The oldest undelivered notice of each stream that has one. */
   async due(except: string[]): Promise<(LoggedEvent & { chat: ChatAddress })[]> {
-    const streams = await this.#db.sql
-      .selectFrom('streams')
-      .selectAll()
-      .whereRef('delivered', '<', 'noticed')
-      .where('courier', '=', this.#machine)
-      .execute();
+    const behind = this.#cursors.positions(READER).whereRef('position', '<', 'noticed');
+    const streams = await behind.where('courier', '=', this.#machine).execute();
     const due = [];
-    for (const { id, chat, delivered, noticed } of streams.filter((stream) => !except.includes(stream.id))) {
-      const notice = await this.#firstNotice(id, delivered, noticed);
+    for (const { id, chat, position, noticed } of streams.filter((stream) => !except.includes(stream.id))) {
+      const notice = await this.#firstNotice(id, position, noticed);
       if (notice && chat) due.push({ ...notice, chat: JSON.parse(chat) as ChatAddress });
     }
     return due;
@@ -46,12 +47,7 @@ export class Outbox {
 
   async markDelivered(stream: string, seq: number): Promise<void> {
     await this.#db.atomically(async () => {
-      await this.#db.sql
-        .updateTable('streams')
-        .set({ delivered: seq + 1 })
-        .where('id', '=', stream)
-        .where('delivered', '<=', seq)
-        .execute();
+      await this.#cursors.move(READER, stream, seq + 1);
       this.#db.changed('notices');
     });
   }

@@ -2,21 +2,34 @@ import type { Kysely } from 'kysely';
 import { type Migration, Migrator } from 'kysely/migration';
 import { DeputyError } from '../core/errors.ts';
 import type { PackedBranch } from '../core/work.ts';
+import { toFormat1 } from './formats/format-1.ts';
+import { toFormat2 } from './formats/format-2.ts';
+import type { KeyedRow, KeyedValues } from './keyed-values.ts';
 
 // Only text and integer columns, ISO times and JSON as text, so that one schema serves any SQL database.
-export interface Tables {
+export interface Tables extends Record<keyof KeyedValues, KeyedRow> {
+  /** `record` is the truth. The other columns repeat the parts of it that are searched. */
   jobs: {
     id: number;
     uuid: string;
-    status: string;
+    state: string;
+    run: number;
+    task: number;
+    machine: string | null;
     requester: string;
     conversation: string;
-    engineRun: string | null;
+    heldMicroUsd: number;
+    busyOn: string | null;
+    takesTasksFor: string | null;
     record: string;
   };
+  requests: { job: number; number: number; task: number; record: string };
+  steps: { job: number; request: number; name: string; result: string };
+  grants: { scope: string; kind: string; by: string; at: string };
+  artifacts: { job: number; name: string; content: string };
   /**
-   * `length`, `head` and `at` extend the chain. `delivered` and `noticed` are chat delivery's cursor and its goal, and
-   * `courier` is the machine whose gateway has the chat.
+   * `length`, `head` and `at` extend the chain. `noticed` is the length at the last notice, and `courier` the machine
+   * whose gateway has the chat.
    */
   streams: {
     id: string;
@@ -25,7 +38,6 @@ export interface Tables {
     at: string | null;
     chat: string | null;
     courier?: string;
-    delivered: number;
     noticed: number;
   };
   events: { stream: string; seq: number; at: string; type: string; tier: string | null; content: string; hash: string };
@@ -33,88 +45,12 @@ export interface Tables {
   cursors: { reader: string; stream: string; position: number; heldUntil: string };
   branches: { job: string } & PackedBranch;
   spending: { day: string; microUsd: number };
-  /** Small things that surfaces remember, such as a conversation's project. */
-  notes: { key: string; value: string };
 }
 
 /** Append only: what a release stored must open in every later one. */
 const MIGRATIONS: Record<string, Migration> = {
-  '001-jobs-and-events': {
-    async up({ schema }: Kysely<unknown>): Promise<void> {
-      await schema
-        .createTable('jobs')
-        .addColumn('id', 'integer', (column) => column.primaryKey())
-        .addColumn('uuid', 'text', (column) => column.notNull().unique())
-        .addColumn('status', 'text', (column) => column.notNull())
-        .addColumn('requester', 'text', (column) => column.notNull())
-        .addColumn('conversation', 'text', (column) => column.notNull())
-        .addColumn('engineRun', 'text')
-        .addColumn('record', 'text', (column) => column.notNull())
-        .execute();
-      await schema.createIndex('jobs_by_status').on('jobs').column('status').execute();
-      for (const column of ['requester', 'conversation']) {
-        await schema.createIndex(`jobs_by_${column}`).on('jobs').columns([column, 'id']).execute();
-      }
-      await schema
-        .createTable('streams')
-        .addColumn('id', 'text', (column) => column.primaryKey())
-        .addColumn('length', 'integer', (column) => column.notNull())
-        .addColumn('head', 'text', (column) => column.notNull())
-        .addColumn('at', 'text')
-        .addColumn('chat', 'text')
-        .addColumn('courier', 'text')
-        .addColumn('delivered', 'integer', (column) => column.notNull())
-        .addColumn('noticed', 'integer', (column) => column.notNull())
-        .execute();
-      await schema
-        .createTable('events')
-        .addColumn('stream', 'text', (column) => column.notNull())
-        .addColumn('seq', 'integer', (column) => column.notNull())
-        .addColumn('at', 'text', (column) => column.notNull())
-        .addColumn('type', 'text', (column) => column.notNull())
-        .addColumn('tier', 'text')
-        .addColumn('content', 'text', (column) => column.notNull())
-        .addColumn('hash', 'text', (column) => column.notNull())
-        .addPrimaryKeyConstraint('events_key', ['stream', 'seq'])
-        .execute();
-      await schema.createIndex('events_by_type').on('events').columns(['type', 'at']).execute();
-      await schema
-        .createTable('asks')
-        .addColumn('id', 'text', (column) => column.primaryKey())
-        .addColumn('stream', 'text', (column) => column.notNull())
-        .addColumn('digest', 'text', (column) => column.notNull())
-        .addColumn('state', 'text', (column) => column.notNull())
-        .addColumn('created', 'text', (column) => column.notNull())
-        .addColumn('record', 'text', (column) => column.notNull())
-        .execute();
-      await schema.createIndex('asks_by_state').on('asks').columns(['state', 'stream']).execute();
-      await schema
-        .createTable('cursors')
-        .addColumn('reader', 'text', (column) => column.notNull())
-        .addColumn('stream', 'text', (column) => column.notNull())
-        .addColumn('position', 'integer', (column) => column.notNull())
-        .addColumn('heldUntil', 'text', (column) => column.notNull())
-        .addPrimaryKeyConstraint('cursors_key', ['reader', 'stream'])
-        .execute();
-      await schema
-        .createTable('branches')
-        .addColumn('job', 'text', (column) => column.primaryKey())
-        .addColumn('head', 'text', (column) => column.notNull())
-        .addColumn('offered', 'text')
-        .addColumn('bundle', 'text')
-        .execute();
-      await schema
-        .createTable('spending')
-        .addColumn('day', 'text', (column) => column.primaryKey())
-        .addColumn('microUsd', 'bigint', (column) => column.notNull())
-        .execute();
-      await schema
-        .createTable('notes')
-        .addColumn('key', 'text', (column) => column.primaryKey())
-        .addColumn('value', 'text', (column) => column.notNull())
-        .execute();
-    },
-  },
+  '001-jobs-and-events': { up: toFormat1 },
+  '002-requests': { up: toFormat2 },
 };
 
 /** Call it inside a transaction. */

@@ -2,35 +2,44 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Redactor } from '../evidence/redact.ts';
+import { Artifacts } from './artifacts.ts';
 import { Asks } from './asks.ts';
 import { Branches } from './branches.ts';
 import { Cursors } from './cursors.ts';
 import { Database } from './database.ts';
 import { EventLog } from './event-log.ts';
 import { shareKeys } from './fleet-keys.ts';
-import { Jobs } from './jobs.ts';
+import { Grants } from './grants.ts';
+import { KeyedTable } from './keyed-table.ts';
+import type { KeyedValues } from './keyed-values.ts';
 import { machineName, madeOnce } from './machine.ts';
-import { Notes } from './notes.ts';
 import { Outbox } from './outbox.ts';
 import { ownSigningKeyFile } from './signing-key.ts';
 import { Spending } from './spending.ts';
 import { sqliteBackend } from './sqlite.ts';
+import { Steps } from './steps.ts';
 import { Vault } from './vault.ts';
 
 const VAULT_KEY = 'vault.key';
 
-export interface Store {
+type KeyedTables = { [Name in keyof KeyedValues]: KeyedTable<Name> };
+
+/** Every table but those of jobs and their requests, which only the runner's one writer touches. */
+export interface Store extends KeyedTables {
   db: Database;
   /** This installation's name among the runners that share the database. */
   machine: string;
-  jobs: Jobs;
+  /** All that is stored readable goes through this first. */
+  redact: Redactor;
+  steps: Steps;
+  grants: Grants;
+  artifacts: Artifacts;
   branches: Branches;
   events: EventLog;
   outbox: Outbox;
   cursors: Cursors;
   asks: Asks;
   spending: Spending;
-  notes: Notes;
   vault: Vault;
 }
 
@@ -50,17 +59,34 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
   madeOnce(ownKey, () => randomBytes(32));
   if (url) await shareKeys(db, url, fleetKeys, [ownKey, ownSigningKeyFile({ state: stateFolder })]);
   const events = new EventLog(db, redact);
+  const cursors = new Cursors(db);
   return {
     db,
     machine,
-    jobs: new Jobs(db),
+    redact,
+    steps: new Steps(db),
+    grants: new Grants(db),
+    artifacts: new Artifacts(db),
     branches: new Branches(db),
     events,
-    outbox: new Outbox(db, events, machine),
-    cursors: new Cursors(db),
+    outbox: new Outbox(db, events, cursors, machine),
+    cursors,
     asks: new Asks(db),
     spending: new Spending(db),
-    notes: new Notes(db),
+    lastProjects: new KeyedTable(db, 'lastProjects'),
+    drafts: new KeyedTable(db, 'drafts'),
+    lastChats: new KeyedTable(db, 'lastChats'),
+    editors: new KeyedTable(db, 'editors'),
+    languages: new KeyedTable(db, 'languages'),
+    cards: new KeyedTable(db, 'cards'),
+    shownAsks: new KeyedTable(db, 'shownAsks'),
+    receipts: new KeyedTable(db, 'receipts'),
+    fleetKeys: new KeyedTable(db, 'fleetKeys'),
+    runners: new KeyedTable(db, 'runners'),
+    acceptedPolicies: new KeyedTable(db, 'acceptedPolicies'),
+    blockers: new KeyedTable(db, 'blockers'),
+    webhooks: new KeyedTable(db, 'webhooks'),
+    spooled: new KeyedTable(db, 'spooled'),
     vault: new Vault(readFileSync(url ? join(fleetKeys, VAULT_KEY) : ownKey)),
   };
 }

@@ -34,9 +34,9 @@ export const feature: Workflow = {
 };
 
 /** Among the instructions, the plan outlasts the compacting of a long conversation. */
-function withPlan({ brief, enclosure }: JobContext, method: string): string {
+function withPlan({ brief, prepared }: JobContext, method: string): string {
   return brief.builds
-    ? `${method}\n\n${readPrompt('steps/saved-plan', { path: brief.builds, plan: enclosure })}`
+    ? `${method}\n\n${readPrompt('steps/saved-plan', { path: brief.builds, plan: prepared })}`
     : method;
 }
 
@@ -51,7 +51,7 @@ async function withSavedPlan({ task, context, project, plans }: MethodRequest): 
   const mayMeanElse = reference.topic.length > 0 || reference.job || context || task.trim().includes('\n');
   const path = reference.path ?? saved?.path ?? (mayMeanElse ? undefined : latestPlanFile(project));
   const text = path && (await readPlan(project, path, saved));
-  if (text) return { brief: { forPullRequest: true, builds: path }, enclosure: text };
+  if (text) return { brief: { forPullRequest: true, builds: path }, prepared: text };
   if (!path && mayMeanElse) return undefined;
   throw new DeputyError(
     'not-found',

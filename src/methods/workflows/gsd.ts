@@ -1,16 +1,20 @@
 import { DeputyError } from '../../core/errors.ts';
+import { readPrompt } from '../../process/prompt.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import { repairChecked } from '../build.ts';
 import type { JobContext } from '../context.ts';
 import { checkpointIn } from '../gsd/checkpoint.ts';
-import { gsdSpellings } from '../gsd/installation.ts';
+import { gsdPath, gsdSpellings } from '../gsd/installation.ts';
+import { PLANNING_FOLDER, readStanding } from '../gsd/standing.ts';
 import type { Workflow } from './workflow.ts';
 
 const AGENTS = ['claude', 'claude-tui'];
 
-/** One GSD command, or a whole task, in the project's lasting session. */
+/** One GSD command, or a whole task, in the project's one session. */
 export const gsd: Workflow = {
-  lasting: true,
+  takesTasks: true,
+  env: gsdPath,
+  standing: readStanding,
 
   admit({ task, agent, env }) {
     if (!AGENTS.includes(agent)) {
@@ -21,12 +25,15 @@ export const gsd: Workflow = {
     }
     const command = gsdCommandIn(task);
     const spellings = gsdSpellings(command ? [command.name] : ['new-project', 'quick', 'autonomous'], env);
-    return { brief: { gsd: { spellings } }, enclosure: command && `${spellings[command.name]} ${command.args}`.trim() };
+    return { brief: { gsd: { spellings } }, prepared: command && `${spellings[command.name]} ${command.args}`.trim() };
   },
 
   async run(job, instructions) {
-    if (job.enclosure) return runCommand(job, instructions, 'gsd', job.enclosure);
-    const { spellings = {}, wasPlanned } = job.brief.gsd ?? {};
+    const ref = await job.catchUp('owner', PLANNING_FOLDER);
+    if (ref) await job.agent('catch-up', { prompt: readPrompt('conflict', { ref }), instructions: '' });
+    if (job.prepared) return runCommand(job, instructions, 'gsd', job.prepared);
+    const { spellings = {} } = job.brief.gsd ?? {};
+    const wasPlanned = (await job.standing('planned')) !== null;
     // Bare, a task that begins with "list" or "status" would be taken for one of quick's own words.
     const first = wasPlanned ? `${spellings.quick} --validate` : `${spellings['new-project']} --auto`;
     await converse(job, instructions, 'gsd', `${first} ${job.request}`);

@@ -3,6 +3,7 @@ import type { Brief } from '../../core/brief.ts';
 import type { Config } from '../../core/config.ts';
 import type { Project } from '../../core/work.ts';
 import type { JobContext } from '../context.ts';
+import type { Standing } from '../gsd/standing.ts';
 import type { SavedPlan } from '../plans.ts';
 
 /** A request as it stands before anything is stored or spawned. */
@@ -21,7 +22,7 @@ export interface MethodRequest {
 export interface Admitted {
   brief?: Brief;
   /** A text that the steps will need, such as a plan. It is stored as safely as the request. */
-  enclosure?: string;
+  prepared?: string;
   /** Another method, which takes the job instead. */
   method?: string;
 }
@@ -40,7 +41,11 @@ export interface Workflow {
    */
   looksAt?: 'target' | 'result';
   /** All its requests for one project go to one job, in order, which keeps its clone. */
-  lasting?: true;
+  takesTasks?: true;
+  /** Variables that its agent needs beside those that it inherits. */
+  env?(inherited: Record<string, string>): Record<string, string>;
+  /** Reads its progress from the clone, which then counts in place of the agent's own. */
+  standing?(clone: string): Standing | null;
   /** Throws a `DeputyError` that names the fix to refuse the request. No job is made then. */
   admit?(request: MethodRequest): Admitted | void | Promise<Admitted | undefined> | Promise<void>;
   run(job: JobContext, instructions: string): Promise<void>;

@@ -4,7 +4,7 @@ import type { Action, Permit, Verdict } from '../../core/action.ts';
 import { messageOf } from '../../core/errors.ts';
 import { type Caller, peerName } from '../../core/job.ts';
 import { excerpt } from '../../gate/excerpt.ts';
-import { describeJudged, hostStream, type Ruling, ruleAlone } from '../../gate/ruling.ts';
+import { describeJudged, hostStream, type Permission, ruleAlone } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
 import { placeOnDisk } from '../../process/place.ts';
 import type { Logger } from '../api.ts';
@@ -66,7 +66,7 @@ export class Guard {
   }
 
   /** Never throws: a full disk must not stop the assistant. */
-  async #record(call: HostCall, verdict: Verdict, ruling: Ruling, { redact }: HostSettings): Promise<void> {
+  async #record(call: HostCall, verdict: Verdict, ruling: Permission, { redact }: HostSettings): Promise<void> {
     const { action, caller } = call;
     const at = new Date().toISOString();
     const warn = (error: unknown): void => this.#logger.warn(`Deputy could not log a decision: ${messageOf(error)}`);

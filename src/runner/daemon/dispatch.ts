@@ -5,6 +5,7 @@ import { explainIssues } from '../../core/schema-issues.ts';
 import type { Call, Operation } from '../operations/operation.ts';
 import { isConfirmable, requestConfirmation } from '../operations/results.ts';
 import { OPERATIONS, type OperationName } from '../operations/table.ts';
+import type { Commit } from '../requests/receipts.ts';
 
 export const callerSchema = z.object({
   channel: z.string().min(1),
@@ -27,7 +28,8 @@ export function findOperation(name: string): Operation {
 }
 
 /** Checks who is calling and what with, then runs the operation. */
-export async function dispatch(name: string, raw: unknown, call: Call): Promise<unknown> {
+export async function dispatch(name: string, raw: unknown, incoming: Omit<Call, 'commit'>): Promise<unknown> {
+  const call: Call = { ...incoming, commit: (work) => incoming.runner.store.db.atomically(work) };
   const operation = findOperation(name);
   if (operation.access !== 'surface') {
     const { config } = call.runner.settings.current();
@@ -46,9 +48,9 @@ export async function dispatch(name: string, raw: unknown, call: Call): Promise<
   const { disk, receipts } = call.runner;
   const isFull = disk.isFull();
   const { message } = call.caller;
-  const work = (): Promise<unknown> => operation.handle(input.data, call);
+  const work = (commit: Commit): Promise<unknown> => operation.handle(input.data, { ...call, commit });
   try {
-    return await (operation.once && message ? receipts.once(message, name, work) : work());
+    return await (operation.once && message ? receipts.once(message, name, work) : work(call.commit));
   } catch (error) {
     throw isFull && !(error instanceof DeputyError) ? disk.fullError() : error;
   }

@@ -2,19 +2,16 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeputyError, messageOf } from '../../core/errors.ts';
-import { ACTIVE_STATUSES } from '../../core/job.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Reply } from '../../core/wire.ts';
 import { tryLock } from '../../process/lock.ts';
 import { savedEnvironment } from '../../store/environment.ts';
 import { saveRecentJobs } from '../../store/recent-jobs.ts';
-import { recentJobs } from '../jobs/situation.ts';
+import { ACTIVE } from '../job/table.ts';
+import { recentJobs } from '../requests/situation.ts';
 
 const IDLE_EXIT_MS = 10 * 60_000;
 const WATCH_MS = 5000;
-const SWEEP_MS = 6 * 3_600_000;
-const BUNDLES_MS = 30_000;
-const WEBHOOKS_MS = 1000;
 /** Long enough for the lock's holder to finish starting, or stopping its agents. */
 const LOCK_WAIT_MS = 30_000;
 
@@ -47,10 +44,10 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   const { PATH } = savedEnvironment(paths);
   if (PATH) process.env.PATH = PATH;
   // Loaded only now, so that the losers of a race to start pay nothing.
-  const [{ openRunner }, { serveSocket }, { PRESENCE_MS, reportPresence }] = await Promise.all([
+  const [{ openRunner }, { serveSocket }, { startUpkeep }] = await Promise.all([
     import('../runner.ts'),
     import('./socket.ts'),
-    import('../jobs/fleet.ts'),
+    import('./upkeep.ts'),
   ]);
 
   let callsInFlight = 0;
@@ -74,15 +71,15 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     if (exiting) return;
     exiting = true;
     server.close();
-    runner.runs.close();
+    const closing = Promise.all([runner.scheduler.close(), runner.busy.close()]);
     // With its database down, a runner must still be able to leave.
     setTimeout(() => process.exit(1), LOCK_WAIT_MS);
-    await recentJobs(runner.store)
+    await recentJobs(runner)
       .then((jobs) => saveRecentJobs(paths, jobs))
       .catch(console.error);
     rmSync(paths.pidFile, { force: true });
-    await runner.live.close();
-    await runner.evidence.sweep().catch(console.error);
+    await closing;
+    await runner.evidence.sweep({ all: true }).catch(console.error);
     await runner.log('info', 'runner stopped', { pid: process.pid, restarting: andAgain });
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
@@ -98,7 +95,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     // Without its socket nobody can reach this runner; the next client starts a new one.
     if (!existsSync(paths.socket)) return exit();
     if (runner.isOutdated()) return exit(true);
-    const jobs = await runner.store.jobs.list({ statuses: ACTIVE_STATUSES, limit: 1 });
+    const jobs = await runner.jobs.list({ states: ACTIVE, limit: 1 });
     if (stay || runner.store.db.shared || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
     if (Date.now() - lastUse > IDLE_EXIT_MS) await exit();
   }
@@ -107,17 +104,9 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   // One job's stray failure must not take down the others.
   process.on('unhandledRejection', (error) => console.error(error));
   setInterval(exitIfUnused, WATCH_MS);
-  setInterval(async () => runner.disk.tendReserve(), WATCH_MS);
-  setInterval(() => runner.landing.sweep(), SWEEP_MS);
-  setInterval(() => runner.evidence.sweep(), BUNDLES_MS);
-  setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);
-  if (runner.store.db.shared) {
-    await reportPresence(runner);
-    setInterval(() => reportPresence(runner), PRESENCE_MS);
-  }
-  await runner.runs.start();
+  await startUpkeep(runner);
+  runner.scheduler.start();
   void runner.log('info', 'runner started', { pid: process.pid, version: runner.version });
-  runner.landing.sweep().catch(console.error);
 }
 
 /** Null if another runner serves. */

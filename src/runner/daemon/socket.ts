@@ -28,7 +28,7 @@ export async function serveSocket(runner: Runner, whileInUse: <T>(work: Promise<
       const known = error instanceof DeputyError;
       if (known) void runner.log('warning', error.message, { operation: name, code: error.code });
       else if (!signal.aborted) void runner.log('error', String((error as Error).stack ?? error), { operation: name });
-      return { error: { code: known ? error.code : 'internal', message: await runner.redact(messageOf(error)) } };
+      return { error: { code: known ? error.code : 'internal', message: await runner.store.redact(messageOf(error)) } };
     }
   }
 

@@ -19,6 +19,7 @@ export const agents = {
       job: jobName,
       agent: z.string().trim().toLowerCase().describe('claude, codex, gemini or another.'),
     }),
-    handle: ({ job, agent }, call) => steer(job, call, (id) => call.runner.lifecycle.handOver(id, agent, call.caller)),
+    handle: ({ job, agent }, call) =>
+      steer(job, call, (found) => call.runner.requests.handOver(found, agent, call.caller)),
   }),
 };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { maySteer, overseesAll } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { type Approval, isHostStream, type PendingQuestion, peerName } from '../../core/job.ts';
+import { type Approval, type Decision, isHostStream, type PendingQuestion, peerName } from '../../core/job.ts';
 import { noSuchAsk } from '../../store/asks.ts';
 import { type Call, limitedText, operation, words } from './operation.ts';
 
@@ -39,6 +39,20 @@ async function allower(id: string, call: Call): Promise<string> {
   return name;
 }
 
+/** Call it in the transaction that stores an answer, for a job that waits for nothing else. */
+async function wake({ job }: Approval | PendingQuestion, { runner }: Call): Promise<void> {
+  if (job) await runner.jobs.apply(job, { type: 'answered' });
+}
+
+export async function decide(id: string, decision: Decision, call: Call, reason?: string): Promise<Approval> {
+  const by = await (decision === 'deny' ? answerer : allower)(id, call);
+  return call.commit(async () => {
+    const { approval } = await call.runner.inbox.decide(id, decision, by, reason);
+    await wake(approval, call);
+    return approval;
+  });
+}
+
 export const asking = {
   approvals: operation({
     description: 'List the risky actions that wait for a decision.',
@@ -55,8 +69,7 @@ export const asking = {
       id: askId,
       forJob: z.boolean().default(false).describe('Also allow this kind of action for the rest of the job.'),
     }),
-    handle: async ({ id, forJob }, call) =>
-      (await call.runner.desk.decide(id, forJob ? 'allow-job' : 'allow-once', await allower(id, call))).approval,
+    handle: ({ id, forJob }, call) => decide(id, forJob ? 'allow-job' : 'allow-once', call),
   }),
 
   deny: operation({
@@ -64,8 +77,7 @@ export const asking = {
     access: 'member',
     once: true,
     input: z.object({ id: askId, reason: limitedText.optional() }),
-    handle: async ({ id, reason }, call) =>
-      (await call.runner.desk.decide(id, 'deny', await answerer(id, call), reason)).approval,
+    handle: ({ id, reason }, call) => decide(id, 'deny', call, reason),
   }),
 
   answer: operation({
@@ -75,8 +87,12 @@ export const asking = {
     once: true,
     input: z.object({ id: askId, text: words.describe("An option's number, or the user's words.") }),
     async handle({ id, text }, call) {
-      const { question, answer } = await call.runner.desk.answer(id, text, await answerer(id, call));
-      return { question, answer: await call.runner.redact(answer) };
+      const by = await answerer(id, call);
+      return call.commit(async () => {
+        const { question, answer } = await call.runner.inbox.answer(id, text, by);
+        await wake(question, call);
+        return { question, answer: await call.runner.store.redact(answer) };
+      });
     },
   }),
 };

@@ -1,13 +1,16 @@
 import { z } from 'zod';
+import type { LiveTerminal } from '../../core/agent.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { isActive } from '../../core/job.ts';
-import type { JobRecord } from '../../store/jobs.ts';
+import { isEnded, resultOf } from '../job/parts.ts';
+import type { Job } from '../job/state.ts';
 import { jobFor, jobName, operation } from './operation.ts';
 
 const CLAUDE = ['claude', 'claude-tui'];
 
-const isLive = ({ status, terminal }: JobRecord): boolean =>
-  isActive(status) && terminal !== undefined && terminal.state !== 'exiting' && terminal.state !== 'disposed';
+function liveTerminal({ run }: Job): LiveTerminal | undefined {
+  const terminal = run.state === 'running' ? run.terminal : undefined;
+  return terminal?.state === 'exiting' || terminal?.state === 'disposed' ? undefined : terminal;
+}
 
 export const attaching = {
   attach: operation({
@@ -15,9 +18,10 @@ export const attaching = {
     access: 'person',
     input: z.object({ job: jobName }),
     async handle({ job: name }, call): Promise<{ job: string; socket: string }> {
-      const { store, settings, lifecycle } = call.runner;
+      const { store, jobs, settings, requests } = call.runner;
       const job = await jobFor(name, call);
-      const { id, agent, machine } = job;
+      const { id, machine } = job;
+      const agent = job.agent.name;
       if (!CLAUDE.includes(agent)) {
         throw new DeputyError(
           'input',
@@ -27,21 +31,22 @@ export const attaching = {
       if (machine !== store.machine) {
         throw new DeputyError('conflict', `#${id} is on ${machine ?? 'no machine yet'}. Attach to it where it runs.`);
       }
-      if (!isLive(job)) {
+      if (!liveTerminal(job)) {
         // Found out later, this would cost the job its turn.
         const { state, detail } = await call.runner.agent('claude-tui').status(settings.current().env);
         if (state === 'absent') throw new DeputyError('unavailable', detail);
-        await lifecycle.takeOver(id, call.caller);
+        await jobs.apply(id, await requests.takeOver(call.caller));
       }
-      const settled = async (): Promise<JobRecord | undefined> => {
-        const now = await store.jobs.get(id);
-        return !isActive(now.status) || now.terminal?.state === 'running' ? now : undefined;
+      const settled = async (): Promise<Job | undefined> => {
+        const now = await jobs.get(id);
+        return isEnded(now) || liveTerminal(now)?.state === 'running' ? now : undefined;
       };
       const now = await store.db.until(settled, { topic: id, signal: call.signal });
-      if (now?.terminal && isLive(now)) return { job: id, socket: now.terminal.socket };
+      const terminal = now && liveTerminal(now);
+      if (terminal) return { job: id, socket: terminal.socket };
       throw new DeputyError(
         'conflict',
-        now?.outcome?.problem ?? `#${id} ended before its terminal opened. Attach again.`,
+        (now && resultOf(now)?.outcome.problem) ?? `#${id} ended before its terminal opened. Attach again.`,
       );
     },
   }),

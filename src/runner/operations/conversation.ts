@@ -1,16 +1,17 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { overseesAll, refusalFor } from '../../core/access.ts';
-import { ACTIVE_STATUSES, conversationOf, peerName } from '../../core/job.ts';
+import { conversationOf, peerName } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
 import { type Command, parseCommand } from '../../routing/command.ts';
 import { intentOf } from '../../routing/intent.ts';
 import { languageOf } from '../../routing/language.ts';
 import { route } from '../../routing/route.ts';
-import { noteKey } from '../../store/notes.ts';
-import { viewOf } from '../jobs/job-view.ts';
-import { jobsOf, situationOf } from '../jobs/situation.ts';
+import { speakerKey } from '../../store/keyed-values.ts';
+import { ACTIVE } from '../job/table.ts';
+import { viewOf } from '../job/view.ts';
 import { listProjects, routingFor } from '../projects.ts';
+import { jobsOf, situationOf } from '../requests/situation.ts';
 import { pendingFor } from './asking.ts';
 import { type Call, operation } from './operation.ts';
 import { visibleJobs } from './reading.ts';
@@ -41,7 +42,7 @@ export const conversation = {
         dayBudgetUsd: config.budget.perDayUsd,
         projects: listProjects(config).map((project) => project.name),
         ...(await pendingFor(call)),
-        active: await visibleJobs({ statuses: ACTIVE_STATUSES }, call),
+        active: await visibleJobs({ states: ACTIVE }, call),
         ended: recent.filter((job) => job.outcome),
       };
     },
@@ -55,7 +56,7 @@ export const conversation = {
     async handle(_, call) {
       const { store, settings } = call.runner;
       const requester = overseesAll(settings.current().config, call.caller) ? undefined : peerName(call.caller);
-      const records = await jobsOf(store, { conversation: conversationOf(call.caller), requester });
+      const records = await jobsOf(call.runner.jobs, { conversation: conversationOf(call.caller), requester });
       const isHere = ({ job }: { job: string | null }): boolean => records.some(({ id }) => id === job);
       const { approvals, questions } = await pendingFor(call);
       return {
@@ -82,7 +83,7 @@ export const conversation = {
       // Read afresh, an old "yes" would answer whatever waits now.
       const before = caller.message && ((await runner.receipts.find(caller.message, 'heard')) as Meaning | undefined);
       if (before) return { ...before, isRepeat: true };
-      const { notes } = runner.store;
+      const { store } = runner;
       const { config } = runner.settings.current();
       const command = typed
         ? await typedCommand(text, call)
@@ -93,9 +94,9 @@ export const conversation = {
       // A button or a one-word answer says nothing of the language that someone wants.
       const isProse = command ? command.verb === 'start' || command.verb === 'reply' : true;
       const language = isProse && /\s|\P{ASCII}/u.test(text) ? languageOf(text) : undefined;
-      if (language) await notes.set('language', peerName(caller), language);
-      if (!command && !text.startsWith('/')) await notes.set('chatted', noteKey(caller), Date.now());
-      const meaning = { command, language: language ?? (await notes.get('language', peerName(caller))) ?? 'en' };
+      if (language) await store.languages.set(peerName(caller), language);
+      if (!command && !text.startsWith('/')) await store.lastChats.set(speakerKey(caller), Date.now());
+      const meaning = { command, language: language ?? (await store.languages.get(peerName(caller))) ?? 'en' };
       if (command && caller.message) await runner.receipts.keep(caller.message, 'heard', meaning);
       return meaning;
     },

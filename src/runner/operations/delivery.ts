@@ -1,55 +1,12 @@
 import { z } from 'zod';
-import type { LoggedEvent, Notice } from '../../core/events.ts';
-import { type ChatAddress, conversationOf, isActive, type JobView } from '../../core/job.ts';
-import type { Language } from '../../core/route.ts';
+import type { Notice } from '../../core/events.ts';
+import { conversationOf, type JobView } from '../../core/job.ts';
 import { isAnswerable } from '../../store/asks.ts';
-import { cardKey } from '../../store/notes.ts';
-import { viewOf } from '../jobs/job-view.ts';
-import type { Runner } from '../runner.ts';
+import { cardKey } from '../../store/keyed-values.ts';
+import { deliveryOf } from '../delivery/notices.ts';
+import { taskOf } from '../job/parts.ts';
+import { viewOf } from '../job/view.ts';
 import { jobFor, jobName, operation } from './operation.ts';
-
-/** A notice that is due in a chat. `job` is the job as it stands now, and null for the host's own tools. */
-export interface Delivery extends LoggedEvent {
-  event: Notice;
-  chat: ChatAddress;
-  conversation: string;
-  job: JobView | null;
-  language: Language;
-  /** False if it asked something that has been settled since, or tells how a job is doing that has ended since. */
-  stillMatters: boolean;
-}
-
-const PASSING: Notice['type'][] = [
-  'job.progress',
-  'job.stalled',
-  'job.parked',
-  'job.recovered',
-  'job.moved',
-  'job.retrying',
-];
-
-async function deliveryOf({ store, settings }: Runner, due: LoggedEvent & { chat: ChatAddress }): Promise<Delivery> {
-  const event = due.event as Notice;
-  const record = await store.jobs.ofStream(due.stream);
-  const askId = 'approval' in event ? event.approval.id : 'question' in event ? event.question.id : null;
-  const ask = askId ? await store.asks.get(askId) : undefined;
-  const sender = record?.queue && (record.queue.earlier.find(({ until }) => due.seq < until) ?? record);
-  const requester = record?.requester ?? ask?.requester;
-  const { approvalTarget: target } = settings.lastGood().config.gate;
-  return {
-    ...due,
-    event,
-    chat: sender?.chat ?? due.chat,
-    conversation:
-      (sender ?? record)?.conversation ??
-      (target ? `${target.channel}:${target.to.replace(/^[a-z]+:/, '')}` : due.stream.slice('host:'.length)),
-    job: record ? await viewOf(store, record) : null,
-    language: (requester && (await store.notes.get('language', requester))) || record?.language || 'en',
-    stillMatters:
-      !(sender && !sender.chat) &&
-      (ask ? isAnswerable(ask) : !(record && PASSING.includes(event.type) && !isActive(record.status))),
-  };
-}
 
 export const delivery = {
   'notices.due': operation({
@@ -83,8 +40,8 @@ export const delivery = {
     }),
     handle: ({ stream, seq, ask, conversation, messageIds }, { runner: { store } }) =>
       store.db.atomically(async () => {
-        for (const id of messageIds) await store.notes.set('card', cardKey(conversation, id), { stream, ask });
-        if (ask) await store.notes.set('shown', cardKey(conversation, ask), Date.now());
+        for (const id of messageIds) await store.cards.set(cardKey(conversation, id), { stream, ask });
+        if (ask) await store.shownAsks.set(cardKey(conversation, ask), Date.now());
         if (seq !== undefined) await store.outbox.markDelivered(stream, seq);
       }),
   }),
@@ -94,7 +51,7 @@ export const delivery = {
     access: 'member',
     input: z.object({ job: jobName }),
     async handle({ job }, call) {
-      const { chat, conversation } = await jobFor(job, call);
+      const { chat, conversation } = taskOf(await jobFor(job, call)).from;
       return chat !== undefined && conversation === conversationOf(call.caller);
     },
   }),
@@ -105,16 +62,16 @@ export const delivery = {
     input: z.object({ ask: z.string().optional(), job: z.string().optional() }),
     async handle(
       { ask: id, job },
-      { runner: { store }, caller },
+      { runner: { store, jobs }, caller },
     ): Promise<{ event: Notice; job: JobView | null } | null> {
       const conversation = conversationOf(caller);
-      const ask = id && (await store.notes.get('shown', cardKey(conversation, id))) && (await store.asks.get(id));
+      const ask = id && (await store.shownAsks.get(cardKey(conversation, id))) && (await store.asks.get(id));
       if (ask && isAnswerable(ask)) {
         return ask.kind === 'approval'
           ? { event: { type: 'approval.requested', approval: ask.approval }, job: null }
           : { event: { type: 'question.asked', question: ask.question }, job: null };
       }
-      const record = (await store.jobs.list({ conversation })).find((one) => one.id === job);
+      const record = (await jobs.list({ conversation })).find((one) => one.id === job);
       const view = record && (await viewOf(store, record));
       return view ? { event: { type: 'job.ended', job: view }, job: view } : null;
     },

@@ -4,7 +4,7 @@ import { type Action, TIERS } from '../../core/action.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { peerName } from '../../core/job.ts';
 import { hostStream } from '../../gate/ruling.ts';
-import { pendingFor } from './asking.ts';
+import { decide, pendingFor } from './asking.ts';
 import { operation } from './operation.ts';
 
 export const gating = {
@@ -47,18 +47,18 @@ export const gating = {
     description:
       'Deny an action that waits for approval, or send its card to the user again. Only their own press can allow it.',
     access: 'member',
+    once: true,
     input: z.object({
       approval_id: z.string().trim().toLowerCase().min(1).describe('The id on the card.'),
       action: z.enum(['approve', 'deny']),
     }),
     async handle({ approval_id: id, action }, call) {
-      const { desk, store } = call.runner;
+      const { store } = call.runner;
       const approval = (await pendingFor(call)).approvals.find((pending) => pending.id === id);
       const ask = approval && (await store.asks.get(id));
       if (!approval || !ask) throw new DeputyError('not-found', `No approval ${id} is waiting for this user.`);
       if (action === 'deny') {
-        await desk.decide(id, 'deny', peerName(call.caller));
-        return { id, status: 'denied' };
+        return call.commit(() => decide(id, 'deny', call).then(() => ({ id, status: 'denied' })));
       }
       await store.events.append(ask.stream, { type: 'approval.requested', approval });
       const next = `Only a person can allow it: with the card's button, or \`deputy approve ${id}\` in their terminal.`;
@@ -75,11 +75,11 @@ export const gating = {
       day: z.iso.date().optional().describe('Only this local day, as 2026-12-25.'),
       limit: z.int().min(1).max(1_000_000).default(20),
     }),
-    async handle({ tier_filter: tier, day, limit }, { runner: { store, settings, host }, caller }) {
+    async handle({ tier_filter: tier, day, limit }, { runner: { store, jobs, settings, host }, caller }) {
       await host.takeSpool();
       const streams = overseesAll(settings.current().config, caller)
         ? undefined
-        : [hostStream(caller), ...(await store.jobs.list({ requester: peerName(caller) })).map(({ id }) => id)];
+        : [hostStream(caller), ...(await jobs.list({ requester: peerName(caller) })).map(({ id }) => id)];
       const since = day && new Date(`${day}T00:00`).toISOString();
       const before = day && new Date(`${day}T24:00`).toISOString();
       return (await store.events.judgements({ tier, since, before, streams, limit })).reverse();

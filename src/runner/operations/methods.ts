@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { noteKey } from '../../store/notes.ts';
+import { speakerKey } from '../../store/keyed-values.ts';
 import { resolveProject } from '../projects.ts';
 import { operation, projectName } from './operation.ts';
 
@@ -30,12 +30,12 @@ export const methods = {
       branch: z.string().optional().describe('By default, the main branch.'),
     }),
     async handle({ window, project: named, branch }, { runner, caller }) {
-      const remembered = await runner.store.notes.get('project', noteKey(caller));
+      const remembered = await runner.store.lastProjects.get(speakerKey(caller));
       const { config } = runner.settings.current();
       const projects = resolveProject(config, { named, task: '', cwd: caller.cwd, remembered });
       const [project] = projects;
       if (!project || projects.length > 1) return { choices: projects.map(({ name }) => name) };
-      return runner.redact(await runner.retro(project.path, window, branch));
+      return runner.store.redact(await runner.retro(project.path, window, branch));
     },
   }),
 };

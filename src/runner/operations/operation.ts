@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { maySteer } from '../../core/access.ts';
 import { type Caller, MAX_TASK_BYTES } from '../../core/job.ts';
-import { type JobRecord, noSuchJob } from '../../store/jobs.ts';
+import { taskOf } from '../job/parts.ts';
+import type { Job } from '../job/state.ts';
+import { noSuchJob } from '../job/table.ts';
+import type { Commit } from '../requests/receipts.ts';
 import type { Runner } from '../runner.ts';
 
 /**
@@ -16,6 +19,8 @@ export interface Call {
   caller: Caller;
   /** Aborts when the client hangs up. */
   signal: AbortSignal;
+  /** An operation that is done `once` makes its change in here, and returns what this returns. */
+  commit: Commit;
 }
 
 /** Surfaces import these declarations for their schemas, so they reach anything heavy through `runner`. */
@@ -67,8 +72,8 @@ export const words = limitedText.refine(isSaid, EMPTY);
 export const requestText = z.string().refine(isSaid, EMPTY);
 
 /** The job, if the caller may see and steer it. To anyone else it does not exist. */
-export async function jobFor(name: string, { runner, caller }: Call): Promise<JobRecord> {
-  const job = await runner.store.jobs.get(name);
-  if (!maySteer(runner.settings.current().config, caller, job.requester)) throw noSuchJob(name);
+export async function jobFor(name: string, { runner, caller }: Call): Promise<Job> {
+  const job = await runner.jobs.get(name);
+  if (!maySteer(runner.settings.current().config, caller, taskOf(job).from.name)) throw noSuchJob(name);
   return job;
 }

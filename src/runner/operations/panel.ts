@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { ACTIVE_STATUSES } from '../../core/job.ts';
 import { PANEL_OPTIONS, type PanelWorkflow } from '../../core/panel.ts';
 import { PANEL_WORKFLOWS } from '../../core/panel-names.ts';
 import { readPrompt } from '../../process/prompt.ts';
-import { noteKey } from '../../store/notes.ts';
-import { type EditorContext, editorContextSchema, placedInRoots } from '../intake/editor-context.ts';
-import { readDocument } from '../results/documents.ts';
+import { speakerKey } from '../../store/keyed-values.ts';
+import { ACTIVE } from '../job/table.ts';
+import { type EditorContext, editorContextSchema, placedInRoots } from '../requests/editor-context.ts';
+import { readDocument } from '../run/documents.ts';
 import { type Call, jobFor, jobName, operation, projectName, requestText } from './operation.ts';
 import { visibleJobs } from './reading.ts';
-import { started } from './steering.ts';
+import { start } from './steering.ts';
 
 const prompt = (what: string) => ({ prompt: requestText.describe(what) });
 const target = (otherwise: string) => ({
@@ -20,7 +20,7 @@ const target = (otherwise: string) => ({
 });
 
 async function editorOf({ runner: { store }, caller }: Call): Promise<EditorContext | undefined> {
-  const sealed = await store.notes.get('editor', noteKey(caller));
+  const sealed = await store.editors.get(speakerKey(caller));
   return sealed && (JSON.parse(store.vault.open(sealed)) as EditorContext);
 }
 
@@ -36,6 +36,7 @@ function starter<Name extends PanelWorkflow, Words extends z.ZodRawShape>(
     tool: `octopus_${name}`,
     description,
     access: 'member',
+    once: true,
     starts: true,
     input: z.strictObject({ ...words, ...options, project: projectName }),
     async handle(input, call) {
@@ -48,7 +49,7 @@ function starter<Name extends PanelWorkflow, Words extends z.ZodRawShape>(
         method: name,
         options,
       };
-      return started(await call.runner.lifecycle.start(request, call.caller), call);
+      return start(request, call);
     },
   });
 }
@@ -99,7 +100,7 @@ export const panel = {
     access: 'member',
     input: z.object({ job: jobName, format: z.enum(['md', 'sarif']).default('md') }),
     handle: async ({ job, format }, call) => ({
-      document: await readDocument(call.runner, await jobFor(job, call), format),
+      document: await readDocument(call.runner.store, await jobFor(job, call), format),
     }),
   }),
 
@@ -127,10 +128,10 @@ export const panel = {
     input: z.strictObject({}),
     async handle(_, call) {
       const { seats, enabledWorkflows, autonomyMode } = call.runner.settings.current().config;
-      const statuses = await call.runner.redact(await call.runner.agentStatuses());
+      const statuses = await call.runner.store.redact(await call.runner.agentStatuses());
       const agents = statuses.map((status) => ({ ...status, seated: seats.agents.includes(status.name) }));
       const providers = agents.filter(({ seated, state }) => seated && state === 'ready').length;
-      const active = await visibleJobs({ statuses: ACTIVE_STATUSES }, call);
+      const active = await visibleJobs({ states: ACTIVE }, call);
       return { agents, providers, enabledWorkflows, autonomyMode, active };
     },
   }),
@@ -145,8 +146,8 @@ export const panel = {
     async handle(given, { runner: { store, settings }, caller }) {
       const editor = placedInRoots(given, settings.current().config.projectRoots, caller.cwd);
       const kept = Object.entries(editor).flatMap(([key, value]) => (value === undefined ? [] : key));
-      if (kept.length === 0) await store.notes.remove('editor', noteKey(caller));
-      else await store.notes.set('editor', noteKey(caller), store.vault.seal(JSON.stringify(editor)));
+      if (kept.length === 0) await store.editors.remove(speakerKey(caller));
+      else await store.editors.set(speakerKey(caller), store.vault.seal(JSON.stringify(editor)));
       return { kept };
     },
   }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { overseesAll } from '../../core/access.ts';
 import { peerName } from '../../core/job.ts';
 import { hostStream } from '../../gate/ruling.ts';
-import { noSuchJob } from '../../store/jobs.ts';
+import { noSuchJob } from '../job/table.ts';
 import { type Call, jobFor, jobName, operation } from './operation.ts';
 
 const streamName = jobName.describe('A job\'s number, or a name from `evidence.list`, such as "host:telegram:111".');
@@ -37,12 +37,12 @@ export const proof = {
     description: 'List the jobs, conversations and audits that have evidence, newest first.',
     access: 'member',
     input: z.object({}),
-    async handle(_, { runner: { store, settings, host }, caller }) {
+    async handle(_, { runner: { store, jobs, settings, host }, caller }) {
       await host.takeSpool();
       const streams = await store.events.streams();
       if (overseesAll(settings.current().config, caller)) return streams;
-      const jobs = await store.jobs.list({ requester: peerName(caller) });
-      const own = new Set([hostStream(caller), ...jobs.map(({ id }) => id)]);
+      const theirs = await jobs.list({ requester: peerName(caller) });
+      const own = new Set([hostStream(caller), ...theirs.map(({ id }) => id)]);
       return streams.filter(({ name }) => own.has(name));
     },
   }),

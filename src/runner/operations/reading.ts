@@ -3,17 +3,18 @@ import { open } from 'node:fs/promises';
 import { z } from 'zod';
 import { overseesAll } from '../../core/access.ts';
 import type { LoggedEvent } from '../../core/events.ts';
-import { ACTIVE_STATUSES, conversationOf, isActive, type JobView, peerName } from '../../core/job.ts';
+import { conversationOf, type JobView, peerName } from '../../core/job.ts';
 import { transcriptFile } from '../../core/paths.ts';
-import type { JobFilter } from '../../store/jobs.ts';
-import { viewOf } from '../jobs/job-view.ts';
+import { isEnded } from '../job/parts.ts';
+import { ACTIVE, type JobFilter } from '../job/table.ts';
+import { viewOf } from '../job/view.ts';
 import { type Call, jobFor, oneJob, operation } from './operation.ts';
 
 const EVENT_PAGE = 500;
 
 export async function visibleJobs(filter: JobFilter, { runner, caller }: Call): Promise<JobView[]> {
   const requester = overseesAll(runner.settings.current().config, caller) ? undefined : peerName(caller);
-  const jobs = await runner.store.jobs.list({ ...filter, requester });
+  const jobs = await runner.jobs.list({ ...filter, requester });
   return Promise.all(jobs.map((job) => viewOf(runner.store, job)));
 }
 
@@ -30,7 +31,7 @@ export const reading = {
     handle: ({ active, here, limit }, call) =>
       visibleJobs(
         {
-          statuses: active ? ACTIVE_STATUSES : undefined,
+          states: active ? ACTIVE : undefined,
           conversation: here ? conversationOf(call.caller) : undefined,
           limit,
         },
@@ -52,12 +53,12 @@ export const reading = {
     access: 'member',
     input: oneJob,
     async handle({ job: name }, call) {
-      const { store, landing, redact } = call.runner;
+      const { store, landing } = call.runner;
       const job = await jobFor(name, call);
       const patch = await landing.patch(job);
       // The terminal's user may apply it, so they get it exactly. Chats and models never get a secret.
       const exact = call.caller.via === 'person' && call.caller.cwd !== undefined;
-      return { job: await viewOf(store, job), patch: exact ? patch : await redact(patch) };
+      return { job: await viewOf(store, job), patch: exact ? patch : await store.redact(patch) };
     },
   }),
 
@@ -87,10 +88,10 @@ export const reading = {
     input: oneJob.extend({ from: z.int().min(0).default(0), waitMs: z.int().min(0).max(60_000).default(0) }),
     /** `ended` is true once the job has ended and there is nothing more to read. */
     async handle({ job, from, waitMs }, call): Promise<{ events: LoggedEvent[]; ended: boolean }> {
-      const { db, jobs, events: log } = call.runner.store;
+      const { db, events: log } = call.runner.store;
       const { id } = await jobFor(job, call);
       const look = async () => {
-        const active = isActive((await jobs.get(id)).status);
+        const active = !isEnded(await call.runner.jobs.get(id));
         const events = await log.read(id, from, EVENT_PAGE);
         return events.length > 0 || !active ? { events, ended: !active && events.length < EVENT_PAGE } : undefined;
       };
@@ -104,8 +105,8 @@ export const reading = {
     access: 'member',
     input: oneJob,
     async handle({ job }, call) {
-      const { id, checkpoints } = await jobFor(job, call);
-      const taken = await call.runner.store.events.latest(id, ['checkpoint.taken'], checkpoints);
+      const { id, workspace } = await jobFor(job, call);
+      const taken = await call.runner.store.events.latest(id, ['checkpoint.taken'], workspace.checkpoints);
       return taken
         .reverse()
         .flatMap(({ at, event }) =>

@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { DeputyError } from '../../core/errors.ts';
 import type { Notice } from '../../core/events.ts';
 import { peerName } from '../../core/job.ts';
-import { viewOf } from '../jobs/job-view.ts';
+import { taskOf } from '../job/parts.ts';
+import { viewOf } from '../job/view.ts';
+import type { Asker } from '../landing/results.ts';
+import { messageFrom } from '../requests/asked.ts';
 import { type Call, jobFor, oneJob, operation } from './operation.ts';
 
 const CONFIRMABLE = ['merge', 'pr', 'undo', 'discard'] as const;
@@ -18,12 +21,18 @@ export async function requestConfirmation(
   if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
   const event: Notice = { type: 'confirmation.requested', operation: action, job: await viewOf(store, job) };
   await store.events.append(job.id, event);
-  const how = job.chat ? 'A card with the button was sent to them' : `They can type \`/deputy ${action} ${job.id}\``;
+  const how = taskOf(job).from.chat
+    ? 'A card with the button was sent to them'
+    : `They can type \`/deputy ${action} ${job.id}\``;
   return `Nothing has happened yet: only the user can ${action} #${job.id}. ${how}.`;
 }
 
 export function isConfirmable(name: string): name is (typeof CONFIRMABLE)[number] {
   return (CONFIRMABLE as readonly string[]).includes(name);
+}
+
+function askerOf({ caller, commit }: Call): Asker {
+  return { by: peerName(caller), commit };
 }
 
 export const results = {
@@ -33,7 +42,7 @@ export const results = {
     once: true,
     input: oneJob.extend({ force: z.boolean().default(false).describe('Merge even if the checks fail.') }),
     handle: async ({ job, force }, call) =>
-      call.runner.landing.merge((await jobFor(job, call)).id, peerName(call.caller), force),
+      call.runner.landing.merge((await jobFor(job, call)).id, askerOf(call), force),
   }),
 
   pr: operation({
@@ -41,8 +50,7 @@ export const results = {
     access: 'person',
     once: true,
     input: oneJob,
-    handle: async ({ job }, call) =>
-      call.runner.landing.pullRequest((await jobFor(job, call)).id, peerName(call.caller)),
+    handle: async ({ job }, call) => call.runner.landing.propose((await jobFor(job, call)).id, askerOf(call)),
   }),
 
   undo: operation({
@@ -50,7 +58,7 @@ export const results = {
     access: 'person',
     once: true,
     input: oneJob,
-    handle: async ({ job }, call) => call.runner.landing.undo((await jobFor(job, call)).id, peerName(call.caller)),
+    handle: async ({ job }, call) => call.runner.landing.undo((await jobFor(job, call)).id, askerOf(call)),
   }),
 
   discard: operation({
@@ -58,7 +66,7 @@ export const results = {
     access: 'person',
     once: true,
     input: oneJob,
-    handle: async ({ job }, call) => call.runner.landing.discard((await jobFor(job, call)).id, peerName(call.caller)),
+    handle: async ({ job }, call) => call.runner.landing.discard((await jobFor(job, call)).id, askerOf(call)),
   }),
 
   restore: operation({
@@ -69,8 +77,8 @@ export const results = {
     async handle({ job, checkpoint }, call) {
       const { store, landing } = call.runner;
       const { id } = await jobFor(job, call);
-      await landing.restore(id, checkpoint, peerName(call.caller));
-      return viewOf(store, await store.jobs.get(id));
+      const request = { kind: 'restore', ...(await messageFrom(store, call.caller, '')) } as const;
+      return landing.restore(id, call, { checkpoint, request });
     },
   }),
 
@@ -80,7 +88,8 @@ export const results = {
       'When the user wants a job merged, opened as a pull request, undone or discarded: send them the card with that ' +
       'button. Only their own press does it.',
     access: 'member',
+    once: true,
     input: oneJob.extend({ action: z.enum(CONFIRMABLE) }),
-    handle: ({ job, action }, call) => requestConfirmation(action, job, call),
+    handle: ({ job, action }, call) => call.commit(() => requestConfirmation(action, job, call)),
   }),
 };

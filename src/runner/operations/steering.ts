@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { DeputyError } from '../../core/errors.ts';
 import type { JobView } from '../../core/job.ts';
 import type { Project } from '../../core/work.ts';
-import type { JobRecord } from '../../store/jobs.ts';
-import { viewOf } from '../jobs/job-view.ts';
+import { gsdCommandIn } from '../../routing/gsd-command.ts';
+import type { Job } from '../job/state.ts';
+import type { Command } from '../job/transition.ts';
+import { viewOf } from '../job/view.ts';
+import { accept, draftWith, keepDraft } from '../requests/acceptance.ts';
+import type { AskedTask } from '../requests/asked.ts';
 import {
   type Call,
   jobFor,
@@ -18,14 +23,35 @@ import {
 /** With `choices`, nothing has started: Deputy could not tell which project is meant. */
 export type Started = { job: JobView } | { choices: Project[] };
 
-export async function started(result: JobRecord | Project[], { runner }: Call): Promise<Started> {
-  return Array.isArray(result) ? { choices: result } : { job: await viewOf(runner.store, result) };
+/** `confirm` runs in the transaction that starts the task, and throws to refuse it. */
+export async function start(asked: AskedTask, call: Call, confirm?: () => Promise<unknown>): Promise<Started> {
+  const { runner, caller } = call;
+  const admitted = await runner.requests.admit(asked, caller);
+  return call.commit(async () => {
+    await confirm?.();
+    if (!Array.isArray(admitted)) return { job: await viewOf(runner.store, await accept(runner, admitted, caller)) };
+    await keepDraft(runner.store, asked, admitted, caller);
+    return { choices: admitted };
+  });
 }
 
 /** Changes a job that the caller may steer, and returns it as it then stands. */
-export async function steer(name: string, call: Call, change: (id: string) => Promise<JobRecord>): Promise<JobView> {
-  const { id } = await jobFor(name, call);
-  return viewOf(call.runner.store, await change(id));
+export async function steer(name: string, call: Call, commandFor: (job: Job) => Promise<Command>): Promise<JobView> {
+  const { store, jobs } = call.runner;
+  const job = await jobFor(name, call);
+  const command = await commandFor(job);
+  return call.commit(async () => viewOf(store, await jobs.apply(job.id, command)));
+}
+
+/** A GSD command is a task of its own, for the session of the job's project. */
+async function replyWithCommand(name: string, task: string, call: Call): Promise<JobView> {
+  const { project } = await jobFor(name, call);
+  const { runner, caller } = call;
+  const admitted = await runner.requests.admit({ task, project: project.url ? project.name : project.path }, caller);
+  if (Array.isArray(admitted)) {
+    throw new DeputyError('input', `Send the command by itself: more than one project is called ${project.name}.`);
+  }
+  return call.commit(async () => viewOf(runner.store, await accept(runner, admitted, caller)));
 }
 
 export const steering = {
@@ -48,7 +74,7 @@ export const steering = {
       agent: z.string().optional().describe('claude, codex, gemini or another, if the user names one.'),
       options: z.looseObject({}).optional().describe("The method's own options, if it has any."),
     }),
-    handle: async (request, call) => started(await call.runner.lifecycle.start(request, call.caller), call),
+    handle: (asked, call) => start(asked, call),
   }),
 
   choose: operation({
@@ -56,7 +82,11 @@ export const steering = {
     access: 'member',
     once: true,
     input: z.object({ project: z.string().min(1).describe('Its name, or its number in the list.') }),
-    handle: async ({ project }, call) => started(await call.runner.lifecycle.choose(project, call.caller), call),
+    async handle({ project }, call) {
+      const draft = (): Promise<AskedTask> => draftWith(call.runner.store, project, call.caller);
+      // Read again as it starts, so that a second press finds nothing.
+      return start(await draft(), call, draft);
+    },
   }),
 
   reply: operation({
@@ -66,7 +96,10 @@ export const steering = {
     access: 'member',
     once: true,
     input: z.object({ job: jobName, text: words.describe('What to add or change.') }),
-    handle: ({ job, text }, call) => steer(job, call, (id) => call.runner.lifecycle.reply(id, text, call.caller)),
+    handle: ({ job, text }, call) =>
+      gsdCommandIn(text)
+        ? replyWithCommand(job, text, call)
+        : steer(job, call, () => call.runner.requests.followUp(text, call.caller)),
   }),
 
   stop: operation({
@@ -75,7 +108,12 @@ export const steering = {
     access: 'member',
     once: true,
     input: oneJob,
-    handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.stop(id)),
+    async handle({ job }, call) {
+      const { store, jobs, scheduler } = call.runner;
+      const { id } = await steer(job, call, async () => ({ type: 'stop' }));
+      await scheduler.untilStopped(id);
+      return viewOf(store, await jobs.get(id));
+    },
   }),
 
   resume: operation({
@@ -84,7 +122,7 @@ export const steering = {
     access: 'member',
     once: true,
     input: oneJob,
-    handle: ({ job }, call) => steer(job, call, (id) => call.runner.lifecycle.resume(id, call.caller)),
+    handle: ({ job }, call) => steer(job, call, (found) => call.runner.requests.resume(found, call.caller)),
   }),
 
   method: operation({
@@ -93,7 +131,7 @@ export const steering = {
     once: true,
     input: z.object({ job: jobName, method: z.string() }),
     handle: ({ job, method }, call) =>
-      steer(job, call, (id) => call.runner.lifecycle.changeMethod(id, method, call.caller)),
+      steer(job, call, (found) => call.runner.requests.changeMethod(found, method, call.caller)),
   }),
 
   update: operation({
@@ -102,8 +140,8 @@ export const steering = {
     once: true,
     input: oneJob,
     handle({ job }, call) {
-      const { landing, lifecycle } = call.runner;
-      return steer(job, call, async (id) => lifecycle.reply(id, await landing.offerBase(id), call.caller));
+      const { landing, requests } = call.runner;
+      return steer(job, call, async ({ id }) => requests.followUp(await landing.offerBase(id), call.caller));
     },
   }),
 };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ACTIVE_STATUSES } from '../../core/job.ts';
 import { describeDatabase } from '../../store/backend.ts';
+import { ACTIVE } from '../job/table.ts';
 import { operation } from './operation.ts';
 
 export const upkeep = {
@@ -12,8 +12,8 @@ export const upkeep = {
     async handle(_, { runner }) {
       const { store } = runner;
       const { env, config } = runner.settings.lastGood();
-      const active = await store.jobs.list({ statuses: ACTIVE_STATUSES });
-      const queued = active.filter((job) => job.status === 'queued');
+      const active = await runner.jobs.list({ states: ACTIVE });
+      const queued = active.filter((job) => job.run.state === 'queued');
       return {
         pid: process.pid,
         startedAt: runner.startedAt,
@@ -29,7 +29,7 @@ export const upkeep = {
         log: runner.paths.log,
         diskFull: runner.disk.isFull(),
         /** The runners that share the database, this one among them. */
-        fleet: await store.notes.all('runner'),
+        fleet: await store.runners.all(),
         agentVariables: Object.keys(env),
         agentPath: env.PATH ?? null,
       };

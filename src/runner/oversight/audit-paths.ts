@@ -3,12 +3,19 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { Tree } from '../../audits/tree.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { expandHome } from '../../core/paths.ts';
+import { type DeputyPaths, expandHome } from '../../core/paths.ts';
 import { placeOnDisk } from '../../process/place.ts';
+import type { Store } from '../../store/store.ts';
 import { assertAllowed, listProjects, resolveProject } from '../projects.ts';
-import type { Services } from '../services.ts';
+import type { SettingsFile } from '../settings.ts';
 
-interface Whereabouts {
+export interface PathNeeds {
+  store: Store;
+  settings: SettingsFile;
+  paths: DeputyPaths;
+}
+
+interface Origin {
   project?: string;
   /** The terminal's folder. */
   cwd?: string;
@@ -17,8 +24,8 @@ interface Whereabouts {
 }
 
 /** The real path of a file or folder inside the project roots. A relative one may also start with a project's name. */
-export function locate(services: Services, given: string | undefined, { project, cwd, near }: Whereabouts): string {
-  const { config } = services.settings.current();
+export function locate(needs: PathNeeds, given: string | undefined, { project, cwd, near }: Origin): string {
+  const { config } = needs.settings.current();
   const isHere = cwd !== undefined && !project;
   const projects = isHere ? [] : resolveProject(config, { named: project, task: '', cwd });
   if (projects.length === 1 && projects[0]?.url && !isAbsolute(given ?? '')) {
@@ -39,17 +46,17 @@ export function locate(services: Services, given: string | undefined, { project,
   assertAllowed(config.projectRoots, stats.isDirectory() ? real : dirname(real));
   if (!stats.isDirectory() && !stats.isFile())
     throw new DeputyError('input', `${real} is neither a file nor a folder.`);
-  if (!readRule(services, real)(real))
+  if (!readRule(needs, real)(real))
     throw new DeputyError('refused', `The gate protects ${real}, so no audit reads it.`);
   return real;
 }
 
-export function treeAt(services: Services, path: string, signal: AbortSignal): Tree {
-  return new Tree(path, { mayRead: readRule(services, path), redact: services.redact, signal });
+export function treeAt(needs: PathNeeds, path: string, signal: AbortSignal): Tree {
+  return new Tree(path, { mayRead: readRule(needs, path), redact: needs.store.redact, signal });
 }
 
 /** An audit needs no approval, so it must not be a way to read what does. */
-function readRule({ paths, settings }: Services, subject: string): (path: string) => boolean {
+function readRule({ paths, settings }: PathNeeds, subject: string): (path: string) => boolean {
   const { policy } = settings.current();
   const workspace = statSync(subject).isDirectory() ? subject : dirname(subject);
   const place = placeOnDisk({ scope: 'host', workspace, paths, home: homedir() });

@@ -21,9 +21,16 @@ import { DeputyError } from '../../core/errors.ts';
 import { type Caller, peerName } from '../../core/job.ts';
 import { shellQuoted } from '../../core/text.ts';
 import type { Bundle } from '../../evidence/format.ts';
-import { councilStatus } from '../../gate/council/council.ts';
-import type { Services } from '../services.ts';
-import { locate, treeAt } from './audit-paths.ts';
+import { type Council, councilStatus } from '../../gate/council/council.ts';
+import { locate, type PathNeeds, treeAt } from './audit-paths.ts';
+import type { Evidence } from './evidence.ts';
+import type { Governance } from './governance.ts';
+
+interface Needs extends PathNeeds {
+  council: Council;
+  governance: Governance;
+  evidence: Evidence;
+}
 
 interface Asked {
   caller: Caller;
@@ -74,18 +81,18 @@ interface ReadReport extends Recorded, Omit<Reading, 'strategy' | 'subCalls'> {
 
 /** Runs audits inside the project roots, and keeps each as a stream of the log. */
 export class Audits {
-  readonly #services: Services;
+  readonly #needs: Needs;
 
-  constructor(services: Services) {
-    this.#services = services;
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
   async security(request: SecurityRequest, asked: Asked): Promise<ClaimsReport> {
     const { target_path, project, claims_manifest, scope, exclude, severity_threshold } = request;
-    const subject = locate(this.#services, target_path, { project, cwd: asked.caller.cwd });
-    const tree = treeAt(this.#services, subject, asked.signal);
+    const subject = locate(this.#needs, target_path, { project, cwd: asked.caller.cwd });
+    const tree = treeAt(this.#needs, subject, asked.signal);
     const file =
-      claims_manifest && locate(this.#services, claims_manifest, { project, cwd: asked.caller.cwd, near: tree.root });
+      claims_manifest && locate(this.#needs, claims_manifest, { project, cwd: asked.caller.cwd, near: tree.root });
     if (file && !statSync(file).isFile()) throw new DeputyError('input', `${file} is no file. Name a YAML manifest.`);
     const manifest = file && relative(tree.root, file);
     const claims = await checkClaims(tree, readManifest(file || DEFAULT_MANIFEST), { scope, exclude, manifest });
@@ -94,11 +101,11 @@ export class Audits {
   }
 
   async introspect({ caller, signal }: Asked): Promise<SelfReport> {
-    const { governance, paths } = this.#services;
+    const { governance, paths } = this.#needs;
     const { claims, drift } = await governance.test(caller, signal);
     const blockers = await governance.blockers();
     const started = { type: 'audit.started', kind: 'self', by: peerName(caller), subject: paths.home } as const;
-    const { jobs, host } = this.#services.settings.current().config.gate;
+    const { jobs, host } = this.#needs.settings.current().config.gate;
     return {
       integrity_verified: blockers.length === 0,
       can_proceed_l2_plus: blockers.length === 0 || (jobs !== 'enforce' && host !== 'enforce'),
@@ -109,7 +116,7 @@ export class Audits {
   }
 
   async accept(caller: Caller): Promise<{ accepted: string[] }> {
-    const changes = await this.#services.governance.accept();
+    const changes = await this.#needs.governance.accept();
     if (changes.length > 0) await this.#record([{ type: 'audit.accepted', by: peerName(caller), changes }]);
     return { accepted: changes };
   }
@@ -118,8 +125,8 @@ export class Audits {
     { path, project, query, strategy, max_sub_calls }: ReadRequest,
     { caller, signal }: Asked,
   ): Promise<ReadReport> {
-    const subject = locate(this.#services, path, { project, cwd: caller.cwd });
-    const tree = treeAt(this.#services, subject, signal);
+    const subject = locate(this.#needs, path, { project, cwd: caller.cwd });
+    const tree = treeAt(this.#needs, subject, signal);
     const question = {
       query: await tree.redact(query),
       strategy: strategy === 'auto' ? strategyFor(query) : strategy,
@@ -140,7 +147,7 @@ export class Audits {
   }
 
   async #conclude(started: AuditEvent, found: Claim[], threshold: Severity, root?: string): Promise<ClaimsReport> {
-    const claims = await this.#services.redact(found);
+    const claims = await this.#needs.store.redact(found);
     const verdict = verdictOn(claims, threshold);
     const findings = findingsIn(claims, threshold);
     const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
@@ -154,7 +161,7 @@ export class Audits {
   }
 
   async #record(events: AuditEvent[], root?: string): Promise<Recorded> {
-    const { store, evidence } = this.#services;
+    const { store, evidence } = this.#needs;
     const id = `audit:${randomBytes(5).toString('hex')}`;
     await store.db.atomically(async () => {
       for (const event of events) await store.events.append(id, event);
@@ -166,7 +173,7 @@ export class Audits {
 
   /** The council's first seat that is there, or else Claude Code. */
   async #reader(signal: AbortSignal): Promise<Reader> {
-    const { council, settings } = this.#services;
+    const { council, settings } = this.#needs;
     const { gate, agents } = settings.current().config;
     const config = gate.council;
     const statuses = await councilStatus(config, { toVote: false, agents });

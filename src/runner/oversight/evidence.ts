@@ -1,5 +1,4 @@
 import { DeputyError, messageOf } from '../../core/errors.ts';
-import { isActive } from '../../core/job.ts';
 import { oneAtATime } from '../../core/one-at-a-time.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import { bundleOf } from '../../evidence/bundle.ts';
@@ -8,9 +7,13 @@ import { type Verification, verifyBundle } from '../../evidence/verify.ts';
 import { bundleFile, writeBundle } from '../../store/bundle-file.ts';
 import { signingKey, trustedKey } from '../../store/signing-key.ts';
 import type { Store } from '../../store/store.ts';
+import { isEnded } from '../job/parts.ts';
+import type { JobTable } from '../job/table.ts';
 
 /** The name of its cursors in the log. */
 const READER = 'bundles';
+/** A conversation is taken to be over when it has been silent for this long. */
+const QUIET_MS = 10 * 60_000;
 
 function isJobStream(stream: string): boolean {
   return /^\d+$/.test(stream);
@@ -19,11 +22,13 @@ function isJobStream(stream: string): boolean {
 /** Signs views of the log, and keeps each finished one as a file. */
 export class Evidence {
   readonly #store: Store;
+  readonly #jobs: JobTable;
   readonly #paths: DeputyPaths;
   readonly #inTurn = oneAtATime();
 
-  constructor(store: Store, paths: DeputyPaths) {
+  constructor(store: Store, jobs: JobTable, paths: DeputyPaths) {
     this.#store = store;
+    this.#jobs = jobs;
     this.#paths = paths;
   }
 
@@ -79,17 +84,23 @@ export class Evidence {
     }
   }
 
-  /** Writes the bundles of conversations that have moved on, and of jobs whose runner died before it could. */
-  async sweep(): Promise<void> {
+  /**
+   * Writes the bundles of conversations that have moved on, and of jobs whose runner died before it could. A bundle
+   * hashes its whole log, so unless `all` are wanted, a busy conversation waits until it has doubled in length.
+   */
+  async sweep({ all }: { all: boolean }): Promise<void> {
     const { cursors } = this.#store;
-    for (const { stream, length } of await cursors.behind(READER)) {
-      if (isJobStream(stream) && (await this.#endOfWork(stream)) === undefined) continue;
+    for (const { id: stream, length, position, at } of await cursors.behind(READER)) {
+      const isDue = isJobStream(stream)
+        ? (await this.#endOfWork(stream)) !== undefined
+        : all || length >= 2 * position || Date.now() - Date.parse(at ?? '') > QUIET_MS;
+      if (!isDue) continue;
       if (await this.trySave(stream)) await cursors.move(READER, stream, length);
     }
   }
 
   async #endOfWork(stream: string): Promise<number | undefined> {
-    if (!isJobStream(stream) || isActive((await this.#store.jobs.get(stream)).status)) return undefined;
+    if (!isJobStream(stream) || !isEnded(await this.#jobs.get(stream))) return undefined;
     const [last] = await this.#store.events.latest(stream, ['job.ended', 'checkpoint.restored']);
     return last && last.seq + 1;
   }

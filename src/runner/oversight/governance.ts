@@ -33,17 +33,14 @@ export class Governance {
 
   /** The policy that the first runner finds is the one to compare with, until a person accepts another. */
   async noteFirstPolicy(): Promise<void> {
-    if (await this.#store.notes.get('accepted', this.#installation)) return;
+    if (await this.#store.acceptedPolicies.get(this.#installation)) return;
     const policy = policyDigests(this.#settings.current().config);
-    await this.#store.notes.set('accepted', this.#installation, { policy, damage: [] });
+    await this.#store.acceptedPolicies.set(this.#installation, { policy, damage: [] });
   }
 
   /** The critical failures: of the files as they are now, and of the rest as `test` last found it. */
   async blockers(): Promise<string[]> {
-    return [
-      ...blocking(fileClaims(this.#paths)),
-      ...((await this.#store.notes.get('blockers', this.#installation)) ?? []),
-    ];
+    return [...blocking(fileClaims(this.#paths)), ...((await this.#store.blockers.get(this.#installation)) ?? [])];
   }
 
   /** Throws while the gate would deny a job all its work, which its agent would go on paying to attempt. */
@@ -65,7 +62,7 @@ export class Governance {
       ...policyClaims(policy, config),
       tested('GOV-DRIFT-001', 'high', 'The policy has not drifted', changed, 'It is the accepted one.'),
     ];
-    await this.#store.notes.set('blockers', this.#installation, blocking(claims));
+    await this.#store.blockers.set(this.#installation, blocking(claims));
     return { claims: [...claims, ...fileClaims(this.#paths)], drift };
   }
 
@@ -73,15 +70,15 @@ export class Governance {
   async accept(): Promise<string[]> {
     const { drift, damage, known } = await this.#changes();
     const policy = policyDigests(this.#settings.current().config);
-    await this.#store.notes.set('accepted', this.#installation, { policy, damage: [...known, ...damage] });
-    const blockers = (await this.#store.notes.get('blockers', this.#installation)) ?? [];
+    await this.#store.acceptedPolicies.set(this.#installation, { policy, damage: [...known, ...damage] });
+    const blockers = (await this.#store.blockers.get(this.#installation)) ?? [];
     const left = blockers.filter((blocker) => !blocker.startsWith('GOV-HASH-001'));
-    await this.#store.notes.set('blockers', this.#installation, left);
+    await this.#store.blockers.set(this.#installation, left);
     return [...drift, ...damage];
   }
 
   async #changes(): Promise<{ drift: string[]; damage: string[]; known: string[]; entries: number }> {
-    const { policy = {}, damage: known = [] } = (await this.#store.notes.get('accepted', this.#installation)) ?? {};
+    const { policy = {}, damage: known = [] } = (await this.#store.acceptedPolicies.get(this.#installation)) ?? {};
     const now = policyDigests(this.#settings.current().config);
     const drift = Object.keys({ ...policy, ...now }).filter((name) => policy[name] !== now[name]);
     const streams = await this.#store.events.streams();

@@ -2,29 +2,41 @@ import { homedir } from 'node:os';
 import type { Action, Permit } from '../../core/action.ts';
 import { type Caller, isHostStream, peerName } from '../../core/job.ts';
 import { oneAtATime } from '../../core/one-at-a-time.ts';
+import type { DeputyPaths } from '../../core/paths.ts';
+import type { Gate } from '../../gate/gate.ts';
+import type { Inbox } from '../../gate/inbox.ts';
 import { actionDigest, hostStream } from '../../gate/ruling.ts';
 import { Spool } from '../../gate/spool.ts';
 import { placeOnDisk } from '../../process/place.ts';
-import type { Services } from '../services.ts';
+import type { Store } from '../../store/store.ts';
+import type { SettingsFile } from '../settings.ts';
+
+interface Needs {
+  store: Store;
+  settings: SettingsFile;
+  paths: DeputyPaths;
+  gate: Gate;
+  inbox: Inbox;
+}
 
 const SPOOL_BATCH = 200;
 
 /** The gate's side for OpenClaw's own tools, which run on the real machine with no sandbox of ours. */
 export class HostGate {
-  readonly #services: Services;
+  readonly #needs: Needs;
   readonly #spool: Spool;
   readonly #inTurn = oneAtATime();
 
-  constructor(services: Services) {
-    this.#services = services;
-    this.#spool = new Spool(services.paths);
+  constructor(needs: Needs) {
+    this.#needs = needs;
+    this.#spool = new Spool(needs.paths);
   }
 
   /** The calls that waited on the last runner have been blocked, so their approvals go too. */
   async recover(): Promise<void> {
-    const { store, desk } = this.#services;
+    const { store, inbox } = this.#needs;
     for (const { stream } of await store.asks.pending()) {
-      if (isHostStream(stream)) await desk.lapseAll(stream);
+      if (isHostStream(stream)) await inbox.closeAll(stream);
     }
     this.takeSpool().catch(console.error);
   }
@@ -39,14 +51,14 @@ export class HostGate {
     caller: Caller,
     signal: AbortSignal,
   ): Promise<Permit> {
-    const { store, gate, desk, settings, paths } = this.#services;
+    const { store, gate, inbox, settings, paths } = this.#needs;
     const { config, policy } = settings.current();
     const stream = hostStream(caller);
     await this.takeSpool();
     await this.#logRequest(stream, peerName(caller), request);
     const chat = config.gate.approvalTarget ?? caller.chat;
     if (chat) await store.outbox.address(stream, chat);
-    const subject = {
+    const actor = {
       stream,
       job: null,
       requester: peerName(caller),
@@ -57,26 +69,26 @@ export class HostGate {
       contained: false,
     };
     try {
-      return await gate.permit(subject, action, signal);
+      return await gate.permit(actor, action, signal);
     } catch (error) {
       // The assistant has stopped waiting, so a later "allow" must not linger for another call.
-      const ask = await desk.reopen(stream, actionDigest(action));
-      if (ask) await desk.lapse(ask);
+      const ask = await inbox.reopen(stream, actionDigest(action));
+      if (ask) await inbox.close(ask);
       throw error;
     }
   }
 
   /** A message enters the evidence only once it has led to a tool call. */
   async #logRequest(stream: string, by: string, text: string, at?: string): Promise<void> {
-    const { events } = this.#services.store;
+    const { events } = this.#needs.store;
     const [last] = await events.latest(stream, ['host.request']);
     const isLogged = last?.event.type === 'host.request' && last.event.by === by && last.event.text === text;
     if (!isLogged) await events.append(stream, { type: 'host.request', text, by }, at);
   }
 
   async #logSpool(): Promise<void> {
-    const { db, events, notes } = this.#services.store;
-    const logged = new Set(await notes.get('spool', 'last'));
+    const { db, events, spooled } = this.#needs.store;
+    const logged = new Set(await spooled.get('last'));
     const found = await this.#spool.names();
     await this.#spool.remove(found.filter((name) => logged.has(name)));
     const waiting = found.filter((name) => !logged.has(name));
@@ -88,7 +100,7 @@ export class HostGate {
           await this.#logRequest(stream, requester, request, at);
           await events.append(stream, { ...judgement, type: 'action.judged' }, at);
         }
-        await notes.set('spool', 'last', names);
+        await spooled.set('last', names);
       });
       await this.#spool.remove(names);
     }

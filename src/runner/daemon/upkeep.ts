@@ -1,0 +1,43 @@
+import type { Runner } from '../runner.ts';
+
+const DISK_MS = 5000;
+const SWEEP_MS = 6 * 3_600_000;
+const BUNDLES_MS = 30_000;
+const WEBHOOKS_MS = 1000;
+/** A runner that has not reported for three times this long is taken to be gone. */
+const PRESENCE_MS = 15_000;
+/** Longer than OpenClaw keeps a message that it may hand over again. */
+const RECEIPT_DAYS = 7;
+/** A reply to an older card is read as a message by itself. */
+const CARD_DAYS = 90;
+
+/** Starts all that a runner does now and then. */
+export async function startUpkeep(runner: Runner): Promise<void> {
+  setInterval(async () => runner.disk.tendReserve(), DISK_MS);
+  setInterval(() => sweep(runner), SWEEP_MS);
+  setInterval(() => runner.evidence.sweep({ all: false }), BUNDLES_MS);
+  setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);
+  if (runner.store.db.shared) {
+    await reportPresence(runner);
+    setInterval(() => reportPresence(runner), PRESENCE_MS);
+  }
+  sweep(runner).catch(console.error);
+}
+
+async function sweep(runner: Runner): Promise<void> {
+  const { receipts, cards, shownAsks } = runner.store;
+  await receipts.removeOlderThan(RECEIPT_DAYS);
+  for (const table of [cards, shownAsks]) await table.removeOlderThan(CARD_DAYS);
+  await runner.landing.sweepClones(runner.settings.lastGood().config.jobs.keepClonesDays);
+}
+
+async function reportPresence({ store, jobs, settings, version }: Runner): Promise<void> {
+  const { machine } = store;
+  await store.runners.set(machine, {
+    machine,
+    version,
+    seenAt: new Date().toISOString(),
+    jobs: (await jobs.runs(['running'])).filter((run) => run.machine === machine).length,
+    slots: settings.lastGood().config.jobs.maxConcurrent,
+  });
+}

@@ -1,0 +1,66 @@
+import type { LoggedEvent, Notice } from '../../core/events.ts';
+import type { ChatAddress, JobView } from '../../core/job.ts';
+import type { Language } from '../../core/route.ts';
+import { isAnswerable } from '../../store/asks.ts';
+import type { Store } from '../../store/store.ts';
+import type { Jobs } from '../job/jobs.ts';
+import { isEnded, taskOf } from '../job/parts.ts';
+import type { Job, Sender } from '../job/state.ts';
+import { viewOf } from '../job/view.ts';
+import type { SettingsFile } from '../settings.ts';
+
+/** A notice that is due in a chat. `job` is the job as it stands now, and null for the host's own tools. */
+export interface Delivery extends LoggedEvent {
+  event: Notice;
+  chat: ChatAddress;
+  conversation: string;
+  job: JobView | null;
+  language: Language;
+  /** False if it asked something that has been settled since, or tells how a job is doing that has ended since. */
+  stillMatters: boolean;
+}
+
+interface Needs {
+  store: Store;
+  jobs: Jobs;
+  settings: SettingsFile;
+}
+
+const PASSING: Notice['type'][] = [
+  'job.progress',
+  'job.stalled',
+  'job.parked',
+  'job.recovered',
+  'job.moved',
+  'job.retrying',
+];
+
+export async function deliveryOf(needs: Needs, due: LoggedEvent & { chat: ChatAddress }): Promise<Delivery> {
+  const { store, jobs, settings } = needs;
+  const event = due.event as Notice;
+  const job = await jobs.ofStream(due.stream);
+  const askId = 'approval' in event ? event.approval.id : 'question' in event ? event.question.id : null;
+  const ask = askId ? await store.asks.get(askId) : undefined;
+  const sender = job && (await senderAt(needs, job, due.seq));
+  const requester = sender?.name ?? ask?.requester;
+  const { approvalTarget: target } = settings.lastGood().config.gate;
+  const ofHost = target ? `${target.channel}:${target.to.replace(/^[a-z]+:/, '')}` : due.stream.slice('host:'.length);
+  const isStale = ask ? !isAnswerable(ask) : job !== undefined && isEnded(job) && PASSING.includes(event.type);
+  return {
+    ...due,
+    event,
+    chat: sender?.chat ?? due.chat,
+    conversation: sender?.conversation ?? ofHost,
+    job: job ? await viewOf(store, job) : null,
+    language: (requester && (await store.languages.get(requester))) || sender?.language || 'en',
+    stillMatters: !isStale && !(sender && !sender.chat),
+  };
+}
+
+/** An event is for whoever sent the task that the job had then. */
+async function senderAt({ store, jobs }: Needs, job: Job, seq: number): Promise<Sender> {
+  const begun = job.task > 1 ? await store.events.lastUpTo(job.id, 'job.order', seq) : undefined;
+  const task = begun?.type === 'job.order' ? begun.number : 1;
+  const earlier = task < job.task ? await jobs.firstRequest(job.id, task) : undefined;
+  return (earlier ?? taskOf(job)).from;
+}

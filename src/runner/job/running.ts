@@ -1,0 +1,142 @@
+import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
+import type { EndStatus, Outcome } from '../../core/job.ts';
+import type { PanelResult } from '../../core/panel.ts';
+import { currentOf, openRequests, waitingTasks } from './parts.ts';
+import { type Change, closeRequest, cutShort, endJob, loseClone, loseSession, nextRun, takeNext } from './queue.ts';
+import type { Job, Wait } from './state.ts';
+
+/** Names the run that a command comes from. `transition` ignores the command if that run is over. */
+interface OfRun {
+  run: number;
+}
+
+/** What runners do with a job. */
+export const running = {
+  /** The engine has dealt the run to this machine: for the first time, or because its lease ran out. */
+  claim({ job, now, events }: Change, { machine }: OfRun & { machine: string }): void {
+    if (job.run.state === 'stopping') return;
+    if (job.machine !== machine) {
+      if (job.run.state === 'running') events.push({ type: 'job.moved', from: job.machine, to: machine });
+      moveTo(job, machine);
+    } else if (job.run.state === 'running') return;
+    job.run = { number: job.run.number, state: 'running', heldUsd: 0 };
+    job.usage.since ??= new Date(now).toISOString();
+    currentOf(job).waitsFor = undefined;
+  },
+
+  /** Its runner died. `tell` is false while a person has a card to answer, for whom nothing has changed. */
+  recover({ job, events }: Change, { tell }: { tell: boolean }): void {
+    if (job.run.state !== 'running') return;
+    if (tell) events.push({ type: 'job.recovered' });
+    nextRun(job, { state: 'queued' });
+  },
+
+  /** Its machine does not answer a stop, so any runner may end it. */
+  abandon({ job }: Change, _: object): void {
+    if (job.run.state === 'stopping') moveTo(job, null);
+  },
+
+  wait({ job }: Change, { wait }: OfRun & { wait: Wait }): void {
+    if (job.run.state === 'running') nextRun(job, { state: 'waiting', ...wait });
+  },
+
+  /** The request's method has run to its end. The job ends too, unless more was asked of it meanwhile. */
+  finish(change: Change, _: OfRun): void {
+    const { job } = change;
+    if (job.run.state !== 'running') return;
+    const request = currentOf(job);
+    closeRequest(change, request, outcomeSeen(job));
+    const [next] = openRequests(job);
+    if (next) {
+      next.report ??= request.report;
+      next.panel ??= request.panel;
+      takeNext(change, { stayRunning: true });
+      return;
+    }
+    endJob(change);
+    if (waitingTasks(job).length > 0) takeNext(change);
+  },
+
+  cutShort(change: Change, { outcome }: OfRun & { outcome: Outcome }): void {
+    cutShort(change, outcome);
+  },
+
+  /** The model has made its first move, so it has the prompt, and these follow-ups with it. */
+  turnBegun({ job }: Change, { step, followUps }: OfRun & { step: string; followUps: number[] }): void {
+    for (const followUp of job.requests.filter(({ number }) => followUps.includes(number))) {
+      followUp.heard = true;
+      if (followUp.number !== job.current) followUp.state = 'ended';
+    }
+    const request = currentOf(job);
+    request.turn = { step, finished: false };
+    if (request.kind !== 'takeover') request.report = undefined;
+    job.agent.lost = undefined;
+    job.workspace.unsaved = true;
+  },
+
+  /** `text` is the agent's last words, if the turn finished. */
+  turnEnded({ job }: Change, { workedMs, text }: OfRun & { workedMs: number; text?: string }): void {
+    const request = currentOf(job);
+    request.workedMs = (request.workedMs ?? 0) + workedMs;
+    if (text === undefined || !request.turn) return;
+    request.turn.finished = true;
+    if (text || request.kind !== 'takeover') request.report = text;
+  },
+
+  session({ job }: Change, { session }: OfRun & { session: AgentSession | null }): void {
+    if (session) job.agent.session = session;
+    else loseSession(job);
+  },
+
+  terminal({ job, events }: Change, { terminal }: OfRun & { terminal: LiveTerminal }): void {
+    if (job.run.state === 'running') job.run.terminal = terminal;
+    events.push({ type: 'terminal.changed', state: terminal.state, attached: terminal.attached });
+  },
+
+  progress({ job }: Change, { progress, phase }: OfRun & { progress?: Progress; phase?: string | null }): void {
+    currentOf(job).progress = progress;
+    if (phase !== undefined) job.gsdPhaseReached = phase;
+  },
+
+  report({ job }: Change, { text, panel }: OfRun & { text: string; panel?: PanelResult }): void {
+    const request = currentOf(job);
+    request.report = text;
+    if (!panel) return;
+    // A review cannot lift another method's verdict on the same work.
+    const { shortfall, judge } = request.panel ?? panel;
+    const stands = request.kind === 'review' && shortfall && judge !== panel.judge;
+    request.panel = stands ? { ...panel, shortfall, judge } : panel;
+    job.documents = panel.documents;
+  },
+
+  hold({ job }: Change, { usd }: OfRun & { usd: number }): void {
+    if (job.run.state === 'running') job.run.heldUsd = usd;
+  },
+
+  /** Money is spent whichever run spent it. Null means that an agent has worked which reports no cost. */
+  spent({ job }: Change, { usd }: { usd: number | null }): void {
+    if (usd === null) job.usage.unpriced = true;
+    else job.usage.spentUsd = (job.usage.spentUsd ?? 0) + usd;
+    if (job.run.state === 'running') job.run.heldUsd = Math.max(0, job.run.heldUsd - (usd ?? 0));
+  },
+};
+
+/** A job's clone and its agent's session are files on the machine that it leaves. */
+function moveTo(job: Job, machine: string | null): void {
+  loseClone(job);
+  loseSession(job);
+  job.machine = machine;
+}
+
+function outcomeSeen(job: Job): Outcome {
+  const { panel } = currentOf(job);
+  const status = statusSeen(job);
+  const problem = panel?.shortfall;
+  return { status: problem && status !== 'checks-failed' ? 'failed' : status, problem, panel };
+}
+
+/** From git and from Deputy's own checks, never from the agent's words. */
+function statusSeen({ workspace: { work, checks } }: Job): EndStatus {
+  if (checks?.status === 'failed') return 'checks-failed';
+  return work?.files.length ? 'success' : 'no-change';
+}

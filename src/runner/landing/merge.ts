@@ -1,0 +1,80 @@
+import type { CheckReport } from '../../core/checks.ts';
+import { DeputyError } from '../../core/errors.ts';
+import type { MergeRefusal } from '../../core/events.ts';
+import { readPrompt } from '../../process/prompt.ts';
+import { removeClone } from '../../workspace/cleanup.ts';
+import { landMerge, offerTarget, prepareMerge, undoMerge } from '../../workspace/merge.ts';
+import { headOf, startOf } from '../job/parts.ts';
+import { type CheckNeeds, checkAt } from '../run/check-step.ts';
+import { titleOf } from './pull-request-text.ts';
+import { type Announced, type Asker, announce, evidenceRoot, type LandingNeeds, withResult } from './results.ts';
+
+/** A target that moves this often while we check it is being worked on; the user should try later. */
+const MERGE_ATTEMPTS = 3;
+
+/** Lands only a commit whose checks Deputy has seen pass, unless `force`. */
+export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker, force: boolean): Promise<Announced> {
+  const { workspaces } = needs;
+  const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
+    announce(needs, id, asker, { type: 'mergeRefused', refusal: { cause, detail, checks } });
+
+  return withResult(needs, id, 'merge', async (job, signal) => {
+    const workspace = workspaces.of(job);
+    const start = startOf(job);
+    const message = `Merge #${id}: ${titleOf(job)}\n\nDeputy-Evidence: ${await evidenceRoot(needs, id)}`;
+    const prepare = () => workspaces.locked(job, () => prepareMerge(workspace, start, message, headOf(job)));
+
+    let prepared = await prepare();
+    for (let attempt = 1; ; attempt++) {
+      if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
+      const ready = prepared;
+      if (!force) {
+        const checks = (!ready.baseMoved && job.workspace.checks) || (await checkAt(needs, job, ready.commit, signal));
+        if (checks.status === 'failed') {
+          const what = ready.baseMoved ? 'The base has moved, and the merged result fails' : 'The result fails';
+          return refuse('checks-failed', `${what} its checks (${checks.command}). Nothing was merged.`, checks);
+        }
+      }
+      const landed = await workspaces.locked(job, () => landMerge(workspace, start, ready));
+      if ('merged' in landed) {
+        const announced = await announce(needs, id, asker, { type: 'merged', commit: landed.commit, by: asker.by });
+        if (!job.takesTasks) await removeClone(workspace);
+        return announced;
+      }
+      prepared = await prepare();
+      const targetMoved = 'refused' in prepared || prepared.onto !== ready.onto;
+      if (!targetMoved || attempt === MERGE_ATTEMPTS) return refuse(landed.refused, landed.detail);
+    }
+  });
+}
+
+export function undo(needs: LandingNeeds, id: string, asker: Asker): Promise<Announced> {
+  const { jobs, workspaces, busy } = needs;
+  return busy.with(id, async (job) => {
+    const { lastMerge } = job;
+    if (!lastMerge) throw new DeputyError('conflict', `#${id} has no merge to undo.`);
+    workspaces.assertReachable(job);
+    const message = `Undo #${id}: ${titleOf(job)}`;
+    const undone = await workspaces.locked(job, () =>
+      undoMerge(workspaces.of(job), lastMerge.start, lastMerge.commit, message),
+    );
+    if ('refused' in undone) throw new DeputyError('conflict', `#${id} was not undone. ${undone.detail}`);
+    const announced = await announce(needs, id, asker, { type: 'undone', commit: undone.commit, by: asker.by });
+    // A follow-up's result was only what it added to the merge, and is now the whole work again.
+    const isReopened = !job.landing && job.workspace.hasClone && job.machine === needs.store.machine;
+    if (isReopened) await workspaces.save(await jobs.get(id));
+    return announced;
+  });
+}
+
+/** Gives the clone the target's newest commit, and returns the follow-up that asks the agent to merge it. */
+export function offerBase(needs: LandingNeeds, id: string): Promise<string> {
+  const { workspaces } = needs;
+  return withResult(needs, id, 'merge', async (job) => {
+    const ref = await workspaces.locked(job, () =>
+      offerTarget(workspaces.of(job), startOf(job)).finally(() => workspaces.shareBranch(job)),
+    );
+    if (typeof ref !== 'string') throw new DeputyError('conflict', ref.detail);
+    return readPrompt('conflict', { ref });
+  });
+}

@@ -1,0 +1,44 @@
+import { DeputyError } from '../../core/errors.ts';
+import type { Caller } from '../../core/job.ts';
+import type { Project } from '../../core/work.ts';
+import { speakerKey } from '../../store/keyed-values.ts';
+import type { Store } from '../../store/store.ts';
+import type { Job } from '../job/state.ts';
+import type { Admitted } from './admission.ts';
+import type { AskedTask } from './asked.ts';
+import { assertRoomForJob } from './load-limits.ts';
+import type { TargetNeeds } from './target.ts';
+
+/** Queues an admitted task: as a new job, or as a request of one that is there. Call it in a transaction. */
+export async function accept(needs: TargetNeeds, { within, ...draft }: Admitted, caller: Caller): Promise<Job> {
+  const { store, jobs } = needs;
+  const { request, project } = draft;
+  if (within) {
+    const { from, text, words, files, method } = request;
+    return jobs.apply(within, { type: 'review', request: { kind: 'review', from, text, words, files, method } });
+  }
+  await assertRoomForJob(needs, request.from.name);
+  if (!project.none) await store.lastProjects.set(speakerKey(caller), project.path);
+  await store.drafts.remove(speakerKey(caller));
+
+  const sessions = draft.takesTasks ? await jobs.list({ takesTasksFor: project.path }) : [];
+  const session = sessions.find(({ machine }) => project.url || machine === draft.machine);
+  return session ? jobs.apply(session.id, { type: 'addTask', request }) : jobs.create(draft);
+}
+
+/** Keeps a task until the person has said which of these projects it is for. */
+export function keepDraft(store: Store, asked: AskedTask, projects: Project[], caller: Caller): Promise<void> {
+  return store.drafts.set(speakerKey(caller), {
+    request: store.vault.seal(JSON.stringify(asked)),
+    choices: projects.map(({ path }) => path),
+    at: new Date().toISOString(),
+  });
+}
+
+/** The task that was waiting to hear its project, which `choice` gives by name or by its number in the list. */
+export async function draftWith(store: Store, choice: string, caller: Caller): Promise<AskedTask> {
+  const draft = await store.drafts.get(speakerKey(caller));
+  if (!draft) throw new DeputyError('conflict', 'No task of yours is waiting for a project. It may have started.');
+  const asked: AskedTask = JSON.parse(store.vault.open(draft.request));
+  return { ...asked, project: draft.choices[Number(choice) - 1] ?? choice };
+}

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { allAgents } from '../../agents/registry.ts';
+import type { Agent } from '../../core/agent.ts';
+import type { Config } from '../../core/config.ts';
+import { DeputyError } from '../../core/errors.ts';
+import { type Caller, MAX_TASK_BYTES } from '../../core/job.ts';
+import { type DeputyPaths, isInside } from '../../core/paths.ts';
+import { explainIssues } from '../../core/schema-issues.ts';
+import type { Project } from '../../core/work.ts';
+import { WORKFLOWS } from '../../methods/workflows/table.ts';
+import type { Workflow } from '../../methods/workflows/workflow.ts';
+import type { probeSandbox } from '../../process/sandbox.ts';
+import { addressee } from '../../routing/addressee.ts';
+import { gsdCommandIn } from '../../routing/gsd-command.ts';
+import { route } from '../../routing/route.ts';
+import type { NewJob } from '../job/transition.ts';
+import type { Governance } from '../oversight/governance.ts';
+import { projectSettings, routingFor } from '../projects.ts';
+import { type AskedTask, assertAdmitted, messageFrom } from './asked.ts';
+import { type MethodNeeds, settleMethod } from './method-choice.ts';
+import { findWhereabouts } from './whereabouts.ts';
+
+export interface AdmissionNeeds extends MethodNeeds {
+  paths: DeputyPaths;
+  governance: Pick<Governance, 'assertFitForJobs'>;
+  agent(name: string): Agent;
+  sandbox(): ReturnType<typeof probeSandbox>;
+}
+
+/** A new job; or with `within`, a review of that job's work. */
+export type Admitted = NewJob & { within?: string };
+
+/** Everything that can refuse a task, before anything is stored or spawned. Returns it, or projects to pick from. */
+export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Caller): Promise<Admitted | Project[]> {
+  const { store, settings, methods } = needs;
+  assertAdmitted(settings, caller);
+  await needs.governance.assertFitForJobs();
+  const { config } = settings.current();
+  const { task, context } = asked;
+  const { name, reason } = methodFor(asked, config);
+  const method = methods.find(name);
+  const workflow = WORKFLOWS[method.workflow];
+  const takesTasks = workflow.takesTasks === true;
+  const usual = takesTasks ? config.gsd.agent : 'claude';
+  const agent = asked.agent?.trim().toLowerCase() || (addressee(task, [...allAgents(config.agents).keys()]) ?? usual);
+  const { unpriced } = needs.agent(agent);
+
+  assertWithinLimit(task, workflow);
+  const options = checkedOptions(method.name, workflow, asked.options);
+  if (typeof options.reviewer === 'string') needs.agent(options.reviewer);
+
+  const where = await findWhereabouts(needs, workflow, asked, caller);
+  if (Array.isArray(where)) return where;
+  const { project, subject, within } = where;
+  if (!project.none && !project.url) assertApartFromDeputy(needs.paths, project);
+  const settled = await settleMethod(needs, method, { task, context, project, agent }, caller);
+  return {
+    uuid: randomUUID(),
+    project,
+    projectSettings: project.url ? projectSettings(config, project) : undefined,
+    takesTasks,
+    machine: project.url && store.db.shared ? null : store.machine,
+    within,
+    context,
+    request: {
+      ...(await messageFrom(store, caller, task, context)),
+      kind: 'task',
+      method: { ...settled, reason, options, subject },
+      agent,
+      unpriced,
+      budgetUsd: config.budget.perJobUsd,
+      sandboxed: await hasSandbox(needs),
+    },
+  };
+}
+
+function methodFor({ task, method }: AskedTask, config: Config): { name: string; reason: string } {
+  const named = gsdCommandIn(task) ? 'gsd' : method;
+  if (named) return { name: named, reason: '' };
+  assertWithinLimit(task);
+  const { tier, reason } = route(task, routingFor(config));
+  // A skill that is named, or a plan that must change no code, is no task for GSD.
+  const goesToGsd = config.gsd.default && tier !== 'heavy' && tier !== 'plan';
+  return goesToGsd ? { name: 'gsd', reason: '' } : { name: tier, reason };
+}
+
+function assertWithinLimit(task: string, workflow?: Workflow): void {
+  const limit = workflow?.maxRequestBytes ?? MAX_TASK_BYTES;
+  if (Buffer.byteLength(task) <= limit) return;
+  const fix = 'Put the long part in a file in the project, and name the file.';
+  throw new DeputyError('input', `The task is over the limit of ${limit / 1024} KB. ${fix}`);
+}
+
+/** An option that the workflow does not have is refused, so none can stand in for a setting. */
+function checkedOptions(method: string, workflow: Workflow, given: AskedTask['options']): Record<string, unknown> {
+  const schema = z.strictObject(workflow.options?.shape ?? {});
+  const { data, error } = schema.safeParse(given ?? {}, { reportInput: true });
+  if (data) return data;
+  const known = Object.keys(schema.shape).join(', ') || 'none';
+  throw new DeputyError('input', `${explainIssues(error, schema)} The options of ${method}: ${known}.`);
+}
+
+function assertApartFromDeputy(paths: DeputyPaths, { path }: Project): void {
+  if (isInside(paths.state, path) || isInside(path, paths.state) || isInside(path, paths.work)) {
+    throw new DeputyError(
+      'refused',
+      `${path} overlaps Deputy's own folder, ${paths.home}. Name a project apart from it, or move DEPUTY_HOME.`,
+    );
+  }
+}
+
+async function hasSandbox(needs: AdmissionNeeds): Promise<boolean> {
+  const { mode } = needs.settings.current().config.sandbox;
+  if (mode === 'off') return false;
+  const sandbox = await needs.sandbox();
+  if (!sandbox.available && mode === 'required') {
+    throw new DeputyError('unavailable', `"sandbox.mode" is "required", and no sandbox can run. ${sandbox.reason}`);
+  }
+  return sandbox.available;
+}

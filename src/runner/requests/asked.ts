@@ -1,0 +1,34 @@
+import { refusalFor } from '../../core/access.ts';
+import { DeputyError } from '../../core/errors.ts';
+import { type Caller, conversationOf, peerName } from '../../core/job.ts';
+import { languageOf } from '../../routing/language.ts';
+import type { Store } from '../../store/store.ts';
+import type { Message } from '../job/state.ts';
+import type { SettingsFile } from '../settings.ts';
+
+/** A task as a client sends it. */
+export interface AskedTask {
+  task: string;
+  context?: string;
+  project?: string;
+  method?: string;
+  agent?: string;
+  options?: Record<string, unknown>;
+}
+
+export function assertAdmitted(settings: SettingsFile, caller: Caller): void {
+  const refusal = refusalFor(settings.current().config, caller);
+  if (refusal) throw new DeputyError('refused', refusal);
+}
+
+/** What every request holds of what was said, and by whom. */
+export async function messageFrom(store: Store, caller: Caller, text: string, context?: string): Promise<Message> {
+  const known = await store.languages.get(peerName(caller));
+  // An assistant may translate the task, so the person's own last words count for more than its.
+  const language = (caller.via === 'model' ? (known ?? languageOf(text)) : (languageOf(text) ?? known)) ?? 'en';
+  return {
+    from: { name: peerName(caller), conversation: conversationOf(caller), chat: caller.chat, language },
+    text: await store.redact(text),
+    words: store.vault.seal(context ? `${text}\n\nContext from the conversation:\n${context}` : text),
+  };
+}

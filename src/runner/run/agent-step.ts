@@ -1,0 +1,65 @@
+import type { TurnEnd } from '../../core/agent.ts';
+import { DeputyError } from '../../core/errors.ts';
+import type { AgentStep } from '../../methods/context.ts';
+import type { Workflow } from '../../methods/workflows/workflow.ts';
+import { currentOf, unheardFollowUps } from '../job/parts.ts';
+import type { Job } from '../job/state.ts';
+import { instructionsFor, promptFor } from './briefing.ts';
+import { type Draw, withAllowance } from './budget.ts';
+import { closeAsks, lateAnswers, waitForAnswers } from './deferred.ts';
+import { park } from './park.ts';
+import { failure, JobEnd, RunOver, stillRunning } from './step.ts';
+import { runSessionTurn, type TurnNeeds } from './turn.ts';
+
+/** Runs turns in the job's session until the step's prompt, every follow-up and every late answer are dealt with. */
+export async function runAgentStep(
+  needs: TurnNeeds,
+  running: Job,
+  step: AgentStep & { name: string; workflow: Workflow },
+  signal: AbortSignal,
+): Promise<string> {
+  const { store, jobs, settings, workspaces } = needs;
+  let draw: Draw = needs.agent(running.agent.name).unpriced ? 'none' : 'share';
+  for (;;) {
+    const job = await stillRunning(jobs, running);
+    const { turn, report = '', workedMs = 0 } = currentOf(job);
+    const isFinished = turn?.step === step.name && turn.finished;
+    if (isFinished && job.workspace.unsaved) await workspaces.save(job);
+    const followUps = unheardFollowUps(job);
+    const answers = await lateAnswers(store, job);
+    if (isFinished && followUps.length === 0 && answers.length === 0) {
+      if (await waitForAnswers(needs, job)) continue;
+      return report;
+    }
+
+    const order = {
+      ...step,
+      agent: job.agent.name,
+      prompt: await promptFor(store, job, step, { followUps, answers }),
+      instructions: await instructionsFor(store, job, step),
+      followUps: followUps.map(({ number }) => number),
+      limitMs: settings.lastGood().config.jobs.timeoutMinutes * 60_000 - workedMs,
+    };
+    const end = await withAllowance(needs, job, { draw, signal }, async ({ usd, cap }) => {
+      const ended = await runSessionTurn(needs, job, { ...order, budgetUsd: usd }, signal);
+      if (ended.outcome === 'budget' && cap) throw new JobEnd({ status: 'stopped', cap });
+      return ended;
+    });
+    signal.throwIfAborted();
+    if (end.outcome === 'finished') await closeAsks(needs, job, answers);
+    else if (end.outcome === 'budget') draw = 'all';
+    else await afterSetback(needs, await stillRunning(jobs, job), end);
+  }
+}
+
+/** Returns only if the step can go on at once. */
+async function afterSetback(needs: TurnNeeds, job: Job, end: TurnEnd): Promise<void> {
+  if (end.outcome === 'limit') {
+    await needs.workspaces.save(job);
+    await park(needs, job, end.resetAt);
+    throw new RunOver();
+  }
+  if (end.outcome !== 'failed') throw new JobEnd({ status: 'timeout' });
+  if (!end.sessionGone) throw end.passing ? new DeputyError('unavailable', end.message) : failure(end.message);
+  await needs.jobs.apply(job.id, { type: 'session', run: job.run.number, session: null });
+}

@@ -1,0 +1,94 @@
+import { homedir } from 'node:os';
+import { type Action, describeAction, type Permit, type Verdict } from '../../core/action.ts';
+import type { DeputyPaths } from '../../core/paths.ts';
+import type { Gate } from '../../gate/gate.ts';
+import type { Disk } from '../../process/disk.ts';
+import { placeOnDisk } from '../../process/place.ts';
+import type { Store } from '../../store/store.ts';
+import { untilIndexDate } from '../../workspace/index-date.ts';
+import { grantScope, taskOf } from '../job/parts.ts';
+import type { Job } from '../job/state.ts';
+import type { Governance } from '../oversight/governance.ts';
+import type { SettingsFile } from '../settings.ts';
+import { mentionedFiles } from './mentions.ts';
+import type { Workspaces } from './workspaces.ts';
+
+interface Needs {
+  gate: Gate;
+  store: Store;
+  settings: SettingsFile;
+  paths: DeputyPaths;
+  workspaces: Workspaces;
+  disk: Disk;
+  governance: Pick<Governance, 'assertFitForJobs'>;
+}
+
+interface PermitOptions {
+  writesOnly?: string[];
+  /** The caller can go on without an answer, and come back for it. */
+  mayDefer?: boolean;
+}
+
+/** The grant that an allowed action leaves for each host that it names. */
+const CONNECT = 'connect:';
+
+/** A job's side of the gate. */
+export class JobGate {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  async permit(job: Job, action: Action, signal: AbortSignal, options: PermitOptions = {}): Promise<Permit> {
+    const { gate, paths, settings, workspaces, governance } = this.#needs;
+    const { config, policy, env } = settings.lastGood();
+    const { from, text, sandboxed } = taskOf(job);
+    // The sandbox asks at each connection. It need not ask about a host that an allowed action has named.
+    const allowedHosts = [...config.sandbox.allowedHosts, ...(action.kind === 'connect' ? await this.#hosts(job) : [])];
+    const workspace = workspaces.of(job).clone;
+    const actor = {
+      ...options,
+      stream: job.id,
+      job: job.id,
+      grantScope: grantScope(job),
+      requester: from.name,
+      request: text,
+      config: config.gate,
+      policy,
+      place: placeOnDisk({ scope: 'job', workspace, paths, home: env.HOME ?? homedir(), allowedHosts }),
+      contained: sandboxed,
+      beforeRelease: (released: Action, verdict: Verdict) => this.#beforeRelease(job, released, verdict),
+    };
+    const permit = await gate.permit(actor, action, signal);
+    if (!permit.allow) await governance.assertFitForJobs();
+    return permit;
+  }
+
+  /** Whether the agent may read all that the prompt's `@path`s name, which it would do with no tool call. */
+  async permitMentions(job: Job, prompt: string, signal: AbortSignal): Promise<boolean> {
+    const { settings, workspaces } = this.#needs;
+    const paths = mentionedFiles(prompt, workspaces.of(job).clone, settings.lastGood().env.HOME ?? homedir());
+    if (paths.length === 0) return true;
+    return (await this.permit(job, { kind: 'read', tool: '@mention', input: {}, paths }, signal)).allow;
+  }
+
+  async #hosts(job: Job): Promise<string[]> {
+    const grants = await this.#needs.store.grants.of(grantScope(job));
+    return grants.filter((grant) => grant.startsWith(CONNECT)).map((grant) => grant.slice(CONNECT.length));
+  }
+
+  async #beforeRelease(job: Job, action: Action, verdict: Verdict): Promise<void> {
+    const { store, disk, workspaces } = this.#needs;
+    // What failed for these causes would look to the agent like its own fault.
+    disk.assertRoom();
+    workspaces.assertReachable(job);
+    workspaces.assertClone(job);
+    await untilIndexDate(workspaces.of(job).clone);
+    if (verdict.tier >= 'L3') {
+      const hosts = verdict.hosts.map((host) => CONNECT + host);
+      await store.grants.add(grantScope(job), hosts, taskOf(job).from.name);
+    }
+    if (verdict.destructive) await workspaces.checkpoint(job, describeAction(action));
+  }
+}

@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { AgentEvent, Progress } from '../../core/agent.ts';
+import { type DeputyPaths, transcriptFile } from '../../core/paths.ts';
+import { head, tail } from '../../core/text.ts';
+import type { Job } from '../job/state.ts';
+import type { CloneNeeds } from './clone.ts';
+
+type Needs = Pick<CloneNeeds, 'store' | 'jobs' | 'settings'> & { paths: DeputyPaths };
+
+/** The log keeps this much of one message; the transcript keeps it whole. */
+const LOGGED_TEXT = 4000;
+/** Of one tool's output, the transcript keeps the end. */
+const TRANSCRIBED_OUTPUT = 30_000;
+
+/** Stores what happens in one turn of an agent: in the job, the event log and the transcript. */
+export class TurnRecord {
+  readonly #needs: Needs;
+  readonly #job: Job;
+  readonly #transcript: string;
+  readonly #hash = createHash('sha256');
+  #lastProgressAt = Date.now();
+  #costUsd = 0;
+
+  constructor(needs: Needs, job: Job) {
+    this.#needs = needs;
+    this.#job = job;
+    this.#transcript = transcriptFile(needs.paths, job.uuid);
+    mkdirSync(dirname(this.#transcript), { recursive: true });
+  }
+
+  async add(event: AgentEvent): Promise<void> {
+    const { events } = this.#needs.store;
+    const { id, run } = this.#job;
+    switch (event.type) {
+      case 'terminal':
+        await this.#needs.jobs.apply(id, { type: 'terminal', run: run.number, terminal: event.terminal });
+        return;
+      case 'text':
+        return events.append(id, { type: 'agent.said', text: head(await this.transcribe(event.text), LOGGED_TEXT) });
+      case 'output':
+        await this.transcribe(tail(event.text, TRANSCRIBED_OUTPUT));
+        return;
+      case 'progress':
+        return this.#progress({ done: event.done, total: event.total, phase: event.phase });
+      case 'cost':
+        return this.#cost(event.usd);
+      case 'done': {
+        const transcriptDigest = `sha256:${this.#hash.copy().digest('hex')}`;
+        return events.append(id, { type: 'agent.ended', outcome: event.outcome, transcriptDigest });
+      }
+    }
+  }
+
+  /** Returns the text as it was written: redacted. */
+  async transcribe(text: string): Promise<string> {
+    const redacted = await this.#needs.store.redact(text);
+    appendFileSync(this.#transcript, `${redacted}\n\n`);
+    this.#hash.update(`${redacted}\n\n`);
+    return redacted;
+  }
+
+  async #progress(raw: Progress): Promise<void> {
+    const { store, jobs, settings } = this.#needs;
+    const progress = await store.redact(raw);
+    await jobs.apply(this.#job.id, { type: 'progress', run: this.#job.run.number, progress });
+    if (Date.now() - this.#lastProgressAt < settings.lastGood().config.jobs.progressMinutes * 60_000) return;
+    this.#lastProgressAt = Date.now();
+    await store.events.append(this.#job.id, { type: 'job.progress', ...progress });
+  }
+
+  async #cost(usd: number): Promise<void> {
+    const { db, spending } = this.#needs.store;
+    const more = usd - this.#costUsd;
+    if (more <= 0) return;
+    this.#costUsd = usd;
+    await db.atomically(async () => {
+      await this.#needs.jobs.apply(this.#job.id, { type: 'spent', usd: more });
+      await spending.add(more);
+    });
+  }
+}
