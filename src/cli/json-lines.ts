@@ -3,6 +3,10 @@ import type { z } from 'zod';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { explainIssues } from '../core/schema-issues.ts';
 
+/** Far past any real file: these end input that never would. A transcript's line may hold pictures. */
+const MAX_LINE_MB = 64;
+const MAX_LINES = 2_000_000;
+
 /** Calls `take` with each line that is not blank, from the file or, for "-", standard input. It holds one line at a time. */
 export async function eachLine(file: string, take: (line: string, number: number) => void): Promise<void> {
   let [rest, number] = ['', 0];
@@ -14,6 +18,12 @@ export async function eachLine(file: string, take: (line: string, number: number
       number += 1;
       if (line.trim() !== '') take(line, number);
     }
+    if (rest.length > MAX_LINE_MB * 1024 * 1024) {
+      const fix = 'Each line must be one JSON object.';
+      throw new DeputyError('input', `${file}, line ${number + 1} is over the limit of ${MAX_LINE_MB} MB. ${fix}`);
+    }
+    if (number > MAX_LINES)
+      throw new DeputyError('input', `${file} is over the limit of ${MAX_LINES} lines. Split it.`);
   }
 }
 

@@ -1,14 +1,16 @@
-import { text as readAll } from 'node:stream/consumers';
 import { styleText } from 'node:util';
 import { InvalidArgumentError } from 'commander';
 import type { Card } from '../cards/card.ts';
 import { visible } from '../cards/visible.ts';
 import type { Client } from '../client/client.ts';
 import { commandLine } from '../commands/command.ts';
+import { DeputyError } from '../core/errors.ts';
 import { type Caller, isActive, type JobView } from '../core/job.ts';
 import type { InputOf, OperationName, OutputOf } from '../runner/operations/table.ts';
 
 const COLOURS = { success: 'green', error: 'red', info: 'blue', approval: 'yellow' } as const;
+/** More than any command takes. Each has a limit of its own, and this one ends input that never would. */
+const MAX_INPUT_BYTES = 8 * 1024 * 1024;
 
 export interface JsonOption {
   json?: boolean;
@@ -30,8 +32,19 @@ export class Terminal {
 }
 
 /** The arguments as one text, or standard input for "-": Linux takes no argument over 128 KB. */
-export function textOf(parts: string[]): Promise<string> | string {
-  return parts.length === 1 && parts[0] === '-' ? readAll(process.stdin) : parts.join(' ');
+export async function textOf(parts: string[]): Promise<string> {
+  if (parts.length !== 1 || parts[0] !== '-') return parts.join(' ');
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_INPUT_BYTES) {
+      const fix = 'Put the long part in a file in the project, and name the file.';
+      throw new DeputyError('input', `Standard input is far over the limit of 256 KB for a task. ${fix}`);
+    }
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** Reads an option's value. */
