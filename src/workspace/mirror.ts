@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import { tail } from '../core/text.ts';
@@ -14,10 +14,9 @@ const MAX_BUNDLE_MB = 200;
 export async function refreshMirror(workspace: Workspace): Promise<void> {
   const { url = '', path } = workspace.project;
   const git = ownerGit(workspace, { kind: 'commit' });
-  if (!existsSync(join(git.dir, 'HEAD'))) {
-    mkdirSync(path, { recursive: true });
-    outputOf(await runGit(['init', '--quiet', '--template='], path));
-  }
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  chmodSync(path, 0o700);
+  if (!existsSync(join(git.dir, 'HEAD'))) outputOf(await runGit(['init', '--quiet', '--template='], path));
   await git.run(['config', 'remote.origin.url', url]);
   const main = /^ref: (\S+)\tHEAD$/m.exec(await fromRemote(git, url, ['ls-remote', '--symref', 'origin', 'HEAD']))?.[1];
   if (!main) throw new DeputyError('conflict', `${url} has no commit on its default branch. Push one first.`);
