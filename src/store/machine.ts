@@ -12,5 +12,6 @@ export function madeOnce(file: string, make: () => Buffer | string): Buffer {
 
 /** What a fleet calls this installation. It outlives a change of the host's name, and no two homes share it. */
 export function machineName(stateFolder: string): string {
-  return String(madeOnce(join(stateFolder, 'machine'), () => `${hostname()}-${randomBytes(3).toString('hex')}`));
+  const name = madeOnce(join(stateFolder, 'machine'), () => `${hostname()}-${randomBytes(3).toString('hex')}`);
+  return String(name).trim();
 }

@@ -1,4 +1,4 @@
-import { isSecretName } from '../secrets.ts';
+import { isSecretName } from '../../core/secret-name.ts';
 import type { Call } from '../shell/call.ts';
 import { DOWNLOAD, ENVIRONMENT, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
 import { type Language, SourceCode, withoutProse } from './source-code.ts';

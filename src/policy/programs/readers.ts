@@ -1,4 +1,4 @@
-import { isSecretName } from '../secrets.ts';
+import { isSecretName } from '../../core/secret-name.ts';
 import type { Call, Model, Models } from '../shell/call.ts';
 import { blur, ENVIRONMENT, FILE_SECRET, isOpaque, NAME, SECRET, UNKNOWN } from '../value.ts';
 import { Options } from './options.ts';

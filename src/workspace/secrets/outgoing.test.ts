@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { commitFiles, git, scratchDir } from '../../../e2e/rig/repository.ts';
+import { newProject, openWorkspace } from '../../../e2e/rig/workspace.ts';
+import { outgoingTo } from './outgoing.ts';
+
+/** A job that began while main, here and on the remote, held `leak.txt`. */
+async function jobOnLeak() {
+  const project = newProject();
+  const remote = join(scratchDir(), 'remote.git');
+  commitFiles(project, { 'leak.txt': 'oops\n' }, 'Leak');
+  git(project, 'clone', '-q', '--bare', project, remote);
+  git(project, 'remote', 'add', 'origin', remote);
+  git(project, 'fetch', '-q', 'origin');
+  const job = await openWorkspace(project);
+  commitFiles(job.clone, { 'work.txt': 'work\n' }, 'Work');
+  const outgoing = async () =>
+    outgoingTo('origin', job.workspace, job.start, { head: (await job.collect()).head, title: 'The job' });
+  const holds = (commit) => [
+    git(project, 'log', '--format=%s', commit).split('\n'),
+    git(project, 'ls-tree', '--name-only', commit).split('\n'),
+  ];
+  return { ...job, project, remote, outgoing, holds };
+}
+
+const PURGED = [
+  ['The job', 'Start'],
+  ['a.txt', 'b.txt', 'work.txt'],
+];
+
+test("after a purge only the job's changes go out, and replace what Deputy pushed before", async () => {
+  const { project, workspace, outgoing, holds } = await jobOnLeak();
+  const push = ({ head }) => git(project, 'push', '-qf', 'origin', `${head}:refs/heads/${workspace.branch}`);
+  const first = await outgoing();
+  expect(holds(first.head)[0]).toEqual(['Work', 'Leak', 'Start']);
+  push(first);
+
+  git(project, 'reset', '-q', '--hard', 'HEAD~');
+  git(project, 'push', '-qf', 'origin', 'main');
+  const second = await outgoing();
+  expect(holds(second.head)).toEqual(PURGED);
+  expect(second.replaces).toBe(first.head);
+
+  // A colleague's commit on the pull request is never replaced.
+  push({ head: git(project, 'commit-tree', '-m', 'Theirs', '-p', second.head, `${second.head}^{tree}`) });
+  expect((await outgoing()).replaces).toBeUndefined();
+});
+
+test('a purge on the remote stops the push, fetched or not, until the checkout has followed it', async () => {
+  const { project, remote, outgoing, holds } = await jobOnLeak();
+  git(remote, 'update-ref', 'refs/heads/main', 'main~');
+  await expect(outgoing()).rejects.toThrow('main was rewritten on origin');
+  git(project, 'fetch', '-q', 'origin');
+  await expect(outgoing()).rejects.toThrow('main was rewritten on origin');
+  git(project, 'reset', '-q', '--hard', 'origin/main');
+  expect(holds((await outgoing()).head)).toEqual(PURGED);
+});

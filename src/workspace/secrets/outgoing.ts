@@ -1,0 +1,99 @@
+import { DeputyError } from '../../core/errors.ts';
+import { tail } from '../../core/text.ts';
+import type { StartingPoint } from '../../core/work.ts';
+import type { Git } from '../git.ts';
+import { prepareMerge } from '../merge.ts';
+import { holdsPurged, purgedBases } from '../purged.ts';
+import { targetHead } from '../target.ts';
+import { branchRef, ownerGit, type Workspace } from '../workspace.ts';
+import type { Range } from './scan.ts';
+
+/** What a pull request would push. */
+export interface Outgoing extends Range {
+  /** An earlier push of Deputy's that this one may replace, though it does not descend from it. */
+  replaces?: string;
+}
+
+/** Marks the one commit that stands for a job whose base was rewritten. */
+const REPLAYS = 'Deputy-Replays:';
+
+/** The job's `head`, or its changes alone where it rests on purged history. Hold the project's lock. */
+export async function outgoingTo(
+  remote: string,
+  workspace: Workspace,
+  start: StartingPoint,
+  { head, title }: { head: string; title: string },
+): Promise<Outgoing> {
+  const git = ownerGit(workspace, start);
+  const tips = await tipsOf(git, remote, start.target);
+  const there = [...new Set(tips.values())];
+  const commit = await withoutPurged(workspace, start, head, `${title}\n\n${REPLAYS} ${head}`);
+
+  const target = tips.get(`refs/heads/${start.target}`);
+  if (target && (await holdsPurged(git, commit, `refs/remotes/${remote}/${start.target}`, target))) {
+    const cause = `${start.target} was rewritten on ${remote}, and yours still has the old history`;
+    const fix = `Fetch, move your ${start.target} onto ${remote}/${start.target}, and try again.`;
+    throw new DeputyError('conflict', `Nothing was pushed: ${cause}. ${fix}`);
+  }
+  const pushed = tips.get(branchRef(workspace));
+  if (!pushed || (await git.isAncestor(pushed, commit))) return { head: commit, there };
+  const isOurs =
+    (await git.isAncestor(pushed, head)) || (await git.run(['cat-file', 'commit', pushed])).includes(`\n${REPLAYS} `);
+  return { head: commit, there, replaces: isOurs ? pushed : undefined };
+}
+
+async function withoutPurged(
+  workspace: Workspace,
+  start: StartingPoint,
+  head: string,
+  message: string,
+): Promise<string> {
+  const onto = await targetHead(workspace, start);
+  if (typeof onto !== 'string') {
+    await assertBaseIsKept(ownerGit(workspace, start), start);
+    return head;
+  }
+  if ((await purgedBases(workspace, start, head, onto)).length === 0) return head;
+  const replayed = await prepareMerge(workspace, start, message, head);
+  if ('commit' in replayed) return replayed.commit;
+  const fix = 'Update the job, and try again.';
+  throw new DeputyError('conflict', `The job's base was rewritten, so nothing was pushed. ${replayed.detail} ${fix}`);
+}
+
+/** With no target to compare with, the starting point must at least be on some branch of the owner's. */
+async function assertBaseIsKept(git: Git, start: StartingPoint): Promise<void> {
+  const owners = ['--exclude=claw/delegation/*', '--branches', '--exclude=*/claw/delegation/*', '--remotes'];
+  if (!(await git.run(['rev-list', '-1', start.beneath ?? start.commit, '--not', ...owners]))) return;
+  const cause = 'the commit that the job started from is on none of your branches, and may have been purged';
+  throw new DeputyError('conflict', `Nothing was pushed: ${cause}. Put it on a branch to have it pushed.`);
+}
+
+/** The remote's branches as they are now, as far as their commits are here. No ref of the owner's moves. */
+async function tipsOf(git: Git, remote: string, target: string | null): Promise<Map<string, string>> {
+  const url = await git.run(['remote', 'get-url', '--push', remote]);
+  const ask = async (args: string[]): Promise<string> => {
+    const { exitCode, stdout, stderr } = await git.attempt(args);
+    if (exitCode === 0) return stdout;
+    throw new DeputyError('unavailable', `Cannot read ${remote}, so nothing was pushed: ${tail(stderr.trim(), 600)}`);
+  };
+  const listed = await ask(['ls-remote', '--heads', '--', url]);
+  const tips = [...listed.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = '', ref = '']) => ({ commit, ref }));
+  const wanted = tips.find(({ ref }) => ref === `refs/heads/${target}`);
+  if (wanted) {
+    await ask([
+      'fetch',
+      '--quiet',
+      '--no-tags',
+      '--no-write-fetch-head',
+      '--no-recurse-submodules',
+      '--',
+      url,
+      wanted.ref,
+    ]);
+  }
+  const input = tips.map(({ commit }) => `${commit}\n`).join('');
+  const here = await git.run(['cat-file', '--batch-check=%(objectname) %(objecttype)'], { input });
+  return new Map(
+    tips.filter(({ commit }) => here.includes(`${commit} commit`)).map(({ ref, commit }) => [ref, commit]),
+  );
+}
