@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { bash, FIX, startDeputy } from './rig/deputy.ts';
+import { ask, bash, FIX, startDeputy } from './rig/deputy.ts';
 import { git, makeRepository, writeFiles } from './rig/repository.ts';
 
 const QUICK = { jobs: { maxConcurrent: 2 }, projects: { shop: { check: 'true' } } };
@@ -99,6 +99,48 @@ test('an approval that nobody answers is denied', async () => {
   await deputy.ended(id);
   expect(await deputy.events(id)).toContainEqual(expect.objectContaining({ allowed: false, by: 'expiry' }));
   expect(existsSync(join(deputy.home, 'never.txt'))).toBe(false);
+});
+
+test('jobs with nobody there do all else, then wait with no process or slot, and go on when answered', async () => {
+  deputy.configure({ ...QUICK, gate: { deferMinutes: 0.001 }, jobs: { ...QUICK.jobs, maxPerMinute: 999 } });
+  const count = Number(process.env.NIGHT_JOBS ?? 3);
+  const risky = (index) => bash(`touch ~/night-${index}`);
+  const ids = [];
+  for (let index = 0; index < count; index++) {
+    ids.push(await deputy.start(`night shift <${index}>`, risky(index), bash('touch meanwhile'), risky(index)));
+  }
+  const asking = await deputy.start('ask at night', ask('Which colour?', 'Red', 'Blue'), bash('touch meanwhile'));
+  for (const id of [...ids, asking]) {
+    const waiting = { status: 'waiting', filesChanged: ['meanwhile'] };
+    await deputy.eventually(async () => expect(await show(id)).toMatchObject(waiting));
+    await deputy.eventually(async () => expect(deputy.processesOf((await show(id)).branch)).toEqual([]));
+  }
+  expect(await deputy.call('approvals')).toHaveLength(count);
+  await deputy.cli(['runner', 'stop']);
+
+  const [allowed, denied, ...others] = ids;
+  deputy.scene('has now allowed', risky(0), bash('touch after'));
+  deputy.scene('Not tonight.', { text: 'Left undone.' });
+  deputy.scene('<answer>\nBlue', { text: 'Blue it is.' });
+  await deputy.call('approve', { id: (await deputy.approvalOf(allowed)).id });
+  await deputy.call('deny', { id: (await deputy.approvalOf(denied)).id, reason: 'Not tonight.' });
+  await deputy.call('answer', { id: (await deputy.call('overview')).questions[0].id, text: '2' });
+  expect((await deputy.ended(allowed)).filesChanged).toEqual(['after', 'meanwhile']);
+  expect((await deputy.ended(denied)).outcome.report).toBe('Left undone.');
+  expect((await deputy.ended(asking)).outcome.report).toBe('Blue it is.');
+  for (const job of others) await deputy.call('stop', { job });
+  expect(globSync('night-*', { cwd: deputy.home })).toEqual(['night-0']);
+  expect(await deputy.call('approvals')).toEqual([]);
+});
+
+test('a terminal that may not steer jobs cannot take one over, and the job is not disturbed', async () => {
+  const id = await deputy.start('keep at it', bash('touch begun'), HANG);
+  await hasMade(id, 'begun');
+  deputy.configure({ ...QUICK, channels: ['telegram'], peers: ['111'] });
+  await expect(deputy.call('attach', { job: id })).rejects.toThrow('"channels"');
+  expect((await show(id)).status).toBe('running');
+  expect((await deputy.events(id)).map(({ type }) => type)).not.toContain('agent.ended');
+  await deputy.call('stop', { job: id });
 });
 
 test('jobs run side by side up to the limit, and a stop keeps the work and leaves no process', async () => {

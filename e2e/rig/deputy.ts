@@ -10,7 +10,7 @@ import { deputyPaths } from '../../src/core/paths.ts';
 import { survivors } from './agent-contract.ts';
 import { makeRepository, scratchDir } from './repository.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
 /** A project whose one test fails until `add` is fixed. */
 export const SHOP = {

@@ -44,6 +44,8 @@ export interface Tables extends Record<keyof KeyedValues, KeyedRow> {
   asks: { id: string; stream: string; digest: string; state: string; created: string; record: string };
   cursors: { reader: string; stream: string; position: number; heldUntil: string };
   branches: { job: string } & PackedBranch;
+  /** On Postgres: the last transaction of each runner's process. */
+  commits: { runner: string; id: string };
   spending: { day: string; microUsd: number };
 }
 

@@ -26,6 +26,7 @@ export async function toFormat2(db: AnyTables): Promise<void> {
   await createTable(db, 'steps', { job: 'integer', request: 'integer', name: 'text' }, { result: 'text' });
   await createTable(db, 'grants', { scope: 'text', kind: 'text' }, { by: 'text', at: 'text' });
   await createTable(db, 'artifacts', { job: 'integer', name: 'text' }, { content: 'text' });
+  await createTable(db, 'commits', { runner: 'text' }, { id: 'text' });
   await reshapeJobs(db);
   await moveJobs(db);
   await splitNotes(db);
