@@ -28,7 +28,7 @@ export async function* followJob(
   }
 }
 
-/** The events of the request that gave this job. Of a lasting job, those from its own turn in the queue to its end. */
+/** The events of the request that gave this job. Of a GSD session, those from its own turn in the queue to its end. */
 export async function* followRequest(
   client: Client,
   { id, queue }: JobView,

@@ -78,7 +78,7 @@ async function checkIfChanged(needs: RunNeeds, { id }: Job, step: Step, signal: 
 
 /** If a review cannot be done, the job says so and keeps its own verdict: the work is no worse for it. */
 async function review(job: JobContext, method: Method, words: string): Promise<void> {
-  const request = readPrompt('seats/errand', { request: job.request, words });
+  const request = readPrompt('seats/of-job', { request: job.request, words });
   try {
     await WORKFLOWS[method.workflow].run({ ...job, request }, method.instructions);
   } catch (error) {
