@@ -1,4 +1,4 @@
-import { isSecretName } from '../secrets.ts';
+import { isSecretName } from '../../core/secret-name.ts';
 import { BREAK, SECRET, UNKNOWN } from '../value.ts';
 
 /** More candidates than this for one variable, and it counts as unknown. */

@@ -1,0 +1,27 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { DeputyError } from '../core/errors.ts';
+import type { OutwardAct } from '../core/outward.ts';
+import { runGh } from './github/gh.ts';
+import type { Remote } from './remote.ts';
+
+/** Does a noted act as the owner. Returns the address of what it made, if the code host names one. */
+export async function perform(remote: Remote, act: OutwardAct): Promise<string | undefined> {
+  if (act.kind === 'push') return void (await remote.push(act));
+  const { repository, address = '' } = remote;
+  if (!repository) throw new DeputyError('conflict', `${remote.name} is no longer on a code host.`);
+  const [program = '', ...args] = act.argv;
+  // gh wants a repository around it, and in the owner's it would switch and delete branches.
+  const cwd = mkdtempSync(join(tmpdir(), 'deputy-send-'));
+  try {
+    await execa('git', ['init', '--quiet', '--template='], { cwd });
+    await execa('git', ['remote', 'add', 'origin', address], { cwd });
+    const { failed, output, said } = await runGh(program, repository, args, { input: act.input, cwd });
+    if (failed) throw new DeputyError('unavailable', `${program} failed: ${said}`);
+    return /(?<=^|"html_url": ?")https?:\/\/[^\s"]+/m.exec(output.toString())?.[0];
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}
