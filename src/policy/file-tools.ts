@@ -15,11 +15,15 @@ export function touchFile(effects: Effects, access: Access, path: string): void 
   if (real && within(real, home) && PLAN_FILE.test(real.slice(home.length))) return;
   effects.touch(access, path, workspace);
   if (!sandbox || !real || !path || within(real, workspace)) return;
-  const isIn = (folders: string[]) => folders.some((folder) => within(real, folder));
-  if (zoneOf(real, place) === 'scratch' && isIn(sandbox.own)) return;
+  const depthIn = (folders: string[] = []) =>
+    Math.max(0, ...folders.filter((folder) => within(real, folder)).map(({ length }) => length));
+  // A search of a folder reaches what is hidden in it.
+  const holdsHidden =
+    access === 'read-tree' && sandbox.hidden?.some((folder) => folder !== real && within(folder, real));
+  const isShown = depthIn(sandbox.visible) >= Math.max(1, depthIn(sandbox.hidden)) && !holdsHidden;
+  if (zoneOf(real, place) === 'scratch' && depthIn(sandbox.own) > 0) return;
   if (access === 'write' || access.startsWith('remove')) findings.raise('file.write-outside', effects.shorten(real));
-  else if (!isIn(sandbox.visible) && sandbox.exists?.(real) !== false)
-    findings.raise('file.read-outside', effects.shorten(real));
+  else if (!isShown && sandbox.exists?.(real) !== false) findings.raise('file.read-outside', effects.shorten(real));
 }
 
 /** How much of a path a reading tool shows. */

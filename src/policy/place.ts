@@ -23,6 +23,8 @@ export interface Place {
 export interface Sandbox {
   /** The folders that it shows read-only: the system, toolchains and skills. */
   visible: string[];
+  /** Those that it hides again, though one of the visible holds them. */
+  hidden?: string[];
   /** The job's own temp, home and caches. */
   own: string[];
   /** Whether a file that is named like a secret holds one. Missing where we cannot look. */

@@ -103,3 +103,10 @@ test('with no sandbox, a folder in temp may be anyone’s', () => {
   const tiers = ['rm -rf /tmp/photos', 'd=$(mktemp -d); rm -rf "$d"'].map((command) => classify(command, null).tier);
   expect(tiers).toEqual(['L4', 'L2']);
 });
+
+test('a file tool reads what the sandbox shows, and not what it hides in there', () => {
+  const view = { visible: ['/opt', '/opt/code/tools'], hidden: ['/opt/code'] };
+  const reads = ['/opt/node/a', '/opt/code/blog/a', '/opt/code/tools/a'].map((path) => file('read', path));
+  const search = { ...file('read', '/opt'), tool: 'Grep' };
+  expect([...reads, search].map((action) => classify(action, view).tier)).toEqual(['L1', 'L3', 'L1', 'L3']);
+});
