@@ -1,14 +1,8 @@
-import {
-  type FieldNode,
-  type OperationDefinitionNode,
-  parse,
-  print,
-  type SelectionSetNode,
-  valueFromASTUntyped,
-} from '@0no-co/graphql.web';
+import { parse, print, valueFromASTUntyped } from '@0no-co/graphql.web';
 import { z } from 'zod';
 import { words } from '../../policy/value.ts';
 import { repositoryInSearch } from './search.ts';
+import type { Definition, Field, Operation, SelectionSet } from './syntax.ts';
 
 /**
  * GitHub's objects all lead to one another, so a query is held to the fields that are listed here.
@@ -57,7 +51,8 @@ export interface Reading {
 export function readQuery(body: unknown, refusal: (what: string) => Error): Reading {
   const given = requestSchema.parse(body);
   const document = parse(given.query, { noLocation: true });
-  const [operation, ...others] = document.definitions.filter(({ kind }) => kind !== 'FragmentDefinition');
+  const definitions: Definition[] = document.definitions;
+  const [operation, ...others] = definitions.filter(({ kind }) => kind !== 'FragmentDefinition');
   if (operation?.kind !== 'OperationDefinition' || operation.operation !== 'query' || others.length > 0) {
     throw refusal('anything but one query');
   }
@@ -65,7 +60,7 @@ export function readQuery(body: unknown, refusal: (what: string) => Error): Read
   const reading = { repositories: new Set<string>(), nodes: new Set<string>() };
   const walked = new Set<string>();
 
-  function walk({ selections }: SelectionSetNode, level: Level): void {
+  function walk({ selections }: SelectionSet, level: Level): void {
     for (const selection of selections) {
       if (selection.kind === 'InlineFragment') walk(selection.selectionSet, level);
       else if (selection.kind === 'FragmentSpread') walkFragment(selection.name.value, level);
@@ -81,12 +76,12 @@ export function readQuery(body: unknown, refusal: (what: string) => Error): Read
   function walkFragment(name: string, level: Level): void {
     if (walked.has(`${level} ${name}`)) return;
     walked.add(`${level} ${name}`);
-    for (const one of document.definitions) {
+    for (const one of definitions) {
       if (one.kind === 'FragmentDefinition' && one.name.value === name) walk(one.selectionSet, level);
     }
   }
 
-  function enter(field: FieldNode): Level | undefined {
+  function enter(field: Field): Level | undefined {
     const argument = (name: string): string =>
       (field.arguments ?? [])
         .filter((one) => one.name.value === name)
@@ -113,10 +108,7 @@ export function readQuery(body: unknown, refusal: (what: string) => Error): Read
   return { request: { query: print(document), variables }, ...reading };
 }
 
-function levelBelow(
-  { name: { value: name }, selectionSet, arguments: given }: FieldNode,
-  level: Level,
-): Level | undefined {
+function levelBelow({ name: { value: name }, selectionSet, arguments: given }: Field, level: Level): Level | undefined {
   if (!selectionSet) return (level === 'beside' ? NAMES.has(name) : name !== 'tempCloneToken') ? level : undefined;
   if (level === 'values') return words(LISTS).includes(name) ? level : undefined;
   if (level === 'inside' && INSIDE.has(name)) return level;
@@ -126,15 +118,15 @@ function levelBelow(
 }
 
 /** gh asks for the titles of linked issues, which may lie in a private repository. It gets their addresses instead. */
-function showAddress(field: FieldNode): void {
+function showAddress(field: Field): void {
   Object.assign(field, { alias: field.alias ?? field.name, name: { ...field.name, value: 'url' } });
 }
 
-function isOwnName(selection: SelectionSetNode['selections'][number]): boolean {
+function isOwnName(selection: SelectionSet['selections'][number]): boolean {
   return selection.kind === 'Field' && ['id', 'login', 'name'].includes(selection.name.value);
 }
 
-function defaultsOf({ variableDefinitions }: OperationDefinitionNode): Record<string, unknown> {
+function defaultsOf({ variableDefinitions }: Operation): Record<string, unknown> {
   const defaults = (variableDefinitions ?? []).flatMap(({ variable, defaultValue }) =>
     defaultValue ? [[variable.name.value, valueFromASTUntyped(defaultValue)]] : [],
   );
