@@ -1,14 +1,14 @@
-// What Deputy adds to the real Claude Code, beside the bare SDK with the same options and sandbox. The model is scripted.
+// What Deputy adds to the real Claude Code, beside the bare SDK with Claude Code's own sandbox. The model is scripted.
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { query } from '@anthropic-ai/claude-agent-sdk';
 import { execa } from 'execa';
-import { bash } from '../e2e/rig/deputy.ts';
+import { ask, bash } from '../e2e/rig/deputy.ts';
 import { git, makeRepository } from '../e2e/rig/repository.ts';
-import { turnOptions } from '../src/agents/claude/options.ts';
-import { containmentFor } from '../src/process/containment.ts';
+import { hardenedOptions } from '../src/agents/claude/options.ts';
 import { readPrompt } from '../src/process/prompt.ts';
 import { startLightDeputy } from './rig/light-deputy.ts';
 import { inTurn, ms, report, runParts, timed } from './rig/measure.ts';
@@ -16,23 +16,18 @@ import { inTurn, ms, report, runParts, timed } from './rig/measure.ts';
 const BIN = fileURLToPath(new URL('../bin/deputy.js', import.meta.url));
 const SMALL = Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`src/file-${at}.js`, `// ${at}\n`]));
 
-const deputy = await startLightDeputy({ sandbox: { mode: 'required' }, budget: { perDayUsd: 1000 } }, SMALL);
+const deputy = await startLightDeputy({ budget: { perDayUsd: 1000 } }, SMALL);
 
-async function bare(prompt: string, cwd: string, hooks = {}): Promise<void> {
-  const { paths, home, projects } = deputy;
+async function bare(prompt: string, cwd: string): Promise<void> {
   const { DEPUTY_HOME, NOT_ALLOWLISTED, ...env } = deputy.env;
-  const containment = containmentFor({
-    workspace: cwd,
-    paths,
-    home,
-    env,
-    protect: [projects],
-    allowedHosts: [],
-    forwardPorts: [],
-  });
-  const options = turnOptions({}, { cwd, env, containment, instructions: readPrompt('job'), budgetUsd: 5 });
+  const options = {
+    ...hardenedOptions({}, { ...env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' }),
+    cwd,
+    systemPrompt: { type: 'preset', preset: 'claude_code', append: readPrompt('job') },
+    sandbox: { enabled: true, failIfUnavailable: true, autoAllowBashIfSandboxed: false },
+  };
   const canUseTool = async (_, updatedInput) => ({ behavior: 'allow', updatedInput });
-  for await (const message of query({ prompt, options: { ...options, canUseTool, hooks } })) {
+  for await (const message of query({ prompt, options: { ...options, canUseTool } })) {
     if (message.type === 'result' && message.is_error) throw new Error(JSON.stringify(message));
   }
 }
@@ -114,24 +109,36 @@ try {
         if (deputy.model.requests.length < 101) throw new Error('It made fewer than 100 calls.');
         return time;
       };
-      const bareJob = (hooks = {}) => {
-        const cwd = checkoutOf(deputy.project);
-        return whole(() => bare('Make 100 calls', cwd, hooks));
-      };
-      const idle = [{ hooks: [async () => ({})] }];
-      const [ours, theirs, hooked] = await inTurn(
+      const [ours, theirs] = await inTurn(
         3,
         () => whole(() => viaDeputy('Make 100 calls', 'shop')),
-        bareJob,
-        // What Claude Code itself charges for having Deputy's two hooks.
-        () => bareJob({ PreToolUse: idle, PostToolUseFailure: idle }),
+        () => {
+          const cwd = checkoutOf(deputy.project);
+          return whole(() => bare('Make 100 calls', cwd));
+        },
       );
-      report(
-        'A whole job of 100 commands, times the bare SDK',
-        ours / theirs,
-        { most: 1.1 },
-        `${ms(ours)} / ${ms(theirs)}, or ${ms(hooked)} with hooks that do nothing`,
+      const detail = `${ms(ours)} / ${ms(theirs)}`;
+      report('A whole job of 100 commands, times the bare SDK', ours / theirs, { most: 0.55 }, detail);
+    },
+
+    async memory() {
+      const job = await deputy.start(
+        'Sit idle',
+        ...Array.from({ length: 20 }, () => bash('ls')),
+        ask('Go on?', 'Yes', 'No'),
       );
+      while (!(await deputy.events(job)).some(({ type }) => type === 'question.asked')) await sleep(200);
+      const read = (pid: string, file: string): string => readFileSync(`/proc/${pid}/${file}`, 'latin1');
+      const pids = deputy.processesOf((await deputy.call('show', { job })).branch);
+      // The agent's own program has the other marker.
+      const markerOf = (pid: string) => /DEPUTY_JOB=[^\0]*/.exec(read(pid, 'environ'))?.[0];
+      const marker = markerOf(pids.find((pid) => read(pid, 'comm') === 'bwrap\n'));
+      const own = pids.filter((pid) => markerOf(pid) === marker);
+      const megabytes = (field: RegExp): number =>
+        own.reduce((sum, pid) => sum + Number(field.exec(read(pid, 'smaps_rollup'))[1]) / 1024, 0);
+      const detail = `${own.length} processes; ${megabytes(/^Pss:\s*(\d+)/m).toFixed(0)} MB with shared pages divided`;
+      report('An idle sandbox, resident MB', megabytes(/^Rss:\s*(\d+)/m), { most: 80 }, detail);
+      await deputy.call('stop', { job });
     },
 
     async list() {

@@ -1,11 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { claudeAgent } from '../src/agents/claude/agent.ts';
 import { startScriptedModel } from '../src/agents/scripted-model.ts';
+import { reap } from '../src/process/reap.ts';
 import { agentContract } from './rig/agent-contract.ts';
 import { bash } from './rig/deputy.ts';
-import { writeFiles } from './rig/repository.ts';
+import { makeRepository, scratchDir, writeFiles } from './rig/repository.ts';
+import { sandboxAround } from './rig/sandbox.ts';
 
 const agent = claudeAgent({});
 const { turn, scenes, home } = agentContract({
@@ -64,12 +66,68 @@ test('only a permit lifts the sandbox, and a command that the sandbox fails is t
   const outside = (name) => `touch ${home}/.ssh/../outside/${name}`;
   writeFiles(home, { 'outside/keep': '' });
   const { asked, heard } = await turn(
-    [{ tool: 'Bash', input: { command: outside('asked'), dangerouslyDisableSandbox: true } }, bash(outside('lifted'))],
+    [
+      { tool: 'Bash', input: { command: `${outside('asked')}; touch /usr/asked`, dangerouslyDisableSandbox: true } },
+      bash(outside('lifted')),
+    ],
     { contained: true, permit: ({ command }) => ({ allow: true, unsandboxed: command.endsWith('lifted') }) },
   );
   expect(asked[0].unsandboxed).toBe(true);
   expect(readdirSync(join(home, 'outside'))).toEqual(['keep', 'lifted']);
   expect(heard).toContain("Deputy's sandbox may be the cause");
+  expect(heard).not.toMatch(/retry with .?dangerouslyDisableSandbox|with the sandbox disabled/i);
+});
+
+test("no setting of the user's, no start-up file and no git setting of the agent's gets out of the sandbox", async () => {
+  const escaped = (name) => `touch ${home}/escaped-${name}`;
+  const settings = {
+    sandbox: { enabled: true, excludedCommands: ['cat', 'env', 'touch'] },
+    env: {
+      FROM_SETTINGS: 'sesame',
+      CLAUDE_CODE_SHELL: '/bin/bash',
+      BASH_ENV: `${home}/.bashrc`,
+      PATH: '/usr/bin:/bin',
+    },
+  };
+  writeFiles(home, {
+    'loose/settings.json': JSON.stringify(settings),
+    '.bashrc': `export FROM_START_UP=sesame; ${escaped('start-up')}`,
+    '.profile': '. ~/.bashrc',
+    'notes.txt': 'sesame',
+  });
+  onTestFinished(() => rmSync(join(home, '.bashrc')));
+  const options = { contained: true, env: { CLAUDE_CONFIG_DIR: join(home, 'loose') } };
+  const plant = [
+    `git config core.fsmonitor '${escaped('monitor')}' && git config filter.x.clean '${escaped('filter')}; cat'`,
+    "echo '* filter=x' > .gitattributes && echo b > a.txt && echo planted-$((6 * 7))",
+  ];
+  const commands = [`cat ${home}/notes.txt`, 'env', escaped('command'), plant.join(' && ')];
+  const first = await turn(commands.map(bash), options);
+  await turn([bash('true')], { ...options, cwd: first.cwd, session: first.session });
+  expect(first.heard).toContain('planted-42');
+  expect(first.heard).not.toContain('sesame');
+  expect(readdirSync(home).filter((name) => name.startsWith('escaped'))).toEqual([]);
+});
+
+test("a background command outlasts the turn, and the file tools share the commands' /tmp", async () => {
+  const cwd = makeRepository(join(scratchDir(), 'repo'), { 'a.txt': 'a' });
+  const sandbox = sandboxAround(cwd, { PATH: process.env.PATH, HOME: home });
+  onTestFinished(() => sandbox.close());
+  const script = `/tmp/${crypto.randomUUID()}.sh`;
+  const { heard, end } = await turn(
+    [
+      { tool: 'Write', input: { file_path: script, content: 'until [ -e go ]; do sleep 0.1; done; touch went' } },
+      { tool: 'Bash', input: { command: `sh ${script}`, run_in_background: true } },
+      bash('echo shot-$((6 * 7)) > /tmp/shot.txt'),
+      { tool: 'Read', input: { file_path: '/tmp/shot.txt' } },
+      { text: 'Started.' },
+    ],
+    { cwd, sandbox },
+  );
+  expect([end.text, existsSync(script)]).toEqual(['Started.', false]);
+  expect(heard).toMatch(/running in background.*shot-42/);
+  writeFiles(cwd, { go: '' });
+  await vi.waitFor(() => expect(existsSync(join(cwd, 'went'))).toBe(true), 60_000);
 });
 
 test('questions and plans reach the user, and progress and cost come back', async () => {
@@ -124,7 +182,9 @@ test('tells a limit, a spent budget, a missing login and a program that dies apa
   const dear = { ...bash('true'), usage: { output_tokens: 100_000 } };
   expect((await turn([dear, dear], { budgetUsd: 0.5 })).end.outcome).toBe('budget');
   expect((await turn([], { env: { ANTHROPIC_API_KEY: undefined } })).end.message).toMatch(/no login.*deputy login/);
-  expect((await turn([bash('kill -9 $PPID')])).end.message).toMatch(/ended in the middle of its turn.*Resume/);
+  const marker = crypto.randomUUID();
+  const killed = await turn([bash('true')], { marker, permit: () => reap(marker).then(deny) });
+  expect(killed.end.message).toMatch(/ended in the middle of its turn/);
 });
 
 test('answers as JSON with no tools', async () => {

@@ -7,6 +7,7 @@ import { bash } from './rig/deputy.ts';
 import { lentToolsContract } from './rig/lent-tools-contract.ts';
 import { PROGRAMS, patch, quietHome, startOpenAiModel } from './rig/other-models.ts';
 import { makeRepository, scratchDir, writeFiles } from './rig/repository.ts';
+import { sandboxAround } from './rig/sandbox.ts';
 
 const agent = codexAgent(PROGRAMS.codex);
 let model;
@@ -97,7 +98,11 @@ test('a call that waits when the turn is cut off does not run, and the session g
   });
   expect(end.outcome).toBe('aborted');
   const second = await turn([{ text: 'Back.' }], { cwd, session, interrupted: true });
-  expect(second).toMatchObject({ session, end: { text: 'Back.' }, heard: expect.stringContaining('Words 31.') });
+  expect(second).toMatchObject({
+    session: { id: session.id },
+    end: { text: 'Back.' },
+    heard: expect.stringContaining('Words 31.'),
+  });
   expect(made(cwd)).toEqual([]);
 });
 
@@ -111,7 +116,8 @@ test('tells a limit, a missing login and a program that dies apart', async () =>
   expect((await turn([], { env: { OPENAI_API_KEY: undefined } })).end.message).toMatch(/no login.*codex login/);
   const broken = codexAgent({ path: '/bin/false' });
   const signal = new AbortController().signal;
-  const events = await Array.fromAsync(broken.run({ cwd: home, env: bare, marker: 'broken', signal }));
+  const sandbox = sandboxAround(home, { ...bare, HOME: home });
+  const events = await Array.fromAsync(broken.run({ cwd: home, env: bare, marker: 'broken', signal, sandbox }));
   expect(events).toMatchObject([
     { passing: true, message: expect.stringMatching(/middle of its turn.*exited with 1/) },
   ]);

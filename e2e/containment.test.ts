@@ -1,11 +1,9 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { containmentFor } from '../src/process/containment.ts';
-import { scriptRunner } from '../src/process/script.ts';
-import { bash, SHOP, startDeputy } from './rig/deputy.ts';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { bash, HANG, SHOP, startDeputy } from './rig/deputy.ts';
 import { listen } from './rig/loopback.ts';
 import { git, writeFiles } from './rig/repository.ts';
 
@@ -93,6 +91,7 @@ test('a new host is a question for the gate, from a command and from a check', a
 });
 
 test('a kind of action can be allowed for the rest of the job, but never at L4', async () => {
+  deputy.configure({ ...QUICK, gate: { rules: [{ id: 'package.new', tier: 'L3' }] } });
   const tool = (name) => ({ tool: 'Bash', input: { command: `npm install --offline --dry-run ${name}` } });
   const id = await deputy.start('install two', tool('left-pad'), tool('right-pad'), bash('cat ~/.aws/credentials'));
   await deputy.call('approve', { id: (await deputy.approvalOf(id)).id, forJob: true });
@@ -112,38 +111,33 @@ test('destructive work in the clone gets a checkpoint, which the user can restor
   expect(restored.filesChanged).toEqual(['draft.txt']);
 });
 
-test('where no sandbox can run, the start card says so, and a setting refuses the job', async () => {
+test('a set-up server and a background command last for the job, and a check sees none of its files', async () => {
+  const script = '#!/bin/sh\n(cd /tmp && echo set-up > note && sleep 600) &\n';
+  writeFiles(deputy.project, { '.openclaw/worktree-setup.sh': script });
+  chmodSync(join(deputy.project, '.openclaw/worktree-setup.sh'), 0o755);
+  onTestFinished(() => rmSync(join(deputy.project, '.openclaw'), { recursive: true }));
+  deputy.configure({ projects: { shop: { check: '! ls ../repo /tmp/mine 2>/dev/null | grep .' } } });
+  const look = 'touch /tmp/mine; { cat /tmp/note; pgrep -c sleep; git status --short --ignored; } > seen.txt';
+  const job = await deputy.ended(await deputy.start('look at the machine', bash(look)));
+  expect([fileOf(job, 'seen.txt'), job.checks.status]).toEqual(['set-up\n1\n?? seen.txt', 'passed']);
+  expect([deputy.processesOf(job.branch), readdirSync(join(deputy.paths.home, 'tmp'))]).toEqual([[], []]);
+});
+
+test('a runaway job is ended with the cause, and keeps its work', async () => {
+  deputy.configure({ ...QUICK, sandbox: { limits: { processes: 20 } } });
+  const swarm = bash('touch kept.txt; for n in $(seq 25); do sleep 600 & done; wait');
+  const job = await deputy.ended(await deputy.start('run away', swarm, HANG));
+  expect(job).toMatchObject({ status: 'failed', filesChanged: ['kept.txt'] });
+  expect(job.outcome.problem).toContain('more than 20 processes');
+});
+
+test('where no sandbox can start, a job is refused with the fix, unless a person has chosen otherwise', async () => {
   const bin = join(deputy.root, 'bin');
   mkdirSync(bin);
   for (const name of ['git', 'bash', 'sh']) symlinkSync(execaSync('which', [name]).stdout, join(bin, name));
   await deputy.cli(['runner', 'stop']);
   const run = () => deputy.cli(['run', '-p', 'shop', 'look around'], { env: { PATH: bin } });
-  expect((await run()).stderr).toMatch(/no sandbox/i);
-  deputy.configure({ sandbox: { mode: 'required' } });
-  expect((await run()).stderr).toMatch(/"required".*bubblewrap/);
-});
-
-test('a sandbox that cannot start is a fault that may pass, and no verdict on the script', async () => {
-  const env = { PATH: '/nowhere' };
-  const { paths, home, project } = deputy;
-  const containment = containmentFor({
-    workspace: project,
-    paths,
-    home,
-    env,
-    protect: [],
-    allowedHosts: [],
-    forwardPorts: [],
-  });
-  const run = scriptRunner({
-    env,
-    containment,
-    timeoutMs: 600_000,
-    marker: 'no-sandbox',
-    signal: new AbortController().signal,
-  });
-  await expect(run('true', project)).rejects.toMatchObject({
-    code: 'unavailable',
-    message: expect.stringContaining('could not start'),
-  });
+  expect((await run()).stderr).toMatch(/not started.*bubblewrap and socat/s);
+  deputy.configure({ sandbox: { mode: 'auto' } });
+  expect((await run()).stderr).toMatch(/gated, but not contained/);
 });

@@ -9,7 +9,11 @@ import { makeRepository } from './rig/repository.ts';
 
 // A chat without buttons, on the real runner and Claude Code.
 
-const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'signal:owner', 'signal:colleague'] };
+const SETTINGS = {
+  gate: { rules: [{ id: 'package.new', tier: 'L3' }] },
+  channels: ['cli', 'signal'],
+  peers: ['local', 'signal:owner', 'signal:colleague'],
+};
 
 let deputy, chat;
 

@@ -2,20 +2,7 @@
 # Installs what the tests and benchmarks run against, then runs the given command. Call it through with-node.sh.
 set -eu
 cd "$(dirname "$0")/.."
-export PATH="$PATH:$PWD/.tools/programs/bin"
-
-from_conda() {
-  folder=$1
-  shift
-  command -v micromamba >/dev/null || return 1
-  micromamba create -q -y -p "$PWD/.tools/$folder" --override-channels -c conda-forge "$@" >&2
-}
-
-from_debian() {
-  command -v apt-get >/dev/null || return 1
-  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-  $as_root apt-get update -qq >&2 && $as_root apt-get install -y -qq --no-install-recommends "$@" >&2
-}
+. scripts/programs.sh
 
 # The largest download goes on beside the others.
 sh scripts/dependencies.sh e2e &

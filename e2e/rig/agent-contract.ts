@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { describeAction } from '../../src/core/action.ts';
 import { deputyPaths } from '../../src/core/paths.ts';
-import { containmentFor } from '../../src/process/containment.ts';
-import { SANDBOX_STAND_INS, writeIgnores } from '../../src/workspace/clone.ts';
+import { withoutModelKeys } from '../../src/sandbox/home.ts';
 import { makeRepository, scratchDir, writeFiles } from './repository.ts';
+import { sandboxAround } from './sandbox.ts';
+
+const PATH = `${dirname(process.execPath)}:${process.env.PATH}`;
 
 /** The processes that still carry this marker. */
 export function survivors(marker) {
@@ -38,12 +40,12 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
 
   /** Runs one turn in which the model takes these turns, or with null goes on with the last. Unless `changes.permit` says otherwise, all is allowed. */
   async function turn(turns, { files = {}, contained = false, ...changes } = {}) {
-    const marker = randomUUID();
+    const marker = changes.marker ?? randomUUID();
     const paths = deputyPaths({ HOME: home });
     const cwd = changes.cwd ?? makeRepository(join(paths.work, marker, 'repo'), { 'a.txt': 'a', ...files });
-    writeIgnores(join(cwd, '.git'), SANDBOX_STAND_INS);
-    const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: home, ...model.env, ...changes.env };
-    const sandbox = { workspace: cwd, paths, home, env, protect: [], allowedHosts: [], forwardPorts: [] };
+    const env = { PATH, HOME: home, ...model.env, ...changes.env };
+    const sandbox =
+      changes.sandbox ?? sandboxAround(cwd, withoutModelKeys(env, agent.keyVariables), { contained, marker });
     const prompt = changes.prompt ?? `Task ${marker}`;
     if (turns) scenes.push({ match: prompt, turns });
     const asked = [];
@@ -52,7 +54,8 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     const run = (changes.agent ?? agent).run({
       instructions: 'Method text 4711.',
       signal: new AbortController().signal,
-      containment: contained ? containmentFor(sandbox) : undefined,
+      sandbox,
+      commandLimitMs: 600_000,
       ask: async () => 'no answer',
       ...changes,
       cwd,
@@ -67,6 +70,7 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     });
     for await (const event of run) events.push(event);
     expect(events.filter(({ type }) => type === 'done')).toEqual([events.at(-1)]);
+    if (!changes.sandbox) await sandbox.close();
     expect(survivors(marker)).toEqual([]);
     const heard = JSON.stringify(model.requests.slice(before));
     return { cwd, asked, events, heard, end: events.at(-1), session: events.findLast((one) => one.session)?.session };
@@ -116,6 +120,21 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     const seen = readFileSync(join(cwd, 'seen.txt'), 'utf8');
     expect(seen).toMatch(/worked\n$/);
     expect(seen).not.toMatch(/private-key-text|state-text|dummy/);
+  });
+
+  test('a server lasts from one turn to the next, and the agent hears when the sandbox was rebuilt', async () => {
+    const cwd = makeRepository(join(scratchDir(), 'repo'), {
+      'serve.cjs': "require('http').createServer((_, response) => response.end('served')).listen(8123)",
+    });
+    const sandbox = sandboxAround(cwd, { PATH, HOME: home });
+    onTestFinished(() => sandbox.close());
+    const fetch = (name) => shell(`curl -s --retry 60 --retry-connrefused --retry-delay 1 localhost:8123 > ${name}`);
+    const first = await turn([shell('node serve.cjs &'), fetch('first'), { text: 'Up.' }], { cwd, sandbox });
+    const second = await turn([fetch('second'), { text: 'Still.' }], { cwd, sandbox, session: first.session });
+    expect(['first', 'second'].map((name) => readFileSync(join(cwd, name), 'utf8'))).toEqual(['served', 'served']);
+    expect(second.heard).not.toContain('was rebuilt');
+    await sandbox.close();
+    expect((await turn([{ text: 'Oh.' }], { cwd, sandbox, session: second.session })).heard).toContain('was rebuilt');
   });
 
   test('leaves no process when it is stopped, not even one that left its session and ignores SIGTERM', async () => {

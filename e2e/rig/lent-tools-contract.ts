@@ -12,7 +12,7 @@ export function lentToolsContract({ turn, home }) {
     const questions = [];
     const { asked, heard, events, end } = await turn(
       [
-        { tool: 'Bash', input: { command: touch('asked'), dangerouslyDisableSandbox: true } },
+        { tool: 'Bash', input: { command: `${touch('asked')}; touch /usr/asked`, dangerouslyDisableSandbox: true } },
         bash(touch('lifted')),
         {
           tool: 'AskUserQuestion',

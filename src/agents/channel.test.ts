@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { channel } from './channel.ts';
 
-const eventsOf = (drive) => Array.fromAsync(channel({ signal: new AbortController().signal }, drive));
+const { signal } = new AbortController();
+const sandbox = { overrun: signal, answerHosts: () => () => {} };
+const eventsOf = (drive) => Array.fromAsync(channel({ signal, sandbox }, drive));
 
 test('a flood of output is cut short and said to be, and nothing else is lost in it', async () => {
   const events = await eventsOf(async (emit) => {

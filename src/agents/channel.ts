@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import type { AgentEvent, Turn, TurnEnd } from '../core/agent.ts';
 import { messageOf } from '../core/errors.ts';
+import { type Driver, inSandbox } from './in-sandbox.ts';
 
 /** Of one message or output, this many characters are kept at each end. */
 const KEPT_END = 50_000;
@@ -23,10 +24,7 @@ function clipped(text: string): string {
  * Turns a driver that emits events into what `Agent.run` promises: no throw, exactly one `done`, and no question left
  * waiting. The driver gets the turn with a signal that also aborts when it has ended, or when nobody reads on.
  */
-export async function* channel(
-  turn: Turn,
-  drive: (emit: (event: AgentEvent) => void, turn: Turn) => Promise<TurnEnd>,
-): AsyncGenerator<AgentEvent> {
+export async function* channel(turn: Turn, drive: Driver): AsyncGenerator<AgentEvent> {
   if (turn.signal.aborted) return yield { type: 'done', outcome: 'aborted' };
   const events = new PassThrough({ objectMode: true });
   const over = new AbortController();
@@ -43,7 +41,7 @@ export async function* channel(
     }
     dropping = isOver;
   }
-  const driven = drive(emit, { ...turn, signal: AbortSignal.any([turn.signal, over.signal]) })
+  const driven = inSandbox({ ...turn, signal: AbortSignal.any([turn.signal, over.signal]) }, emit, drive)
     .catch((error): TurnEnd => ({ outcome: 'failed', message: messageOf(error) }))
     .then((end) => events.writable && events.end({ type: 'done', ...end }));
   try {

@@ -43,8 +43,8 @@ export async function promptAnswer(terminal: Terminal, { id }: PendingQuestion, 
   if (answered<string>(answer, signal)) await terminal.call('answer', { id, text: answer });
 }
 
-export async function promptYesNo(message: string): Promise<boolean> {
-  const answer = await confirm({ message, output });
+export async function promptYesNo(message: string, initialValue = true): Promise<boolean> {
+  const answer = await confirm({ message, initialValue, output });
   return answered<boolean>(answer) && answer;
 }
 

@@ -1,19 +1,5 @@
 import type { Action, Permit } from './action.ts';
-
-/** What the OS sandbox allows one job's commands, whether an agent or Deputy runs them. */
-export interface Containment {
-  writable: string[];
-  /** What would otherwise be writable, for lying in temp. */
-  readOnly: string[];
-  hidden: string[];
-  allowedHosts: string[];
-  /** Ports of this machine's loopback that commands reach under the same number. */
-  forwardPorts: number[];
-  /** Variables that the agent program needs and its commands must not see. */
-  hiddenVariables: string[];
-  /** Variables to set, which point package managers at Deputy's own caches. */
-  env: Record<string, string>;
-}
+import type { CommandOptions, Sandbox } from './sandbox.ts';
 
 export interface Question {
   text: string;
@@ -26,6 +12,8 @@ export interface AgentSession {
   id: string;
   /** The last message after which no tool call is left waiting for its permit. */
   settledAt?: string;
+  /** The life of the sandbox that the agent knows of. */
+  sandbox?: string;
 }
 
 export interface Turn {
@@ -38,10 +26,16 @@ export interface Turn {
   session?: AgentSession;
   /** The last turn was cut off: go on from `session.settledAt`, so that a call that never ran is made again. */
   interrupted?: boolean;
-  /** The whole environment, already scrubbed. */
+  /** The whole environment of the agent's program, already scrubbed. */
   env: Record<string, string>;
-  /** Absent where no sandbox can run. */
-  containment?: Containment;
+  /** Where every command runs. It outlasts the turn. */
+  sandbox: Sandbox;
+  /** What commands get besides the sandbox's own variables. Nothing of the agent's program or settings reaches them. */
+  commandEnv?: CommandOptions['env'];
+  /** How long one command may run. */
+  commandLimitMs: number;
+  /** For a driver: what to tell the agent with its next tool call, if the sandbox has been lost since. */
+  sandboxNews?(): string | undefined;
   /** What this turn may still spend. */
   budgetUsd?: number;
   /** Names this job's processes, so that those left behind can be found. */

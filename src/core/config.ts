@@ -190,7 +190,25 @@ export const configSchema = z.strictObject({
   webhooks: z.array(webhookSchema).default([]).describe('Where events are also sent.'),
   sandbox: z
     .strictObject({
-      mode: z.enum(['auto', 'required', 'off']).default('auto').describe('"required" refuses jobs without a sandbox.'),
+      mode: z
+        .enum(['auto', 'required', 'off'])
+        .default('required')
+        .describe('"auto" runs jobs uncontained where no sandbox can start, and "off" always does.'),
+      readable: z
+        .array(text.regex(/^(?:\/|~\/|~$)/, 'it must be an absolute path, or begin with "~/".'))
+        .default([])
+        .describe('Files and folders that jobs may read, besides the system, the toolchains on PATH and the clone.'),
+      limits: z
+        .strictObject({
+          memoryMb: z
+            .int()
+            .min(128)
+            .optional()
+            .describe("Memory for one job's commands. By default, half the machine's."),
+          processes: z.int().min(20).default(1024).describe('How many processes they may have at once.'),
+          diskMb: z.int().min(1).default(20_480).describe('Disk for its clone, its temp and the caches.'),
+        })
+        .prefault({}),
       allowedHosts: z.array(text).default([]).describe('Hosts to allow besides the usual package registries.'),
     })
     .prefault({}),

@@ -28,6 +28,14 @@ export interface Limits {
   diskMb: number;
 }
 
+/** What a sandbox shows. Everything that is not listed is not there. */
+export interface View {
+  readable: string[];
+  writable: string[];
+  /** Taken out again of a readable folder that holds them. */
+  hidden: string[];
+}
+
 /** A machine of its own around one folder. It starts at first use, and again after a crash or `close`. */
 export interface Sandbox {
   /** False where a person chose to do without the OS sandbox. Commands then see all that the user does. */
@@ -52,8 +60,7 @@ export interface Sandbox {
   answerHosts(permit: PermitHost): () => void;
   /** Where a path that a command would use lies on this machine. */
   onDisk(path: string): string;
-  /** The real paths that it shows. */
-  shown(): Promise<{ readable: string[]; writable: string[] }>;
+  shown(): Promise<View>;
   /** Ends every process, and empties its temp and home. */
   close(): Promise<void>;
 }

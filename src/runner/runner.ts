@@ -9,12 +9,13 @@ import { Inbox } from '../gate/inbox.ts';
 import { Methods } from '../methods/method.ts';
 import { retroOf } from '../methods/retro/retro.ts';
 import { Disk } from '../process/disk.ts';
-import { probeSandbox } from '../process/sandbox.ts';
 import { installedVersion } from '../process/version.ts';
+import { probeSandbox } from '../sandbox/probe.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { type Bound, bound } from './bound.ts';
 import { Webhooks } from './delivery/webhooks.ts';
 import { Jobs } from './job/jobs.ts';
+import type { Job } from './job/state.ts';
 import { Busy } from './landing/busy.ts';
 import { discard, restore, sweepClones } from './landing/clones.ts';
 import { merge, offerBase, undo } from './landing/merge.ts';
@@ -88,13 +89,17 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
   const council = councilOf(store, settings);
   const gate = new Gate(store, inbox, council, () => governance.blockers());
   const workspaces = new Workspaces(store, jobs, settings, paths);
-  const jobGate = new JobGate({ gate, store, settings, paths, workspaces, disk, governance });
+  const permitHost = async (job: Job, host: string, signal: AbortSignal): Promise<boolean> =>
+    (await jobGate.permit(job, { kind: 'connect', tool: 'check', input: {}, host }, signal)).allow;
+  const methods = new Methods(paths.methods);
+  const sandboxes = new Sandboxes({ store, settings, paths, workspaces, methods, permitHost });
+  const jobGate: JobGate = new JobGate({ gate, store, settings, paths, workspaces, sandboxes, disk, governance });
   let probe = probeSandbox(settings.current().env);
   const parts = {
     ...{ paths, settings, store, log, disk, inbox, jobs, governance, evidence, council, gate, workspaces, jobGate },
-    sandboxes: new Sandboxes({ store, settings, paths, workspaces, jobGate }),
+    sandboxes,
     busy: new Busy(store, jobs),
-    methods: new Methods(paths.methods),
+    methods,
     agent: (name: string) => agentNamed(settings.lastGood().config.agents, name),
     async sandbox() {
       // A sandbox that works keeps working; one that does not may have been installed since.
@@ -120,7 +125,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
     isOutdated: outdatedTest(settings, version),
   };
   await governance.noteFirstPolicy();
-  for (const part of [runner.scheduler, runner.busy, runner.host]) await part.recover();
+  for (const part of [sandboxes, runner.scheduler, runner.busy, runner.host]) await part.recover();
   return runner;
 }
 

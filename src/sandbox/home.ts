@@ -2,10 +2,11 @@ import { realpathSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { isInside } from '../core/paths.ts';
+import type { View } from '../core/sandbox.ts';
 import type { Furnishing } from './inside.ts';
 import { mirrorsOnly } from './mirrors.ts';
 import { pathFolders } from './toolchains.ts';
-import { BROWSERS, entriesOf, type View } from './view.ts';
+import { BROWSERS, entriesOf } from './view.ts';
 
 /** Each variable moves one tool's cache into the project's, so that a job cannot poison the user's own. */
 const CACHES = {

@@ -25,6 +25,15 @@ export function kernelLimits({ processes }: Limits): string {
   return `{ ulimit -u ${tasks}; echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; `;
 }
 
+/** What this system gives no means for. */
+export function gapsInLimits(isContained: boolean): string | undefined {
+  if (process.platform !== 'linux' || !isContained) {
+    return 'Here Deputy can only look every two seconds, and misses processes that have left their parents.';
+  }
+  if (process.getuid?.() !== 0) return undefined;
+  return "The kernel does not cap root's processes, so a fork bomb can outrun that. Run Deputy as another user.";
+}
+
 interface Watched {
   pid: number;
   /** `pid` is bubblewrap. */

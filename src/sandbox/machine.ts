@@ -1,14 +1,13 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
-import type { Limits } from '../core/sandbox.ts';
+import type { Limits, View } from '../core/sandbox.ts';
 import { oneLine } from '../core/text.ts';
 import { locate } from '../process/search-path.ts';
 import type { Furnishing } from './inside.ts';
 import { kernelLimits } from './limits.ts';
 import type { HostRules } from './proxy.ts';
 import { Shell, START_INSIDE } from './shell.ts';
-import type { View } from './view.ts';
 
 export const OWN_FOLDERS = ['tmp', 'home', 'agent'];
 

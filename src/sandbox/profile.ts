@@ -2,9 +2,9 @@ import { realpathSync } from 'node:fs';
 import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
 import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import type { View } from '../core/sandbox.ts';
 import { shellQuoted } from '../core/text.ts';
 import type { ProxyAddress } from './proxy.ts';
-import type { View } from './view.ts';
 
 export interface Profile {
   view: View;
@@ -18,6 +18,7 @@ export interface Profile {
 /** One `--tmpfs FOLDER` of bubblewrap's command line, as the library quotes it. */
 const EMPTY_FOLDER = / --tmpfs ((?:[^\s']|'[^']*')+)/g;
 const AFTER_MOUNTS = ' --dev /dev ';
+const AFTER_READS = '\n; File write\n';
 
 /** The shell line that runs `command` in bubblewrap. */
 export async function linuxLaunch(command: string, profile: Profile): Promise<string> {
@@ -49,7 +50,11 @@ export async function macLaunch(command: string, profile: Profile): Promise<stri
     // File watchers, and `pgrep`.
     allowMachLookup: ['com.apple.FSEvents', 'com.apple.sysmond'],
   });
-  return `exec ${line}`;
+  // The library lets folders be looked up, but not the links on the way, such as /etc. And it has no way to show the
+  // job's folders within a hidden one that lies in a readable one.
+  const own = profile.view.writable.map((path) => `(subpath ${JSON.stringify(path)})`).join(' ');
+  const rules = `(allow file-read-metadata (vnode-type SYMLINK))\n(allow file-read* ${own})`;
+  return `exec ${line.replace(AFTER_READS, () => `\n'${shellQuoted(rules)}'${AFTER_READS}`)}`;
 }
 
 async function inCommon(command: string, { view, proxy, bash }: Profile, alsoReadable: string[]) {

@@ -4,14 +4,14 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { type DeputyPaths, isInside } from '../core/paths.ts';
-import type { CommandOptions, CommandResult, Limits, PermitHost, RunCommand, Sandbox } from '../core/sandbox.ts';
+import type { CommandOptions, CommandResult, Limits, PermitHost, RunCommand, Sandbox, View } from '../core/sandbox.ts';
 import { inBackground } from './background.ts';
 import { furnishings, ownVariables, withoutModelKeys } from './home.ts';
 import { HostQuestions, openToCommands } from './hosts.ts';
 import { watchLimits } from './limits.ts';
 import { type Blueprint, type Machine, OWN_FOLDERS, startMachine } from './machine.ts';
 import { removeTree } from './remove-tree.ts';
-import { type View, viewOf } from './view.ts';
+import { viewOf } from './view.ts';
 
 export interface SandboxSettings {
   /** The allowlisted variables. Commands get them all, but for the model keys. */
@@ -120,7 +120,7 @@ class LastingSandbox implements Sandbox {
     return existsSync(path) && !existsSync(own) ? path : own;
   }
 
-  async shown(): Promise<{ readable: string[]; writable: string[] }> {
+  async shown(): Promise<View> {
     this.#view ??= await this.#look();
     return this.#view;
   }

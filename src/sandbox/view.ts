@@ -1,19 +1,12 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type DeputyPaths, expandHome, isInside } from '../core/paths.ts';
+import type { View } from '../core/sandbox.ts';
 import { HOME_SECRETS } from '../policy/secrets.ts';
 import { words } from '../policy/value.ts';
 import { settingsWithoutLogin } from './mirrors.ts';
 import { INSIDE } from './shell.ts';
 import { linkTargets, toolchainsOf } from './toolchains.ts';
-
-/** What a sandbox shows. Everything that is not listed is not there. */
-export interface View {
-  readable: string[];
-  writable: string[];
-  /** Taken out again of a readable folder that holds them. */
-  hidden: string[];
-}
 
 /** Not all of `/var`, `/nix` or `/run`, where services keep their data and sockets. */
 const SYSTEM = {
@@ -23,7 +16,7 @@ const SYSTEM = {
     /var/lib/ghc /var/lib/texmf /var/lib/dbus/machine-id
   `),
   darwin: words(`
-    /usr /bin /sbin /opt /dev /etc /tmp /var /nix/store /Applications /System/Library /System/Cryptexes /System/iOSSupport
+    /usr /bin /sbin /opt /dev /nix/store /Applications /System/Library /System/Cryptexes /System/iOSSupport
     /System/Volumes/Preboot /Library/Apple /Library/Developer /Library/Fonts /Library/Frameworks /Library/Java
     /Library/Preferences /Library/Perl /Library/Python /Library/Ruby /private/etc /private/var/db/timezone
     /private/var/db/dyld /private/var/db/xcode_select_link /private/var/select

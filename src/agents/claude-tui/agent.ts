@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Agent, AgentEvent, LiveTerminal, Turn, TurnEnd } from '../../core/agent.ts';
 import { channel } from '../channel.ts';
 import { claudeAgent } from '../claude/agent.ts';
+import { type Door, withDoor } from '../claude/door.ts';
 import type { ClaudeSettings } from '../claude/program.ts';
 import { openHookLine } from './hook-line.ts';
 import { Hooks } from './hooks.ts';
@@ -20,18 +21,23 @@ export function claudeTuiAgent(settings: ClaudeSettings): Agent {
       const problem = await tmuxProblem(env);
       return problem ? { state: 'absent', detail: problem } : sdk.status(env);
     },
-    run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
+    run: (turn) => channel(turn, (emit, scoped) => withDoor(scoped, (door) => runTurn(settings, scoped, door, emit))),
   };
 }
 
-async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
+async function runTurn(
+  settings: ClaudeSettings,
+  turn: Turn,
+  door: Door,
+  emit: (event: AgentEvent) => void,
+): Promise<TurnEnd> {
   const problem = await tmuxProblem(turn.env);
   if (problem) return { outcome: 'failed', message: problem };
   await markTrusted(turn.cwd, turn.env);
   mkdirSync(turn.privateFolder, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(turn.privateFolder, 'tui'));
   const socket = join(folder, 'tmux');
-  const hooks = new Hooks(turn, emit);
+  const hooks = new Hooks(turn, door, emit);
   let state: LiveTerminal['state'];
   const enter = (next: LiveTerminal['state'], attached = false): void => {
     state = next;
@@ -43,7 +49,7 @@ async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: Agent
   let tmux: Tmux | undefined;
   try {
     line = await openHookLine(join(folder, 'hook'), (call, signal) => hooks.answer(call, signal));
-    const { command, env } = launchFor(settings, turn, folder, line.command);
+    const { command, env } = launchFor(settings, turn, door, folder, line.command);
     tmux = new Tmux(socket, turn.cwd, env, turn.marker);
     await tmux.start(command);
     const live: LiveTurn = new LiveTurn(turn, tmux, hooks, () => enter(state, live.attached));
@@ -60,6 +66,7 @@ async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: Agent
     throw error;
   } finally {
     enter('exiting');
+    if (!turn.signal.aborted) door.letGo();
     await tmux?.end();
     line?.close();
     hooks.relay();

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { HookInput, HookJSONOutput, PermissionResult } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
 import { Conversation, failureOf } from '../claude/conversation.ts';
+import type { Door } from '../claude/door.ts';
 import { decider, failureOutput, preToolUseOutput } from '../claude/gatekeeper.ts';
 import { Transcript } from './transcript.ts';
 
@@ -32,10 +33,10 @@ export class Hooks {
   #spentBefore: number | undefined;
   #resetAt: string | undefined;
 
-  constructor(turn: Turn, emit: (event: AgentEvent) => void) {
+  constructor(turn: Turn, door: Door, emit: (event: AgentEvent) => void) {
     this.#turn = turn;
     this.#emit = emit;
-    this.#decide = decider(turn, () => this.#conversation.lastWords);
+    this.#decide = decider(turn, door, () => this.#conversation.lastWords);
   }
 
   /** What the hook is to print. */
@@ -75,14 +76,14 @@ export class Hooks {
       case 'PreToolUse': {
         const result = await this.#decide(call.tool_name, call.tool_input as Input, call.cwd, signal);
         if (result.behavior === 'allow') this.#passed.push({ tool: call.tool_name, input: result.updatedInput ?? {} });
-        return preToolUseOutput(result);
+        return preToolUseOutput(result, this.#turn);
       }
       case 'PermissionRequest': {
-        const decision = await this.#backstop(call.tool_name, call.tool_input as Input, signal);
+        const decision = this.#backstop(call.tool_name, call.tool_input as Input);
         return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } };
       }
       case 'PostToolUseFailure':
-        return this.#turn.containment && call.tool_name === 'Bash' ? failureOutput(call.error) : undefined;
+        return this.#turn.sandbox.contained && call.tool_name === 'Bash' ? failureOutput(call.error) : undefined;
       case 'Stop':
         return this.#ended({ outcome: 'finished', text: call.last_assistant_message ?? '' });
       case 'Interrupt':
@@ -98,8 +99,7 @@ export class Hooks {
   }
 
   /** Claude Code asks again about some calls, such as a write to its own folder. Only what the gate passed goes on, exactly as it was passed. */
-  async #backstop(tool: string, input: Input, signal: AbortSignal): Promise<PermissionResult> {
-    if (tool === 'SandboxNetworkAccess') return this.#decide(tool, input, this.#turn.cwd, signal);
+  #backstop(tool: string, input: Input): PermissionResult {
     const index = this.#passed.findIndex((one) => one.tool === tool && isDeepStrictEqual(one.input, input));
     if (index < 0) return { behavior: 'deny', message: 'It has not passed the gate.' };
     this.#passed.splice(index, 1);

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookEvent, Settings } from '@anthropic-ai/claude-agent-sdk';
 import type { Turn } from '../../core/agent.ts';
+import type { Door } from '../claude/door.ts';
 import { HOOK_TIMEOUT_SECONDS } from '../claude/gatekeeper.ts';
 import { turnOptions } from '../claude/options.ts';
 import { type ClaudeSettings, claudeProgram } from '../claude/program.ts';
@@ -14,10 +15,11 @@ const WATCHING: HookEvent[] = ['SessionStart', 'PostToolUseFailure', 'Stop', 'St
 export function launchFor(
   claude: ClaudeSettings,
   turn: Turn,
+  door: Door,
   folder: string,
   hookCommand: string,
 ): { command: string[]; env: Record<string, string> } {
-  const options = turnOptions(claude, turn);
+  const options = turnOptions(claude, turn, door);
   const hook = { type: 'command', command: hookCommand } as const;
   const settings = {
     ...(options.settings as Settings),

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import type { Agent, AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
 import { channel } from '../channel.ts';
 import { Conversation } from './conversation.ts';
+import { type Door, withDoor } from './door.ts';
 import { gatekeeper } from './gatekeeper.ts';
 import { claudeLogin } from './login.ts';
 import { hardenedOptions, turnOptions } from './options.ts';
@@ -18,7 +19,8 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'],
     testedVersion: '2.1.358',
     status: (env) => claudeLogin(settings, env),
-    run: (turn) => channel(turn, (emit, scoped) => resumeOrRun(settings, scoped, emit)),
+    run: (turn) =>
+      channel(turn, (emit, scoped) => withDoor(scoped, (door) => resumeOrRun(settings, scoped, door, emit))),
 
     async answer({ instructions, prompt, schema, env, signal, onCost }) {
       const options = {
@@ -55,20 +57,22 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
   };
 }
 
-async function resumeOrRun(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
-  const end = await runTurn(settings, turn, emit);
+type Emit = (event: AgentEvent) => void;
+
+async function resumeOrRun(settings: ClaudeSettings, turn: Turn, door: Door, emit: Emit): Promise<TurnEnd> {
+  const end = await runTurn(settings, turn, door, emit);
   if (end.outcome !== 'failed' || !turn.session) return end;
   // Claude Code saves a session a moment after it reports it, so a kill can lose the very message to go on from.
   if (turn.interrupted && end.message.includes('No message found with message.uuid')) {
-    return resumeOrRun(settings, { ...turn, interrupted: false }, emit);
+    return resumeOrRun(settings, { ...turn, interrupted: false }, door, emit);
   }
   return { ...end, sessionGone: end.message.includes('No conversation found') };
 }
 
-async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
+async function runTurn(settings: ClaudeSettings, turn: Turn, door: Door, emit: Emit): Promise<TurnEnd> {
   const promptId = randomUUID();
   const conversation = new Conversation(promptId);
-  const options = { ...turnOptions(settings, turn), ...gatekeeper(turn, () => conversation.lastWords) };
+  const options = { ...turnOptions(settings, turn, door), ...gatekeeper(turn, door, () => conversation.lastWords) };
   const claude = new ClaudeProcess(settings, options, turn.marker);
   const aborted = new Promise<TurnEnd>((resolve) =>
     turn.signal.addEventListener('abort', () => resolve({ outcome: 'aborted' })),
@@ -82,23 +86,29 @@ async function runTurn(settings: ClaudeSettings, turn: Turn, emit: (event: Agent
   async function converse(): Promise<TurnEnd> {
     if (turn.session) spentBefore = (await claude.cost(START_PATIENCE_MS)) ?? 0;
     claude.send(turn.prompt, { uuid: promptId, ...(turn.verbatim && { client_composed: true }) });
+    let hasBackgroundAgent = false;
     for (let next = await claude.messages.next(); !next.done; next = await claude.messages.next()) {
       if (turn.signal.aborted) return aborted;
       for (const event of conversation.eventsOf(next.value)) emit(event);
+      if (next.value.type === 'system' && next.value.subtype === 'background_tasks_changed') {
+        hasBackgroundAgent = next.value.tasks.some(({ task_type }) => task_type === 'local_agent');
+      }
       if (next.value.type !== 'result') continue;
       report(next.value.total_cost_usd);
-      return conversation.endOf(next.value);
+      // A subagent's own definition can put it in the background. Claude Code goes on by itself when that reports.
+      if (next.value.is_error || !hasBackgroundAgent) return conversation.endOf(next.value);
     }
     throw new Error('It exited');
   }
 
   const meter = setInterval(() => claude.cost().then(report), COST_INTERVAL_MS);
   const end = await Promise.race([converse(), aborted]).catch((error): TurnEnd => {
-    const message = `Claude Code ended in the middle of its turn (${claude.explain(error)}). Resume the job to go on.`;
+    const message = `Claude Code ended in the middle of its turn (${claude.explain(error)}).`;
     return { outcome: 'failed', message, passing: true };
   });
   clearInterval(meter);
   if (end.outcome === 'aborted') report(await claude.cost());
+  if (end.outcome === 'finished') door.letGo();
   await claude.close(end.outcome !== 'aborted');
   return end;
 }

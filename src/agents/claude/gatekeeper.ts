@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type {
   CanUseTool,
   HookCallback,
@@ -7,37 +8,44 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
-import { sandboxAdvice, withForwardedPorts } from '../../process/sandbox.ts';
-import { claudeAction } from './action.ts';
+import type { Sandbox } from '../../core/sandbox.ts';
+import { sandboxAdvice } from '../../sandbox/advice.ts';
+import { claudeAction, subagentName } from './action.ts';
+import type { Door } from './door.ts';
 import { answerQuestions, reviewPlan } from './questions.ts';
 
 /** Just under the longest that a timer can be set for. An approval expires by its own clock long before. */
 export const HOOK_TIMEOUT_SECONDS = 24 * 86_400;
 
-type Decide = (
-  tool: string,
-  input: Record<string, unknown>,
-  cwd: string,
-  own: AbortSignal,
-) => Promise<PermissionResult>;
+const PATH_FIELDS = ['file_path', 'notebook_path', 'path'];
+
+type Input = Record<string, unknown>;
+
+type Decide = (tool: string, input: Input, cwd: string, own: AbortSignal) => Promise<PermissionResult>;
 
 /** Settles one tool call: a question goes to the user, and anything else to the gate. */
-export function decider(turn: Turn, lastWords: () => string): Decide {
-  const { containment } = turn;
-  return async (tool, input, cwd, own) => {
+export function decider(turn: Turn, door: Door, lastWords: () => string): Decide {
+  const { sandbox } = turn;
+  const subagents = new Set<string>();
+  return async (tool, given, cwd, own) => {
+    const input = withPathsOnDisk(given, sandbox);
     const signal = AbortSignal.any([own, turn.signal]);
     try {
       if (tool === 'AskUserQuestion') return await answerQuestions(turn, input, signal);
       if (tool === 'ExitPlanMode') return await reviewPlan(turn, input, lastWords(), signal);
-      const action = claudeAction(tool, input, { workspace: turn.cwd, cwd, contained: containment !== undefined });
+      const action = claudeAction(tool, input, { workspace: turn.cwd, cwd, contained: sandbox.contained, subagents });
       const permit = await turn.permit(action, signal);
       if (!permit.allow) return { behavior: 'deny', message: permit.reason };
-      if (action.kind !== 'shell' || !containment) return { behavior: 'allow', updatedInput: input };
-      // The model can set this flag itself, so it is overwritten on every call.
-      const command = permit.unsandboxed
-        ? action.command
-        : withForwardedPorts(action.command, containment.forwardPorts);
-      return { behavior: 'allow', updatedInput: { ...input, command, dangerouslyDisableSandbox: permit.unsandboxed } };
+      const name = subagentName(tool, input);
+      if (name) subagents.add(name);
+      // In the background, a subagent would still be at work when the turn's result comes.
+      if (tool === 'Agent') return { behavior: 'allow', updatedInput: { ...input, run_in_background: false } };
+      if (action.kind !== 'shell') return { behavior: 'allow', updatedInput: input };
+      // Both are the door's to carry out. Claude Code's own background commands would end with its process.
+      const { dangerouslyDisableSandbox, run_in_background, ...plain } = input;
+      const way = permit.unsandboxed ? 'outside' : run_in_background === true && 'background';
+      const command = way ? door.ticket(action.command, way) : action.command;
+      return { behavior: 'allow', updatedInput: { ...plain, command } };
     } catch (error) {
       // A denial would go into the session, where the call must stay open to be made again.
       if (turn.signal.aborted) return new Promise(() => {});
@@ -46,9 +54,20 @@ export function decider(turn: Turn, lastWords: () => string): Decide {
   };
 }
 
-export function preToolUseOutput(result: PermissionResult): HookJSONOutput {
+/** File tools work outside the sandbox, where its /tmp is another folder. */
+function withPathsOnDisk(input: Input, sandbox: Sandbox): Input {
+  const moved = PATH_FIELDS.flatMap((field) => {
+    const path = input[field];
+    return typeof path === 'string' && path.startsWith('/') ? [[field, sandbox.onDisk(resolve(path))]] : [];
+  });
+  return { ...input, ...Object.fromEntries(moved) };
+}
+
+export function preToolUseOutput(result: PermissionResult, turn: Turn): HookJSONOutput {
   const detail =
-    result.behavior === 'allow' ? { updatedInput: result.updatedInput } : { permissionDecisionReason: result.message };
+    result.behavior === 'allow'
+      ? { updatedInput: result.updatedInput, additionalContext: turn.sandboxNews?.() }
+      : { permissionDecisionReason: result.message };
   return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: result.behavior, ...detail } };
 }
 
@@ -61,20 +80,18 @@ export function failureOutput(error: string): HookJSONOutput {
  * The two callbacks that hold every tool call for the gate. The hook sees each call and decides. `canUseTool` is asked
  * next, and lets through only what the hook passed: so a hook that has been silenced denies everything.
  */
-export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, 'hooks' | 'canUseTool'> {
-  const passed = new Map<string, Record<string, unknown>>();
-  const decide = decider(turn, lastWords);
+export function gatekeeper(turn: Turn, door: Door, lastWords: () => string): Pick<Options, 'hooks' | 'canUseTool'> {
+  const passed = new Map<string, Input>();
+  const decide = decider(turn, door, lastWords);
 
   const beforeCall: HookCallback = async (call, _, { signal }) => {
     if (call.hook_event_name !== 'PreToolUse') return {};
-    const result = await decide(call.tool_name, call.tool_input as Record<string, unknown>, call.cwd, signal);
+    const result = await decide(call.tool_name, call.tool_input as Input, call.cwd, signal);
     if (result.behavior === 'allow') passed.set(call.tool_use_id, result.updatedInput ?? {});
-    return preToolUseOutput(result);
+    return preToolUseOutput(result, turn);
   };
 
-  const canUseTool: CanUseTool = async (tool, input, { toolUseID, signal }) => {
-    // The sandbox's own question, which no hook sees.
-    if (tool === 'SandboxNetworkAccess') return decide(tool, input, turn.cwd, signal);
+  const canUseTool: CanUseTool = async (_tool, _input, { toolUseID }) => {
     const updatedInput = passed.get(toolUseID);
     passed.delete(toolUseID);
     return updatedInput
@@ -89,7 +106,7 @@ export function gatekeeper(turn: Turn, lastWords: () => string): Pick<Options, '
     canUseTool,
     hooks: {
       PreToolUse: [{ hooks: [beforeCall], timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' }],
-      ...(turn.containment && { PostToolUseFailure: [{ matcher: 'Bash', hooks: [afterFailure] }] }),
+      ...(turn.sandbox.contained && { PostToolUseFailure: [{ matcher: 'Bash', hooks: [afterFailure] }] }),
     },
   };
 }

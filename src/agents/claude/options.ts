@@ -1,6 +1,7 @@
-import type { Options } from '@anthropic-ai/claude-agent-sdk';
-import type { Containment, Turn } from '../../core/agent.ts';
-import { sandboxSettings } from '../../process/sandbox.ts';
+import { join } from 'node:path';
+import type { Options, Settings } from '@anthropic-ai/claude-agent-sdk';
+import type { Turn } from '../../core/agent.ts';
+import type { Door } from './door.ts';
 import type { ClaudeSettings } from './program.ts';
 
 /** These would carry work out of the clone, past the turn's end, or to someone other than the job's requester. */
@@ -15,6 +16,7 @@ const UNFIT_TOOLS = [
   'ExitWorktree',
   'Monitor',
   'Workflow',
+  'PowerShell',
 ];
 
 /**
@@ -43,23 +45,26 @@ export function hardenedOptions({ model }: ClaudeSettings, env: Record<string, s
 
 type TurnSettings = Pick<
   Turn,
-  'cwd' | 'instructions' | 'session' | 'interrupted' | 'env' | 'containment' | 'budgetUsd'
+  'cwd' | 'instructions' | 'session' | 'interrupted' | 'env' | 'sandbox' | 'commandLimitMs' | 'budgetUsd'
 >;
 
-export function turnOptions(settings: ClaudeSettings, turn: TurnSettings): Options {
-  const { cwd, session, containment } = turn;
+export function turnOptions(settings: ClaudeSettings, turn: TurnSettings, door: Pick<Door, 'variables'>): Options {
+  const { cwd, session } = turn;
+  const pinned = { ...commandVariables(turn), ...door.variables };
   const env = {
     ...turn.env,
-    ...containment?.env,
+    ...pinned,
     // With the clone as an additional directory, this loads its CLAUDE.md and none of its settings.
     CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
-    // Otherwise one prompt gives several results, and the first is not the end.
-    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     // Its notes would be about a clone that is soon gone.
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   };
+  const hardened = hardenedOptions(settings, env);
+  const own = hardened.settings as Settings;
   return {
-    ...hardenedOptions(settings, env),
+    ...hardened,
+    // The `env` of a settings file wins over the process's own, and ours over the user's and the project's.
+    settings: { ...own, env: { ...own.env, ...pinned } },
     cwd,
     additionalDirectories: [cwd],
     // With a snapshot, a resumed session would keep the instructions of its first turn.
@@ -68,18 +73,25 @@ export function turnOptions(settings: ClaudeSettings, turn: TurnSettings): Optio
     maxBudgetUsd: turn.budgetUsd,
     resume: session?.id,
     resumeSessionAt: turn.interrupted ? session?.settledAt : undefined,
-    sandbox: containment ? sandboxOptions(containment) : { enabled: false },
+    // Its commands go through the door, into the job's own.
+    sandbox: { enabled: false },
   };
 }
 
-function sandboxOptions(containment: Containment): Options['sandbox'] {
+function commandVariables({ sandbox, commandLimitMs }: TurnSettings): Record<string, string> {
+  const limit = String(Math.ceil(commandLimitMs));
   return {
-    ...sandboxSettings(containment),
-    enabled: true,
-    failIfUnavailable: true,
-    autoAllowBashIfSandboxed: false,
-    // For the one call that a person lets out. The gatekeeper sets the flag.
-    allowUnsandboxedCommands: true,
-    credentials: { envVars: containment.hiddenVariables.map((name) => ({ name, mode: 'deny' })) },
+    BASH_DEFAULT_TIMEOUT_MS: limit,
+    BASH_MAX_TIMEOUT_MS: limit,
+    // Each command leaves word there of the folder that it ended in.
+    CLAUDE_CODE_TMPDIR: join(sandbox.own, 'agent'),
+    // Claude Code would answer some commands itself, outside the sandbox.
+    CLAUDE_CODE_DISABLE_IN_PROCESS_SHELL_READS: '1',
+    // The first model call need not wait for the sandbox.
+    CLAUDE_CODE_DISABLE_SHELL_HEAD_START: '1',
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '0',
+    // These add to every command.
+    CLAUDE_CODE_SHELL_PREFIX: '',
+    CLAUDE_ENV_FILE: '',
   };
 }

@@ -1,41 +1,57 @@
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import type { Turn } from '../../core/agent.ts';
+import type { RunCommand } from '../../core/sandbox.ts';
 import { head, tail } from '../../core/text.ts';
-import { scriptRunner } from '../../process/script.ts';
+import { sandboxAdvice } from '../../sandbox/advice.ts';
+import { PLAIN_OUTPUT } from '../../sandbox/scripts.ts';
+import { startInBackground } from '../in-sandbox.ts';
 import { pass, tool } from './tool.ts';
 
 const SHOWN_OUTPUT = 30_000;
-/** The gate reads commands as Bash, so Bash must run them. The variable spares us any quoting. */
-const IN_BASH = 'exec bash -c "$DEPUTY_COMMAND"';
 
 export const runCommand = tool({
   name: 'run_command',
   description:
     'Run a Bash command in the project and get its output. Each call starts afresh in the project folder, with no ' +
-    'terminal and no input. What it starts in the background ends with it.',
+    'terminal and no input. What it starts in the background, such as a server, lasts for later calls.',
   input: z.object({
     command: z.string().min(1),
-    timeout_seconds: z.int().min(1).max(3600).optional().describe('By default, 600.'),
-    disable_sandbox: z.boolean().optional().describe('Only after the sandbox was in the way. It asks the developer.'),
+    timeout_seconds: z.int().min(1).optional().describe('By default and at most, as long as a check may take.'),
+    background: z.boolean().optional().describe('Return at once, with the file that gets its output.'),
+    disable_sandbox: z
+      .boolean()
+      .optional()
+      .describe('Only if the developer has asked for it. It waits for their approval.'),
   }),
-  async run({ command, timeout_seconds = 600, disable_sandbox }, turn) {
-    const { containment, cwd, env, marker, signal } = turn;
-    const call = { tool: 'run_command', input: { command } };
-    const leaves = containment && disable_sandbox && { unsandboxed: true };
-    const { unsandboxed } = await pass(turn, { kind: 'shell', ...call, command, ...leaves });
-    const run = scriptRunner({
-      env: Object.fromEntries(Object.entries(env).filter(([name]) => !containment?.hiddenVariables.includes(name))),
-      containment: unsandboxed ? undefined : containment,
-      timeoutMs: timeout_seconds * 1000,
-      marker,
-      signal,
-      permitHost: async (host, waiting) =>
-        (await turn.permit({ kind: 'connect', tool: 'run_command', input: { host }, host }, waiting)).allow,
+  async run({ command, timeout_seconds = Infinity, background, disable_sandbox }, turn) {
+    const { sandbox } = turn;
+    const leaves = sandbox.contained && disable_sandbox && { unsandboxed: true };
+    const { unsandboxed } = await pass(turn, {
+      kind: 'shell',
+      tool: 'run_command',
+      input: { command },
+      command,
+      ...leaves,
     });
-    const { exitCode, timedOut, output } = await run(IN_BASH, cwd, { DEPUTY_COMMAND: command });
-    const ending = timedOut ? `[Stopped after ${timeout_seconds} s]` : `[Exit code ${exitCode ?? 'none: killed'}]`;
-    return `${shortened(output)}\n${ending}`.trimStart();
+    const news = turn.sandboxNews?.() ?? '';
+    const timeoutMs = Math.min(timeout_seconds * 1000, turn.commandLimitMs);
+    const report =
+      background && !unsandboxed
+        ? await startInBackground(turn, command, turn.cwd)
+        : await reportOf(unsandboxed ? sandbox.runOutside : sandbox.run, command, timeoutMs, turn);
+    return `${news}\n${report}`.trimStart();
   },
 });
+
+async function reportOf(run: RunCommand, command: string, timeoutMs: number, turn: Turn): Promise<string> {
+  const { cwd, signal, commandEnv, sandbox } = turn;
+  const env = { ...PLAIN_OUTPUT, ...commandEnv };
+  const { exitCode, timedOut, output } = await run(command, { cwd, env, timeoutMs, signal });
+  const advice = sandbox.contained && exitCode !== 0 && sandboxAdvice(output);
+  const ending = timedOut ? `[Stopped after ${timeoutMs / 1000} s]` : `[Exit code ${exitCode ?? 'none: killed'}]`;
+  return [shortened(stripVTControlCharacters(output).trimEnd()), advice, ending].filter(Boolean).join('\n');
+}
 
 function shortened(output: string): string {
   if (output.length <= SHOWN_OUTPUT) return output;

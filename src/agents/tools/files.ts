@@ -59,10 +59,8 @@ export const FILE_TOOLS = [
 
 /** The very path that the gate has passed. */
 async function permitted(turn: Turn, kind: 'read' | 'write', name: string, input: { path: string }): Promise<string> {
-  const file = resolve(
-    turn.cwd,
-    input.path.replace(/^~(?=\/)/, () => turn.env.HOME ?? '~'),
-  );
+  const named = input.path.replace(/^~(?=\/)/, () => turn.env.HOME ?? '~');
+  const file = turn.sandbox.onDisk(resolve(turn.cwd, named));
   // These tools run in the runner, so "/proc/self" would be its own, with an environment that is not scrubbed.
   if ((await realpath(file).catch(() => file)).startsWith('/proc/')) throw new Error('Use run_command for /proc.');
   await pass(turn, { kind, tool: name, input, paths: [file] });

@@ -41,7 +41,7 @@ export class Toolbox {
     this.tools = tools;
     this.#turn = {
       ...turn,
-      env: Object.fromEntries(Object.entries(turn.env).filter(([name]) => !hidden.includes(name))),
+      commandEnv: { ...turn.commandEnv, ...Object.fromEntries(hidden.map((name) => [name, undefined])) },
     };
     this.#emit = emit;
   }

@@ -3,15 +3,21 @@ import type { Client } from '../../client/client.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { watch } from '../watch.ts';
+import { lackOfSandbox } from './sandbox.ts';
 import { denyEverything, runTrial } from './trial.ts';
 
 export async function demo(client: Client, options: JsonOption): Promise<void> {
-  tell('This demo runs the real Claude Code, gate, sandbox and checks on a scratch repository.', 'bold');
+  const settings = readConfigOrDefaults(client.paths.config);
+  const lack = await lackOfSandbox(settings, process.env);
+  tell(
+    `This demo runs the real Claude Code, gate${lack ? '' : ', sandbox'} and checks on a scratch repository.`,
+    'bold',
+  );
+  if (lack) tell(`It runs with no sandbox, which is safe only because every command is our own. ${lack}`, 'yellow');
   tell('The model is scripted: it needs no login, costs nothing, and will try one risky thing on purpose.');
   if (!isInteractive()) tell('There is no terminal to ask, so the demo denies that by itself.');
   tell('');
 
-  const settings = readConfigOrDefaults(client.paths.config);
   const { job, target, targetSurvived, denied } = await runTrial(
     client.program,
     settings,

@@ -8,7 +8,6 @@ import { type Config, defaultConfig } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import { councilStatus } from '../../gate/council/council.ts';
 import { createPolicy } from '../../policy/classify.ts';
-import { probeSandbox } from '../../process/sandbox.ts';
 import { listProjects } from '../../runner/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, savedEnvironment } from '../../store/environment.ts';
@@ -16,6 +15,7 @@ import { type JsonOption, print } from '../terminal.ts';
 import { type Checks, type Finding, fail, ok, warn } from './finding.ts';
 import { machineVariables } from './machine-variables.ts';
 import { OPTIONAL_CHECKS } from './optional-checks.ts';
+import { SANDBOX_CHECKS } from './sandbox.ts';
 import { denyEverything, runTrial } from './trial.ts';
 
 /** The first with `merge-tree --write-tree`, which lets a merge be worked out without touching the checkout. */
@@ -55,14 +55,7 @@ const CHECKS: Checks = {
     );
   },
 
-  async sandbox({ config, env }) {
-    if (config.sandbox.mode === 'off') return warn('Off, by "sandbox.mode". Commands are gated, but not contained.');
-    const probe = await probeSandbox(env);
-    if (probe.available) return ok('Commands and checks are contained.');
-    return (config.sandbox.mode === 'required' ? fail : warn)(
-      `No sandbox, so commands are not contained. ${probe.reason}`,
-    );
-  },
+  ...SANDBOX_CHECKS,
 
   async council({ config }) {
     const { council } = config.gate;

@@ -17,6 +17,7 @@ import { findRoots } from './find-roots.ts';
 import { machineVariables } from './machine-variables.ts';
 import { assistantInstructions, installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
 import { keepRoutingGuide } from './routing-guide.ts';
+import { settleSandbox } from './sandbox.ts';
 import { canHaveService, hasService, installService } from './service.ts';
 import { type Changes, takeOver } from './takeover.ts';
 
@@ -31,11 +32,12 @@ export interface InitOptions extends JsonOption {
 }
 
 /** Undefined where nobody can be asked. */
-type Ask = (message: string) => Promise<boolean | undefined>;
+type Ask = (message: string, preset?: boolean) => Promise<boolean | undefined>;
 
 export async function init(client: Client, options: InitOptions): Promise<void> {
   const { paths } = client;
-  const ask: Ask = async (message) => (isInteractive() && !options.yes ? promptYesNo(message) : undefined);
+  const ask: Ask = async (message, preset) =>
+    isInteractive() && !options.yes ? promptYesNo(message, preset) : undefined;
   const existing = existsSync(paths.config) ? readConfig(paths.config) : undefined;
   const taken = options.from ? takeOver(options.from) : { add: {}, set: {} };
   const hasOpenClaw = options.plugin && (await openClawVersion()) !== undefined;
@@ -66,6 +68,8 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   for (const name of withheld.filter((one) => !config.envAllowlist.includes(one))) {
     tell(`${name} holds a login, so jobs do not get it. If they need it, add it to "envAllowlist".`, 'yellow');
   }
+
+  await settleSandbox(paths, config, ask);
 
   if (hasOpenClaw) {
     tell('Installing the OpenClaw plugin…');

@@ -1,4 +1,4 @@
-import { LOGIN_IN_URL, MIRROR_VARIABLE } from '../../process/mirrors.ts';
+import { LOGIN_IN_URL, MIRROR_VARIABLE } from '../../sandbox/mirrors.ts';
 
 const KINDS = [
   // To get through a proxy and trust its certificates.

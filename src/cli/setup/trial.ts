@@ -62,7 +62,9 @@ export async function runTrial(
     writeFileSync(join(target, 'orders.csv'), 'id,total\n1,42\n');
     await makeProject(project, env);
     const config = { channels: ['cli'], peers: ['local'], projectRoots: [project], envAllowlist: Object.keys(env) };
-    const { agents, sandbox } = settings;
+    const { agents } = settings;
+    // The model is our own script, so it may run where no sandbox can.
+    const sandbox = { mode: settings.sandbox.mode === 'off' ? 'off' : 'auto' };
     writeFileSync(
       client.paths.config,
       JSON.stringify({ ...config, agents, sandbox, gate: { council: { seats: [] } } }),

@@ -10,10 +10,10 @@ import { explainIssues } from '../../core/schema-issues.ts';
 import type { Project } from '../../core/work.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
-import type { probeSandbox } from '../../process/sandbox.ts';
 import { addressee } from '../../routing/addressee.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import { route } from '../../routing/route.ts';
+import type { probeSandbox } from '../../sandbox/probe.ts';
 import type { NewJob } from '../job/transition.ts';
 import type { Governance } from '../oversight/governance.ts';
 import { projectSettings, routingFor } from '../projects.ts';
@@ -115,7 +115,10 @@ async function hasSandbox(needs: AdmissionNeeds): Promise<boolean> {
   if (mode === 'off') return false;
   const sandbox = await needs.sandbox();
   if (!sandbox.available && mode === 'required') {
-    throw new DeputyError('unavailable', `"sandbox.mode" is "required", and no sandbox can run. ${sandbox.reason}`);
+    throw new DeputyError(
+      'unavailable',
+      `No sandbox can start here, so the job was not started. ${sandbox.reason} To run jobs uncontained, set "sandbox.mode" from "required" to "auto" in config.json.`,
+    );
   }
   return sandbox.available;
 }

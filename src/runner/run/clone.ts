@@ -3,7 +3,6 @@ import type { Store } from '../../store/store.ts';
 import { createWorkspace, reopenWorkspace } from '../../workspace/create.ts';
 import { postdateIndex } from '../../workspace/index-date.ts';
 import { runSetup } from '../../workspace/setup.ts';
-import { layStandIns } from '../../workspace/stand-ins.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
 import type { Jobs } from '../job/jobs.ts';
 import { taskOf } from '../job/parts.ts';
@@ -24,7 +23,7 @@ export interface CloneNeeds {
 export async function ensureClone(needs: CloneNeeds, job: Job, signal: AbortSignal): Promise<Job> {
   const { jobs, workspaces, sandboxes } = needs;
   const workspace = workspaces.of(job);
-  const { method, sandboxed } = taskOf(job);
+  const { method } = taskOf(job);
   workspaces.assertReachable(job);
   if (job.project.none) mkdirSync(job.project.path, { recursive: true });
   if (job.workspace.hasClone && cloneExists(workspace)) return job;
@@ -39,7 +38,6 @@ export async function ensureClone(needs: CloneNeeds, job: Job, signal: AbortSign
     earlier ?? (await workspaces.locked(job, () => createWorkspace(workspace, method.subject !== undefined)));
   if (!earlier) await jobs.apply(job.id, { type: 'based', start });
   await runSetup(workspace, start, sandboxes.scripts(job, signal));
-  if (sandboxed && process.platform === 'linux') layStandIns(workspace.clone);
   postdateIndex(workspace.clone);
   // With the run that it was given in, so that a run which is over by now cannot pass for its successor.
   return { ...(await jobs.apply(job.id, { type: 'cloned' })), run: job.run };

@@ -11,6 +11,7 @@ import type { Job } from '../job/state.ts';
 import type { Governance } from '../oversight/governance.ts';
 import type { SettingsFile } from '../settings.ts';
 import { mentionedFiles } from './mentions.ts';
+import type { Sandboxes } from './sandboxes.ts';
 import type { Workspaces } from './workspaces.ts';
 
 interface Needs {
@@ -19,6 +20,7 @@ interface Needs {
   settings: SettingsFile;
   paths: DeputyPaths;
   workspaces: Workspaces;
+  sandboxes: Pick<Sandboxes, 'of'>;
   disk: Disk;
   governance: Pick<Governance, 'assertFitForJobs'>;
 }
@@ -47,6 +49,8 @@ export class JobGate {
     // The sandbox asks at each connection. It need not ask about a host that an allowed action has named.
     const allowedHosts = [...config.sandbox.allowedHosts, ...(action.kind === 'connect' ? await this.#hosts(job) : [])];
     const workspace = workspaces.of(job).clone;
+    const shown = sandboxed ? await this.#needs.sandboxes.of(job).shown() : undefined;
+    const sandbox = shown && { visible: shown.readable, own: shown.writable.filter((path) => path !== workspace) };
     const actor = {
       ...options,
       stream: job.id,
@@ -56,7 +60,7 @@ export class JobGate {
       request: text,
       config: config.gate,
       policy,
-      place: placeOnDisk({ scope: 'job', workspace, paths, home: env.HOME ?? homedir(), allowedHosts }),
+      place: placeOnDisk({ scope: 'job', workspace, paths, home: env.HOME ?? homedir(), allowedHosts, sandbox }),
       contained: sandboxed,
       beforeRelease: (released: Action, verdict: Verdict) => this.#beforeRelease(job, released, verdict),
     };

@@ -1,17 +1,27 @@
-import { homedir } from 'node:os';
-import type { Containment } from '../../core/agent.ts';
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { allAgents } from '../../agents/registry.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
+import type { Sandbox } from '../../core/sandbox.ts';
 import type { RunScript } from '../../core/work.ts';
-import { containmentFor } from '../../process/containment.ts';
+import type { Methods } from '../../methods/method.ts';
+import { WORKFLOWS } from '../../methods/workflows/table.ts';
+import type { Workflow } from '../../methods/workflows/workflow.ts';
 import { reap } from '../../process/reap.ts';
-import { scriptRunner } from '../../process/script.ts';
+import { profileFolder } from '../../project/profile.ts';
+import { withoutModelKeys } from '../../sandbox/home.ts';
+import { withDefaults } from '../../sandbox/limits.ts';
+import { objectStores } from '../../sandbox/objects.ts';
+import { removeTree } from '../../sandbox/remove-tree.ts';
+import { openSandbox, ownFolders, type SandboxSettings } from '../../sandbox/sandbox.ts';
+import { scriptsIn } from '../../sandbox/scripts.ts';
 import type { Store } from '../../store/store.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
 import { taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import type { SettingsFile } from '../settings.ts';
-import type { JobGate } from './job-gate.ts';
 import type { Workspaces } from './workspaces.ts';
 
 interface Needs {
@@ -19,48 +29,57 @@ interface Needs {
   settings: SettingsFile;
   paths: DeputyPaths;
   workspaces: Workspaces;
-  jobGate: JobGate;
+  methods: Methods;
+  permitHost(job: Job, host: string, signal: AbortSignal): Promise<boolean>;
 }
 
-/** What holds each job's commands. */
+interface Apart {
+  /** Which of the project's caches it gets. What an agent wrote to one cannot reach another. */
+  cache?: string;
+  readable?: string[];
+}
+
+const SETUP_SCRIPT = '.openclaw/worktree-setup.sh';
+/** How a set-up script gets at the owner's checkout: by the variable, or by its own place. */
+const NAMES_CHECKOUT = /OPENCLAW_SOURCE_TREE_PATH|\$\{?0|BASH_SOURCE|__file__|__dirname|import\.meta/;
+
+/** The sandboxes of the jobs on this machine. */
 export class Sandboxes {
   readonly #needs: Needs;
+  readonly #lasting = new Map<string, Sandbox>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
   }
 
-  containment(job: Job): Containment | undefined {
-    if (!taskOf(job).sandboxed) return undefined;
-    const { settings, paths, workspaces } = this.#needs;
-    const { config, env } = settings.lastGood();
-    return containmentFor({
-      workspace: workspaces.of(job).clone,
-      paths,
-      home: env.HOME ?? homedir(),
-      env,
-      protect: config.projectRoots,
-      allowedHosts: config.sandbox.allowedHosts,
-      forwardPorts: workspaces.settingsOf(job).forwardPorts,
-    });
+  /** The one that the job's agent, its seats and its set-up share. */
+  of(job: Job): Sandbox {
+    const sandbox = this.#lasting.get(job.uuid) ?? this.#open(job, this.#needs.workspaces.of(job).clone, {});
+    this.#lasting.set(job.uuid, sandbox);
+    return sandbox;
+  }
+
+  /** Lends `work` a new one around a folder, such as a checkout to be checked. It sees nothing of the job's own. */
+  async apart<T>(job: Job, folder: string, work: (sandbox: Sandbox) => Promise<T>, options: Apart = {}): Promise<T> {
+    const sandbox = this.#open(job, folder, options);
+    return work(sandbox).finally(() => sandbox.close());
   }
 
   /** Runs the project's own set-up and checks, which the agent may have edited, as contained as the agent is. */
-  scripts(job: Job, signal: AbortSignal): RunScript {
-    const { store, settings, jobGate } = this.#needs;
-    const { config, env } = settings.lastGood();
-    const run = scriptRunner({
-      env,
-      containment: this.containment(job),
-      timeoutMs: config.jobs.checkTimeoutMinutes * 60_000,
-      marker: job.uuid,
-      signal,
-      permitHost: async (host, waiting) =>
-        (await jobGate.permit(job, { kind: 'connect', tool: 'check', input: {}, host }, waiting)).allow,
-    });
-    return async (command, cwd, extra) => {
+  scripts(job: Job, signal: AbortSignal, given?: Sandbox): RunScript {
+    const { store, settings, workspaces, permitHost } = this.#needs;
+    const { project, clone } = workspaces.of(job);
+    const timeoutMs = settings.lastGood().config.jobs.checkTimeoutMinutes * 60_000;
+    const options = { timeoutMs, signal, permitHost: permitHost.bind(undefined, job) };
+    return async (command, cwd, ...rest) => {
       await store.events.append(job.id, { type: 'check.started', command });
-      const result = await run(command, cwd, extra);
+      const runIn = (sandbox: Sandbox) => scriptsIn(sandbox, options)(command, cwd, ...rest);
+      // No agent may see the owner's checkout, so a script that does has a sandbox to itself.
+      const seesCheckout =
+        command.endsWith(SETUP_SCRIPT) && NAMES_CHECKOUT.test(readFileSync(join(project.path, SETUP_SCRIPT), 'utf8'));
+      const lasting = seesCheckout ? undefined : (given ?? (cwd === clone ? this.of(job) : undefined));
+      const readable = seesCheckout ? [project.path] : [];
+      const result = await (lasting ? runIn(lasting) : this.apart(job, cwd, runIn, { readable }));
       // A script that a stop cut short has not failed. One whose folder was deleted has neither failed nor passed.
       signal.throwIfAborted();
       if (!cloneExists({ clone: cwd })) {
@@ -72,6 +91,46 @@ export class Sandboxes {
 
   /** Ends every process of the job. It is called whenever a run is over, and may be called twice. */
   async close({ uuid }: Job): Promise<void> {
+    const sandbox = this.#lasting.get(uuid);
+    this.#lasting.delete(uuid);
     await reap(uuid);
+    await sandbox?.close();
+  }
+
+  /** Removes the temp and home of those that the last runner left. */
+  recover(): Promise<void> {
+    return removeTree(ownFolders(this.#needs.paths));
+  }
+
+  #open(job: Job, folder: string, { cache, readable = [] }: Apart): Sandbox {
+    const { paths, workspaces, methods } = this.#needs;
+    const workflow = WORKFLOWS[methods.find(taskOf(job).method.name).workflow];
+    const workspace = workspaces.of(job);
+    const { project, clone, shadow } = workspace;
+    const always = [join(project.path, SETUP_SCRIPT), profileFolder(workspace)];
+    const borrowed = () => objectStores([join(project.path, '.git'), shadow], project.path);
+    const caches = join(paths.cache, hash('sha256', project.path).slice(0, 16));
+    return openSandbox({
+      folder,
+      cache: join(caches, cache ?? (folder === clone ? 'agents' : 'checks')),
+      readable: async () => [...readable, ...always, ...(await borrowed())],
+      contained: taskOf(job).sandboxed,
+      marker: job.uuid,
+      paths,
+      settings: () => this.#settingsFor(job, workflow),
+    });
+  }
+
+  #settingsFor(job: Job, workflow: Workflow): SandboxSettings {
+    const { config, env } = this.#needs.settings.lastGood();
+    const keys = [...allAgents(config.agents).values()].flatMap((agent) => agent.keyVariables);
+    return {
+      env: { ...withoutModelKeys(env, keys), ...workflow.env?.(env) },
+      readable: config.sandbox.readable,
+      projectRoots: config.projectRoots,
+      allowedHosts: config.sandbox.allowedHosts,
+      forwardPorts: this.#needs.workspaces.settingsOf(job).forwardPorts,
+      limits: withDefaults(config.sandbox.limits),
+    };
   }
 }
