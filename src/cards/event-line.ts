@@ -3,8 +3,9 @@ import type { JobView } from '../core/job.ts';
 import { oneLine } from '../core/text.ts';
 import { councilLine } from './ask.ts';
 import type { Card } from './card.ts';
-import { checksLine, startLine } from './facts.ts';
+import { startLine } from './facts.ts';
 import { noticeCard } from './notice.ts';
+import { checksLine } from './verdict.ts';
 import { wordsIn } from './words.ts';
 
 /** It would fill most of a progress line. An approval's card shows the action whole. */

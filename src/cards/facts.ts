@@ -1,11 +1,11 @@
 import type { Progress } from '../core/agent.ts';
 import type { JobView } from '../core/job.ts';
 import { oneLine } from '../core/text.ts';
-import type { CheckReport, StartingPoint, Work } from '../core/work.ts';
+import type { StartingPoint, Work } from '../core/work.ts';
 import type { Words } from './en.ts';
 import { dollars, duration, shortCommit } from './words.ts';
 
-const NAMED_PATHS = 5;
+export { warningLines } from './verdict.ts';
 
 /** "#12 shop: done" */
 export function headline(job: JobView, words: Words): string {
@@ -42,30 +42,9 @@ export function changesLine({ files, commits }: Work, words: Words): string {
   return words.changes(files.length, total('added'), total('removed'), commits.length);
 }
 
-export function warningLines({ warnings }: Work, words: Words): string[] {
-  return warnings.map(({ kind, paths }) => {
-    const more = paths.length > NAMED_PATHS ? `, ${words.moreFiles(paths.length - NAMED_PATHS)}` : '';
-    return `${words.warning[kind]} ${paths.slice(0, NAMED_PATHS).map(pathText).join(', ')}${more}`;
-  });
-}
-
 /** A file's name can hold a line break, which would let it pass for a line of ours. */
 export function pathText(path: string): string {
   return oneLine(path, 120);
-}
-
-export function checksLine(checks: CheckReport | null, words: Words): string {
-  if (!checks) return words.notChecked;
-  if (checks.status === 'none') return words.noChecks;
-  const command = `“${oneLine(checks.command, 120)}”`;
-  const counts = checks.passed === undefined ? '' : words.counts(checks.passed, checks.failed ?? 0);
-  if (checks.status === 'passed') return words.checksPassed(command, shortCommit(checks.commit), counts);
-  const failure = checks.timedOut
-    ? words.checksTimedOut(command)
-    : words.checksFailed(command, shortCommit(checks.commit), counts);
-  if (checks.unprepared) return `${words.noTestRan} ${failure}${checks.baseFailed ? ` ${words.baseFailed}` : ''}`;
-  if (checks.baseFailed === undefined) return failure;
-  return `${failure} ${checks.baseFailed ? words.baseFailed : words.basePassed}`;
 }
 
 export function progressLine({ done, total, phase }: Progress, words: Words): string {

@@ -6,8 +6,9 @@ import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
 import { type Button, type Card, lines, outputBlock, showButton } from './card.ts';
-import { checksLine, jobLabel, progressLine, timeAndCost } from './facts.ts';
+import { jobLabel, progressLine, timeAndCost } from './facts.ts';
 import { handOverButtons, statusCard } from './job.ts';
+import { checksLine, failingLines, failureText } from './verdict.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
 type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;
@@ -77,11 +78,11 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       const retry = [button('merge')];
       const anyway: Button = { label: words.button.mergeAnyway, command: { verb: 'merge', job: id, force: true } };
       const offers = { conflict: [update], 'checks-failed': [update, anyway] };
-      const output = event.checks?.status === 'failed' ? outputBlock(event.checks.output) : [];
+      const output = event.checks?.status === 'failed' ? outputBlock(failureText(event.checks, 1000)) : [];
       return {
         tone: 'error',
         title: words.notMerged(id),
-        blocks: [...lines(event.detail), ...output],
+        blocks: [...lines(event.detail, ...failingLines(event.checks ?? null, words)), ...output],
         buttons: [
           ...(event.cause === 'conflict' || event.cause === 'checks-failed' ? offers[event.cause] : retry),
           showButton(id),

@@ -1,13 +1,16 @@
 import type { JobVerb } from '../commands/command.ts';
+import { blocksMerge } from '../core/checks.ts';
 import type { JobView } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
 import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock } from './card.ts';
 import type { Words } from './en.ts';
-import { changesLine, checksLine, progressLine, startLine, timeAndCost, warningLines } from './facts.ts';
+import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
+import { checksLine, failingLines, failureText, proofLines, warningLines } from './verdict.ts';
 import { dollars } from './words.ts';
 
 const REPORT_LENGTH = 1200;
+const FAILURE_LENGTH = 700;
 
 export function toneOf({ status }: JobView): Card['tone'] {
   if (status === 'success') return 'success';
@@ -24,24 +27,26 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     cutShort && Boolean(job.queue?.waiting) && words.queueHeld(job.queue?.waiting ?? 0),
     outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
+    ...failingLines(checks, words),
+    ...warningLines(work, words),
     ...(outcome?.panel?.facts ?? []),
     work && cutShort && !job.landing && words.kept(work.commits.length),
     ...briefLines(job, words),
     planLine(job, words),
     (work ?? checks) && !holdsOnlyPlans(job) && checksLine(checks, words),
+    ...(holdsOnlyPlans(job) ? [] : proofLines(checks, words)),
     work && changesLine(work, words),
-    ...(work ? warningLines(work, words) : []),
     start && !job.project.none && startLine(start, words),
     outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
     job.pullRequest,
     timeAndCost(job, words),
   );
-  if (checks?.status === 'failed') return [...facts, ...outputBlock(checks.output)];
+  const failures = checks?.status === 'failed' ? outputBlock(failureText(checks, FAILURE_LENGTH), FAILURE_LENGTH) : [];
   // The agent's words stand apart from what Deputy saw, so that they cannot pass for it.
-  const length = work ? REPORT_LENGTH : OUTPUT_LENGTH;
+  const length = failures.length > 0 ? FAILURE_LENGTH : work ? REPORT_LENGTH : OUTPUT_LENGTH;
   // A panel's summary begins with its conclusion, where an agent's words end with it.
   const report = outputBlock(outcome?.panel ? head(outcome.report ?? '', length) : (outcome?.report ?? ''), length);
-  return report.length > 0 ? [...facts, ...lines(words.agentSays), ...report] : facts;
+  return [...facts, ...failures, ...(report.length > 0 ? [...lines(words.agentSays), ...report] : [])];
 }
 
 export function resultButtons(job: JobView, { button }: Words): Button[] {
@@ -56,7 +61,7 @@ export function resultButtons(job: JobView, { button }: Words): Button[] {
   }
   const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
   const discard = offer(button.discard, 'discard', 'danger');
-  if (job.status === 'success') {
+  if (job.status === 'success' || (job.status === 'checks-failed' && diff.length > 0 && !blocksMerge(job.checks))) {
     if (job.brief?.forPullRequest && job.start?.kind === 'commit' && !job.pullRequest) {
       return [offer(button.pr, 'pr', 'success'), ...diff, offer(button.merge, 'merge'), discard];
     }

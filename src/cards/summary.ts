@@ -2,7 +2,8 @@ import { savedPlanPath } from '../core/brief.ts';
 import type { JobView } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
 import { en } from './en.ts';
-import { checksLine, pathText } from './facts.ts';
+import { pathText } from './facts.ts';
+import { checksLine, failingLines, proofLines } from './verdict.ts';
 
 const LISTED = 20;
 
@@ -24,7 +25,9 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     plan: savedPlanPath(job.brief, job.filesChanged),
     gsdPhaseReached,
     durationMs,
-    checks: job.checks && checksLine(job.checks, en),
+    checks:
+      job.checks &&
+      [checksLine(job.checks, en), ...failingLines(job.checks, en), ...proofLines(job.checks, en)].join(' '),
     costUsd,
     createdAt: job.createdAt,
     warnings: job.work?.warnings.map(({ kind }) => kind),

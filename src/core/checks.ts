@@ -1,6 +1,14 @@
 /** A cause for a reviewer's doubt. */
 export interface Warning {
-  kind: 'tests-deleted' | 'check-changed' | 'ci-changed' | 'lockfile-changed';
+  kind:
+    | 'expectation-changed'
+    | 'tests-deleted'
+    | 'check-changed'
+    | 'knows-tests'
+    | 'links-outside'
+    | 'obeyed-changed'
+    | 'ci-changed'
+    | 'lockfile-changed';
   paths: string[];
   /** The tests that it is about, where a run named them. */
   tests?: string[];
@@ -39,8 +47,18 @@ export interface Failure {
   whole?: 'timeout' | 'no-tests' | 'exit';
 }
 
-/** What Deputy saw when it ran the project's checks itself. Results of format 1 lack all from `results` on. */
-export interface Verdict {
+/** What can be said of a change even where no check runs. */
+interface Observations {
+  /** The result's tree, which a squash or a signature leaves as it is. */
+  tree?: string;
+  notRun?: NotRun[];
+  addedDependencies?: string[];
+  /** A job's `work.warnings` includes these. */
+  warnings?: Warning[];
+}
+
+/** What Deputy saw when it ran the project's checks itself. Format 1 lacks the observations, and all from `results` on. */
+export interface Verdict extends Observations {
   status: 'passed' | 'failed';
   /** The command that decided: the first that failed, else the first that runs tests. */
   command: string;
@@ -57,7 +75,6 @@ export interface Verdict {
   /** Set after a failure, if the base could be checked: whether it fails too. */
   baseFailed?: boolean;
   results?: CheckResult[];
-  notRun?: NotRun[];
   /** Names of tests, or of whole checks. */
   newFailures?: string[];
   oldFailures?: string[];
@@ -68,14 +85,11 @@ export interface Verdict {
   passedBefore?: number;
   /** The new and changed tests that fail on the base's code. Absent where there is no code or no test to judge. */
   proof?: string[];
-  addedDependencies?: string[];
-  /** What the runs showed a reviewer should know. A job's `work.warnings` includes these. */
-  warnings?: Warning[];
+  /** Old tests that failed on the base, and pass now as they were. */
+  mended?: string[];
 }
 
-export type CheckReport =
-  | Verdict
-  | { status: 'none'; notRun?: NotRun[]; addedDependencies?: string[]; warnings?: Warning[] };
+export type CheckReport = Verdict | ({ status: 'none' } & Observations);
 
 /** Whether it fails, but only as the base does. */
 export function failsOnlyAsBefore(report: CheckReport | null): boolean {
@@ -85,4 +99,13 @@ export function failsOnlyAsBefore(report: CheckReport | null): boolean {
 /** Whether a merge has to be forced. */
 export function blocksMerge(report: CheckReport | null): boolean {
   return report?.status === 'failed' && !failsOnlyAsBefore(report);
+}
+
+const OUTAGE =
+  /\b(?:EAI_AGAIN|ENOTFOUND|ECONN(?:REFUSED|RESET)|ETIMEDOUT|E50[234])\b|Could not resolve host|name resolution/;
+
+/** An agent can do nothing about a set-up that fails without its change too, or about a registry that is down. */
+export function isRepairable(report: CheckReport | null): report is Verdict {
+  if (report?.status !== 'failed') return false;
+  return !report.unprepared || !(report.baseFailed || OUTAGE.test(report.output));
 }

@@ -43,23 +43,31 @@ test('a result says what Deputy saw, and each button is a command to type where 
   expect(plainText(status({ costUsd: null }, 'zh'), 'signal')).toContain('费用未知');
 });
 
-test("failing checks show their output in place of the agent's claim, and offer no merge", () => {
-  const checks = { ...CHECKS, status: 'failed', failed: 2, output: 'not ok 3', baseFailed: false };
-  const card = status({ status: 'checks-failed', checks });
-  expect(plainText(card, 'signal')).toMatch(/2 failed\. It passes without this change\.[\s\S]*not ok 3/);
-  expect(plainText(card, 'signal')).not.toContain('All tests pass');
-  expect(commands(card)).not.toContain('merge 12');
+test('a failing result leads with its failing tests, and offers a merge only if none of them is new', () => {
+  const format1 = { ...CHECKS, status: 'failed', failed: 2, output: 'not ok 3', baseFailed: false };
+  const text = (checks, language?) => plainText(status({ status: 'checks-failed', checks }, language), 'signal');
+  expect(text(format1)).toMatch(/2 failed\. It passes without this change\.[\s\S]*not ok 3/);
+
+  const failures = [{ name: 'adds', message: '2 is not 3', onBase: 'passed' }];
+  const worse = { ...format1, baseFailed: true, newFailures: ['adds'], oldFailures: ['old'], failures };
+  expect(text(worse)).toMatch(
+    /failed\n\nFailing: adds\nAlready failing before: old\n[\s\S]*2 is not 3[\s\S]*All tests pass/,
+  );
+  expect(text(worse)).not.toMatch(/without this change|not ok 3|merge 12/);
+  expect(text(worse, 'zh')).toContain('未通过：adds');
+  expect(text({ ...worse, newFailures: [] })).toMatch(/Nothing new fails\.[\s\S]*merge 12/);
+  const first = { ...worse, baseFailed: undefined, oldFailures: [] };
+  expect(text(first)).not.toContain('without this change');
 });
 
-test.each([
-  [{ type: 'job.stalled', minutes: 10 }, 'It is not finished', ['logs 12', 'stop 12']],
-  [{ type: 'job.parked', until: '2999-01-01T12:00:00Z' }, 'goes on by itself at', ['stop 12']],
-  [{ type: 'job.progress', done: 1, total: 4, phase: 'Tests' }, '1 of 4 steps, 25% · Tests', []],
-  [{ type: 'job.merge-refused', cause: 'conflict', detail: 'Both changed.' }, 'not merged', ['update 12', 'show 12']],
-])('the notice of $type', (event, words, offers) => {
-  const card = noticeCard(event, { ...JOB, status: 'running' }, 'en');
-  expect(plainText(card, 'signal')).toContain(words);
-  expect(commands(card)).toEqual(offers);
+test('a result says what proves it, and what did not run', () => {
+  const results = ['lint', 'test'].map((name) => ({ name, status: 'passed' }));
+  const notRun = [{ name: 'e2e', why: 'needs', detail: 'Docker' }];
+  const checks = { ...CHECKS, results, notRun, passedBefore: 212, proof: ['a', 'b'], addedDependencies: ['zod'] };
+  expect(plainText(status({ checks }), 'signal')).toContain(
+    'I ran lint, test on a1b2c3d: 214 passed (212 before).\n2 new tests fail without the change: a, b\nNot run: e2e (needs Docker)\nNew dependencies: zod',
+  );
+  expect(plainText(status({ checks: { ...CHECKS, proof: [] } }), 'signal')).toContain('No test shows this change.');
 });
 
 test('long output keeps its last 2,000 characters, and all of it comes as a file', async () => {

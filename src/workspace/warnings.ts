@@ -33,7 +33,7 @@ export async function warningsFor(
   const versions = (path: string): Promise<(string | undefined)[]> =>
     Promise.all([git.read(base, path), git.read(head, path)]);
 
-  const found: Record<Warning['kind'], string[]> = {
+  const found: Record<string, string[]> = {
     'tests-deleted': await weakenedTests(
       paths.filter((path) => TEST_FILE.test(path)),
       versions,
@@ -47,7 +47,7 @@ export async function warningsFor(
     'lockfile-changed': paths.filter((path) => LOCKFILE.test(path)),
   };
   return (Object.keys(found) as Warning['kind'][]).flatMap((kind) =>
-    found[kind].length ? { kind, paths: found[kind] } : [],
+    found[kind]?.length ? { kind, paths: found[kind] } : [],
   );
 }
 

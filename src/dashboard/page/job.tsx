@@ -1,13 +1,11 @@
 import type { VNode } from 'preact';
-import { en } from '../../cards/en.ts';
-import { checksLine } from '../../cards/facts.ts';
 import { statusCard } from '../../cards/job.ts';
 import { visible } from '../../cards/visible.ts';
 import type { Command } from '../../commands/command.ts';
-import type { JobView } from '../../core/job.ts';
 import { head } from '../../core/text.ts';
 import { call, useCall } from './api.ts';
-import { CardView, Output, Problem } from './card.tsx';
+import { CardView, Problem } from './card.tsx';
+import { Checks } from './checks.tsx';
 import { Diff } from './diff.tsx';
 import { Timeline } from './timeline.tsx';
 import { type Asks, Waiting } from './waiting.tsx';
@@ -39,15 +37,6 @@ export function Job({ id, tab = 'timeline', asks }: { id: string; tab?: string; 
       {tab === 'checks' && <Checks job={job} />}
       {tab === 'evidence' && <Evidence key={job.status} job={job.id} />}
     </div>
-  );
-}
-
-function Checks({ job: { checks } }: { job: JobView }): VNode {
-  return (
-    <section class="panel">
-      <p>{visible(checksLine(checks, en))}</p>
-      {checks && checks.status !== 'none' && <Output text={checks.output} />}
-    </section>
   );
 }
 

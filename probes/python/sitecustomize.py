@@ -1,0 +1,68 @@
+"""Loaded into each Python process of a check. It has unittest write a report; pytest has an option for that."""
+import os
+import sys
+
+
+def run_the_usual_one():
+    """This file hides any other of its name, such as Homebrew's."""
+    from importlib.machinery import PathFinder
+    from importlib.util import module_from_spec
+
+    here = os.path.dirname(__file__)
+    spec = PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != here])
+    if spec:
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+def watch_unittest(folder):
+    import json
+    import re
+    import unittest
+
+    run = unittest.TestCase.run
+    wanted = re.compile(os.environ.get("DEPUTY_TESTS", ""))
+    running = []
+
+    def tally(result):
+        failures = result.failures + result.errors + [(one, "It passed.") for one in result.unexpectedSuccesses]
+        return failures, len(result.skipped) + len(result.expectedFailures)
+
+    def recorded(test, result=None):
+        if running or not isinstance(result, unittest.TestResult):
+            return run(test, result)
+        kind = type(test)
+        is_loaded = kind.__module__ != "unittest.loader"
+        if is_loaded and not wanted.search(test._testMethodName):
+            return result
+        os.environ.pop("DEPUTY_REPORTS", None)
+        failed, skipped = tally(result)
+        running.append(test)
+        try:
+            return run(test, result)
+        finally:
+            running.pop()
+            failed_now, skipped_now = tally(result)
+            new = [text for one, text in failed_now if one is test or getattr(one, "test_case", None) is test]
+            status = "failed" if len(failed_now) > len(failed) else "skipped" if skipped_now > skipped else "passed"
+            is_plain = is_loaded and kind.__module__ != "doctest"
+            entry = {
+                "file": getattr(sys.modules.get(kind.__module__), "__file__", "") if is_plain else "",
+                "path": [kind.__name__, test._testMethodName] if is_plain else [test.id()],
+                "status": status,
+                "message": re.sub(r"(?m)^(?:Traceback|  ).*\n", "", "".join(new))[:2000],
+            }
+            with open(os.path.join(folder, "%d.jsonl" % os.getpid()), "a") as report:
+                report.write(json.dumps(entry) + "\n")
+
+    unittest.TestCase.run = recorded
+
+
+run_the_usual_one()
+words = " ".join(os.path.basename(word) for word in getattr(sys, "orig_argv", ["test"]))
+if "PYTEST_CURRENT_TEST" in os.environ:
+    os.environ.pop("PYTEST_ADDOPTS", None)
+elif "pytest" in words:
+    # The report's name holds this, so that two runs in one check keep a report each.
+    os.environ["DEPUTY_PID"] = str(os.getpid())
+elif "test" in words and os.environ.get("DEPUTY_REPORTS"):
+    watch_unittest(os.environ["DEPUTY_REPORTS"])

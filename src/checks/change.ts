@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import type { Git } from '../workspace/git.ts';
+import { plainText, type Tree } from './tree.ts';
+
+/**
+ * `test`: tests and what only they use. `setting`: says how a check runs. `manifest`: lists dependencies, and stays
+ * as it is in a run for proof, since those are installed. `prose` is not run.
+ */
+type Role = 'test' | 'setting' | 'manifest' | 'prose' | 'code';
+
+export interface ChangedFile {
+  path: string;
+  role: Role;
+  isLink: boolean;
+  /** Absent where the commit has no such file. */
+  before?: string;
+  after?: string;
+}
+
+const ROLES: [Role, RegExp][] = [
+  [
+    'manifest',
+    /(?:^|\/)(?:package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|pyproject\.toml|[\w-]*requirements[^/]*\.txt|go\.(?:mod|sum)|Cargo\.toml|Gemfile|\w+\.lockb?)$/,
+  ],
+  [
+    'test',
+    /(?:^|\/)(?:tests?|specs?|e2e|t|testdata|test[-_](?:data|utils|helpers|support)|fixtures?|snapshots?|goldens?|expected|__\w+(?<!pycache)__|[\w.]+Tests)\/|[._-](?:tests?|spec|test-d|expected|golden)\.[\w.]+$|(?:^|\/)(?:tests?|conftest|expected|setupTests)(?:[._-][^/]*)?\.\w+$|[a-z]Tests?\.\w+$|\.snap(?:shot)?$/,
+  ],
+  [
+    'setting',
+    /(?:^|\/)(?:pytest\.ini|tox\.ini|setup\.cfg|mypy\.ini|\.?ruff\.toml|\.flake8|\.coveragerc|sitecustomize\.py|\.rspec|\.rubocop\.yml|\.golangci\.\w+|\.?clippy\.toml|\.cargo\/config(?:\.toml)?|bunfig\.toml|\.npmrc|node\.config\.json|tsconfig[^/]*\.json|biome\.jsonc?|\.(?:mocha|eslint|prettier|oxlint|nyc|c8|tap)(?:rc|ignore)[^/]*|(?:jest|vitest?|ava|playwright|karma|eslint)\.(?:conf|setup|workspace)[^/]*)$/,
+  ],
+  [
+    'prose',
+    /\.(?:md|mdx|rst|adoc|png|jpe?g|gif|svg)$|(?:^|\/)(?:docs?\/|\.git|LICEN[CS]E|CHANGE|AUTHORS|NOTICE|HISTORY)/,
+  ],
+];
+/** Larger files are data, and only their names matter here. */
+const LONGEST_READ = 2_000_000;
+
+export async function changeBetween(git: Git, base: Tree, head: Tree): Promise<ChangedFile[]> {
+  const fields = await git.list(['diff-tree', '-r', '-z', '--raw', '--no-renames', base.id, head.id]);
+  const entries = fields.flatMap((field, at) =>
+    at % 2 === 0 ? { raw: field.split(' '), path: fields[at + 1] ?? '' } : [],
+  );
+  const texts = await textsOf(
+    git,
+    entries.flatMap(({ raw }) => raw.slice(2, 4)),
+  );
+  return entries.map(({ raw: [, mode, ...ids], path }) => {
+    const [before, after] = ids.map((id) => (/^0+$/.test(id) ? undefined : (texts.get(id) ?? '')));
+    const role = ROLES.find(([, pattern]) => pattern.test(path))?.[0] ?? 'code';
+    return { path, role, isLink: mode === '120000', before, after };
+  });
+}
+
+async function textsOf(git: Git, ids: string[]): Promise<Map<string, string>> {
+  const listed = await git.run(['cat-file', '--batch-check'], { input: ids.map((id) => `${id}\n`).join('') });
+  const small = [...listed.matchAll(/^(\w+) blob (\d+)$/gm)].flatMap(([, id = '', size]) =>
+    Number(size) <= LONGEST_READ ? id : [],
+  );
+  const texts = await git.readAll(small);
+  return new Map(small.map((id, at) => [id, plainText(texts[at] ?? '')]));
+}
+
+/** A file that a runner found tests in is a test, wherever it lies. Rust's and Python's may be sources with tests inside. */
+export function withReportedTests(change: ChangedFile[], reported: Set<string>): ChangedFile[] {
+  const isTest = ({ path, role }: ChangedFile): boolean =>
+    role === 'code' && reported.has(path) && !['.rs', '.py'].includes(posix.extname(path));
+  return change.map((file) => (isTest(file) ? { ...file, role: 'test' } : file));
+}

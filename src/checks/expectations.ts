@@ -1,0 +1,67 @@
+import type { Warning } from '../core/checks.ts';
+import type { ChangedFile } from './change.ts';
+import type { Lineage } from './lineage.ts';
+import { type Finding, hasFailed } from './outcome.ts';
+import { idOf, isWholeFile, type Test, type Tests } from './reports/tests.ts';
+import { changesSettings } from './swap.ts';
+
+/** One check on the base and on the result. */
+export interface Pair {
+  name: string;
+  base: Finding;
+  now: Finding;
+  lineage: Lineage;
+}
+
+/** Whether a test that the run was meant to include failed in it, or was lost to a failure that came first. */
+export function failsIn(run: Finding, id: string, { file }: Test): boolean {
+  const status = run.tests?.get(id)?.status;
+  if (status) return status === 'failed';
+  return run.faults.length > 0 || run.tests?.get(idOf({ file, name: file }))?.status === 'failed';
+}
+
+/** The old tests that do not hold for the new code, though the result's own tests pass. */
+export function brokenExpectations(
+  { base, now, lineage }: Pair,
+  oldTests: Finding,
+  files: string[] | undefined,
+): string[] {
+  const flaky = new Set([...base.flaky, ...now.flaky]);
+  return [...(base.tests ?? [])]
+    .filter(([, test]) => test.status !== 'skipped' && !flaky.has(test.name) && (!files || files.includes(test.file)))
+    .filter(
+      ([id, test]) => failsIn(oldTests, id, test) && now.tests?.get(lineage.heirs.get(id) ?? '')?.status !== 'failed',
+    )
+    .map(([id]) => id);
+}
+
+/** The old tests that no longer run. */
+export function lostTests({ base, now, lineage }: Pair): string[] {
+  const filesNow = new Set(now.tests?.values().map(({ file }) => file));
+  const isLost = ([id, test]: [string, Test]): boolean => {
+    const heir = now.tests?.get(lineage.heirs.get(id) ?? '');
+    if (heir) return heir.status === 'skipped';
+    // A failure to load a file, or of a hook, is no test, and rightly goes when it is mended.
+    const isMended = isWholeFile(test) || (test.status === 'failed' && / hook\b/.test(test.name));
+    if (isMended && filesNow.has(test.file)) return false;
+    // Tests that a failure kept from running are that failure's business.
+    return lineage.homes.has(id) || !failsIn(now, id, test);
+  };
+  return [...(base.tests ?? [])].filter((entry) => entry[1].status !== 'skipped' && isLost(entry)).map(([id]) => id);
+}
+
+export function warningAbout(kind: Warning['kind'], ids: string[], { base, lineage }: Pair): Warning[] {
+  const tests: Tests = base.tests ?? new Map();
+  const paths = ids.map((id) => lineage.homes.get(id) ?? tests.get(id)?.file ?? '').filter(Boolean);
+  return ids.length > 0 ? [{ kind, paths, tests: ids.map((id) => tests.get(id)?.name ?? '') }] : [];
+}
+
+/** For a check that passes, but fails with the base's tests and settings, and names no test for it. */
+export function warningAboutWhole({ base, now }: Pair, oldTests: Finding, change: ChangedFile[]): Warning[] {
+  if (hasFailed(now) || oldTests.faults.length === 0) return [];
+  const settings = change.filter(changesSettings).map(({ path }) => path);
+  const edited = change.filter(({ role, before }) => role === 'test' && before !== undefined).map(({ path }) => path);
+  const runsTests = !base.tests && oldTests.faults.some(({ kind }) => kind === 'test' || kind === 'other');
+  if (runsTests && edited.length > 0) return [{ kind: 'expectation-changed', paths: edited }];
+  return settings.length > 0 ? [{ kind: 'check-changed', paths: settings }] : [];
+}

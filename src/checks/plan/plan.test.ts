@@ -1,0 +1,187 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { makeRepository, scratchDir } from '../../../e2e/rig/repository.ts';
+import { Git } from '../../workspace/git.ts';
+import { Tree } from '../tree.ts';
+import { planOf } from './plan.ts';
+
+async function plan(files, { settings = {}, lacks = [] } = {}) {
+  const project = makeRepository(scratchDir(), files);
+  const tree = await Tree.of(new Git(join(project, '.git'), project), 'HEAD');
+  const { installs, checks, notRun } = await planOf(tree, settings, (name) => !lacks.includes(name));
+  const line = ({ folder, command }) => (folder === '.' ? command : `${folder}$ ${command}`);
+  return {
+    checks,
+    installs: installs.map(line),
+    commands: checks.map(line),
+    notRun: notRun.map(({ name, why, detail }) => [name, why, detail].join(' ').trim()),
+  };
+}
+
+const node = (scripts = { test: 'x' }, more = {}) => JSON.stringify({ scripts, dependencies: { x: '1' }, ...more });
+const CMAKE = 'cmake -S . -B build/checks && cmake --build build/checks --parallel 4';
+
+test.each([
+  [{ 'package.json': node(), 'package-lock.json': '' }, /^npm ci/, ['npm test']],
+  [{ 'package.json': `\uFEFF${node(undefined, { dependencies: {} })}` }, /^$/, ['npm test']],
+  [{ 'package.json': node(), 'pnpm-lock.yaml': '' }, /^pnpm install/, ['pnpm test']],
+  [{ 'package.json': node(undefined, { packageManager: 'yarn@4.0.0' }) }, /^yarn install/, ['yarn test']],
+  [{ 'package.json': node(), 'bun.lock': '' }, /^bun install/, ['bun run test']],
+  [{ 'package.json': node({}), Makefile: 'all test: x\r\n' }, /^npm install --no-package-lock/, ['make test']],
+  [{ 'package.json': node({ test: 'echo "Error: no test specified"' }) }, /^npm/, []],
+  [{ 'package.json': node({ lint: 'eslint --fix', types: 'tsc', dev: 'x' }) }, /^npm/, ['npm run types']],
+  [{ 'package.json': 'not JSON' }, /^$/, []],
+  [{ 'tests/test_a.py': '', 'requirements.txt': '' }, /-r requirements.txt/, ['.venv/bin/python -m pytest']],
+  [{ 'test_a.py': '', 'uv.lock': '' }, /^uv sync/, ['uv run --with pytest pytest']],
+  [{ 'go.mod': '', 'tools/test_x.py': '' }, /^go mod/, ['go test -count=1 ./...']],
+  [{ 'go.mod': '', Makefile: 'GO ?= go\ntest:\n\t@$(GO) test -race ./...\n' }, /^go mod/, ['make test']],
+  [{ 'Cargo.toml': '[workspace]', 'a/Cargo.toml': '' }, /^cargo fetch$/, ['cargo test --no-fail-fast --workspace']],
+  [{ Makefile: 'test := 1\ncheck:\n' }, /^$/, ['make check']],
+  [{ 'pom.xml': '', 'a/pom.xml': '' }, /^$/, ['mvn --batch-mode --fail-at-end test']],
+  [{ 'build.gradle.kts': '', gradlew: '' }, /^$/, ['./gradlew --no-daemon --continue test']],
+  [{ Gemfile: '', 'spec/a_spec.rb': '' }, /^bundle install/, ['bundle exec rspec']],
+  [{ Rakefile: '', 'test/a_test.rb': '' }, /^$/, ['rake test']],
+  [{ 'Shop.sln': '' }, /^$/, ["dotnet test 'Shop.sln'"]],
+  [{ justfile: 'lint:\n  x\n\ntest *args: lint\n  y\n' }, /^$/, ['just lint', 'just test']],
+  [{ 'mise.toml': '[tasks]\ntest = "x"\nlint = { run = ["y"] }' }, /^$/, ['mise run lint', 'mise run test']],
+  [
+    { 'CMakeLists.txt': 'enable_testing()', Makefile: 'test:\n\t./demo\n' },
+    /^$/,
+    ['make test', CMAKE, 'ctest --test-dir build/checks --output-on-failure'],
+  ],
+  [
+    { 'web/package.json': node(), 'api/package.json': node(), 'examples/a/package.json': node() },
+    /^api\$ npm install.*web\$ npm install/,
+    ['api$ npm test', 'web$ npm test'],
+  ],
+  [{ 'package.json': node({}, { workspaces: ['p/*'] }), 'p/a/package.json': node() }, /^npm [^$]*$/, ['p/a$ npm test']],
+  [
+    {
+      'package.json': node({ test: 'pnpm -r test' }),
+      'pnpm-workspace.yaml': 'packages: [p/*]',
+      'p/a/package.json': node(),
+    },
+    /^pnpm install$/,
+    ['pnpm test'],
+  ],
+])('plans %j', async (files, install, commands) => {
+  const found = await plan(files);
+  expect([found.installs.join(' '), found.commands]).toEqual([expect.stringMatching(install), commands]);
+});
+
+const GROUPS = `[build-system]
+[project]
+optional-dependencies = { testing = [], dev = [] }
+[dependency-groups]
+dev = ["ruff"]
+tests = ["freezegun>=1; os_name == 'posix'", { include-group = "base" }]
+base = ["pytest", { include-group = "tests" }]
+`;
+const GROUPS_BY_PIP = `-q -e '.[testing]' 'freezegun>=1; os_name == '\\''posix'\\''' pytest`;
+
+test.each([
+  [{ 'pyproject.toml': GROUPS, 'uv.lock': '' }, [], 'uv sync --all-extras --group tests'],
+  [{ 'pyproject.toml': GROUPS, 'uv.lock': '' }, ['uv'], GROUPS_BY_PIP],
+  [{ 'pyproject.toml': `\uFEFF${GROUPS.replaceAll('\n', '\r\n')}`, 'poetry.lock': '' }, ['poetry'], GROUPS_BY_PIP],
+  [{ 'pyproject.toml': 'not TOML' }, [], '-q pytest'],
+  [{ 'requirements/tests.txt': '', 'requirements-docs.txt': '' }, [], '-q -r requirements/tests.txt pytest'],
+  [{ 'package.json': node(), 'yarn.lock': '' }, ['yarn'], 'corepack yarn install'],
+])('installs %j on a machine without %j', async (files, lacks, ending) => {
+  const { installs } = await plan({ 'test_a.py': '', ...files }, { lacks });
+  expect(installs.join().slice(-ending.length)).toBe(ending);
+});
+
+const SCRIPTS = {
+  test: 'vitest run',
+  verify: 'tsc',
+  e2e: 'playwright test',
+  ship: 'run-s up',
+  up: 'npm publish',
+  lint: 'x',
+};
+
+test("takes GitHub's steps for a pull request, and never one that deploys", async () => {
+  const ci = `
+on: [push, pull_request]
+env: { TZ: UTC, TOKEN: "\${{ secrets.X }}" }
+jobs:
+  check:
+    strategy: { matrix: { node: [20, 22], part: [a, b] } }
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get install -y jq
+      - run: |
+          pnpm install
+          pnpm verify && pnpm run test
+      - run: go vet ./...
+        working-directory: \${{ matrix.part }}
+      - run: pnpm ship
+      - { name: Publish the preview, run: node tools/go.js }
+      - { run: node tools/main.js, if: "github.ref == 'refs/heads/main'" }
+      - { name: Live, run: node live.js, env: { KEY: "\${{ secrets.KEY }}" } }
+      - { name: Shell, run: shellcheck run.sh }
+      - { name: Stateful, run: "export A=1\\nnode a.js" }
+      - run: sh ./finish.sh
+      - uses: golangci/golangci-lint-action@v6
+  e2e:
+    services: { db: { image: postgres } }
+    steps: [{ run: pnpm e2e }]
+  live: { environment: production, steps: [{ run: node go.js }] }`;
+  const files = {
+    'package.json': node(SCRIPTS),
+    'pnpm-lock.yaml': '',
+    'finish.sh': 'if true; then x=$(git push); fi',
+    '.github/workflows/ci.yml': ci,
+    '.github/workflows/tag.yml': 'on: { push: { tags: [v*] } }\njobs: { a: { steps: [{ run: node tag.js }] } }',
+    '.github/workflows/broken.yml': 'on: [',
+  };
+  const found = await plan(files, { lacks: ['shellcheck'] });
+  expect(found.commands).toEqual([
+    'pnpm verify',
+    'pnpm run test',
+    'a$ go vet ./...',
+    'b$ go vet ./...',
+    'set -e\nexport A=1\nnode a.js',
+    'pnpm run lint',
+  ]);
+  expect(found.checks[1]).toMatchObject({ name: 'test', kind: 'test', from: '.github/workflows/ci.yml' });
+  expect(found.checks[1].env).toEqual({ TZ: 'UTC' });
+  expect(found.notRun).toEqual([
+    'ship deploys',
+    'Publish the preview deploys',
+    'Live secrets',
+    'Shell needs shellcheck',
+    'sh ./finish.sh deploys',
+    'golangci-lint-action action',
+    'e2e needs Docker',
+    'live deploys',
+  ]);
+  expect((await plan(files, { settings: { hasServices: true } })).commands).toContain('pnpm e2e');
+});
+
+test("takes GitLab's jobs for a merge request", async () => {
+  const ci = `
+include: { local: /ci/more.yml }
+.node: { before_script: [npm ci, cd web] }
+unit: { extends: .node, script: [npm test] }
+types: { stage: build, script: npm run verify, rules: [{ if: $CI_PIPELINE_SOURCE == "merge_request_event" }] }
+nightly: { script: [node slow.js], only: [schedules] }
+tagged: { script: [node tag.js], rules: [{ if: $CI_COMMIT_TAG }] }
+pages: { stage: deploy, script: [node site.js] }`;
+  const found = await plan({
+    'package.json': node({ verify: 'tsc' }),
+    'web/package.json': node(),
+    '.gitlab-ci.yml': ci,
+    'ci/more.yml': 'db: { services: [postgres], script: [node db.js] }',
+  });
+  expect(found.commands).toEqual(['npm run verify', 'web$ npm test']);
+  expect(found.notRun).toEqual(['db needs Docker', 'pages deploys']);
+});
+
+test('settings take the place of what is detected, and a package of a larger repository has its own checks', async () => {
+  const files = { 'package.json': node({ test: 'y' }, { workspaces: ['p/*'] }), 'p/a/package.json': node() };
+  const set = await plan(files, { settings: { checks: { lint: 'a' }, check: 'b', install: 'c' } });
+  expect([set.installs, set.commands]).toEqual([['c'], ['a', 'b']]);
+  const inner = await plan(files, { settings: { subfolder: 'p/a' } });
+  expect([inner.installs, inner.commands]).toEqual([[expect.stringMatching(/^npm install/)], ['p/a$ npm test']]);
+});

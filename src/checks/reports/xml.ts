@@ -1,0 +1,73 @@
+import { Parser } from 'htmlparser2';
+import { MESSAGE_LENGTH, type OnTest, type Reported, SEPARATOR } from './tests.ts';
+
+type Attributes = Record<string, string | undefined>;
+
+export const XML_REPORT = /<(?:testsuites?|TestRun)[\s>]/;
+const FAILURE = /^(?:failure|error|Message)$/;
+
+/** JUnit XML, and .NET's TRX. Throws if the file breaks off. */
+export async function readXml(chunks: AsyncIterable<string>, onTest: OnTest): Promise<void> {
+  const open: string[] = [];
+  const suites: string[] = [];
+  let test: Reported | undefined;
+  let isWhole = false;
+  const parser = new Parser(
+    {
+      onopentag(tag, attributes) {
+        open.push(tag);
+        if (tag === 'testsuite') suites.push(attributes.name ?? '');
+        else if (tag === 'testcase') test = junitCase(attributes, suites);
+        else if (tag === 'UnitTestResult') test = trxCase(attributes);
+        else if (test && tag === 'skipped') test.status = 'skipped';
+        else if (test && (tag === 'failure' || tag === 'error')) {
+          test.status = 'failed';
+          test.message = attributes.message ? `${attributes.message}\n` : '';
+        }
+      },
+      ontext(text) {
+        // CTest has only the output to say why.
+        const isCause = open.some((tag) => FAILURE.test(tag) || tag === 'system-out');
+        if (test?.status !== 'failed' || !isCause || (test.message ?? '').length > 2 * MESSAGE_LENGTH) return;
+        test.message = (test.message ?? '') + text;
+      },
+      onclosetag(tag) {
+        open.pop();
+        if (tag === 'testsuite') suites.pop();
+        if (test && (tag === 'testcase' || tag === 'UnitTestResult')) onTest({ ...test, message: once(test.message) });
+        if (tag === 'testcase' || tag === 'UnitTestResult') test = undefined;
+        isWhole = open.length === 0 && XML_REPORT.test(`<${tag}>`);
+      },
+    },
+    { xmlMode: true },
+  );
+  for await (const chunk of chunks) parser.write(chunk);
+  if (!isWhole) throw new Error('the report breaks off');
+}
+
+/** Many runners give the message twice, as an attribute and as the start of the text. */
+function once(message = ''): string {
+  const [first = '', ...rest] = message.split('\n');
+  return rest[0]?.includes(first) ? rest.join('\n') : message;
+}
+
+function junitCase({ name = '', classname = '', file, status }: Attributes, suites: string[]): Reported {
+  const known = { status: status === 'disabled' || status === 'notrun' ? 'skipped' : 'passed' } as const;
+  if (file?.endsWith('.py')) {
+    const module = file.slice(0, -'.py'.length).replaceAll('/', '.');
+    if (!classname) return { ...known, file, path: [file] };
+    const owner = classname.startsWith(module) ? classname.slice(module.length) : classname;
+    return { ...known, file, path: [...owner.split('.').filter(Boolean), name] };
+  }
+  if (/\.[cm]?[jt]sx?$/.test(classname)) return { ...known, file: classname, path: name.split(SEPARATOR) };
+  if (file) return { ...known, file, path: [...suites.filter((suite) => !file.endsWith(suite)), name] };
+  const owner = classname === name ? '' : classname;
+  return { ...known, file: owner, path: [...owner.split('.').slice(-1).filter(Boolean), name] };
+}
+
+function trxCase({ testName = '', outcome = '' }: Attributes): Reported {
+  const status =
+    outcome === 'Passed' ? 'passed' : /^(?:NotExecuted|Inconclusive)$/.test(outcome) ? 'skipped' : 'failed';
+  const [, owner = '', name = testName] = /^([\w.+]+)\.(\w+(?:\(.*)?)$/s.exec(testName) ?? [];
+  return { file: owner, path: [...owner.split('.').slice(-1).filter(Boolean), name], status };
+}
