@@ -19,6 +19,7 @@ import { addMethodCommands } from './method-commands.ts';
 import { addRunCommand } from './run-command.ts';
 import { addRunnerCommands } from './runner-commands.ts';
 import { addSetupCommands } from './setup/commands.ts';
+import { addStateCommands } from './state-commands.ts';
 import { addTableCommands } from './table-commands.ts';
 import { type JsonOption, print, Terminal, tell } from './terminal.ts';
 
@@ -73,6 +74,7 @@ export function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
   addAuditCommands(program, terminal);
   addMcpCommand(program, serveMcp);
   addRunnerCommands(program, terminal);
+  addStateCommands(program, terminal);
   addJsonOption(program);
   addHelp(program);
   return program;

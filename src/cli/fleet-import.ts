@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
-import { stopRunner } from '../client/stop-runner.ts';
+import { withRunnerStopped } from '../client/stop-runner.ts';
 import { DeputyError } from '../core/errors.ts';
 import { createRedactor } from '../evidence/redact.ts';
-import { withLock } from '../process/lock.ts';
 import { readConfig } from '../store/config-file.ts';
 import { moveHistory } from '../store/move-history.ts';
+import { assertStateWhole } from '../store/state/faults.ts';
 import { openStore, sqliteFile } from '../store/store.ts';
 import { type JsonOption, print } from './terminal.ts';
 
@@ -17,8 +17,8 @@ export async function importHistory(client: Client, options: JsonOption): Promis
   const file = sqliteFile(paths.state);
   if (!existsSync(file)) throw new DeputyError('not-found', `There is no history to move: ${file} does not exist.`);
 
-  await stopRunner(client);
-  const moved = await withLock(paths.lockFile, async () => {
+  const moved = await withRunnerStopped(client, async () => {
+    assertStateWhole(paths, false);
     const redact = createRedactor([]);
     const from = await openStore(paths.state, redact);
     const to = await openStore(paths.state, redact, database);

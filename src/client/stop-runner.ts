@@ -19,3 +19,13 @@ export async function stopRunner(client: Client): Promise<number | null> {
   }
   throw new DeputyError('unavailable', `The runner (pid ${stopped.result.pid}) is still stopping its jobs.`);
 }
+
+/** Does `work` holding the runner's lock. The plugin, or a client that watches a job, may start a runner at any time. */
+export async function withRunnerStopped<T>(client: Client, work: () => Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + EXIT_WAIT_MS; Date.now() < deadline; await sleep(20)) {
+    await stopRunner(client);
+    const release = tryLock(client.paths.lockFile);
+    if (release) return work().finally(release);
+  }
+  throw new DeputyError('unavailable', 'A runner keeps starting. Stop the gateway or the user service, and try again.');
+}

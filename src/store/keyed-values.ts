@@ -39,6 +39,8 @@ export interface KeyedValues {
   webhooks: number;
   /** Under "last": the files of the spool that were logged last, which a crash may have kept from being removed. */
   spooled: string[];
+  /** Under "this", on SQLite: the machine's name, its vault key's digest, and a job number that is taken for good. */
+  installation: { machine: string; vaultKey: string; lastJob: number };
 }
 
 /** This person in this conversation. */

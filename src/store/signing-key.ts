@@ -20,18 +20,23 @@ export function ownSigningKeyFile(paths: Pick<DeputyPaths, 'state'>): string {
   return file;
 }
 
-/** This installation's Ed25519 key, made on first use. */
+/** This installation's Ed25519 key, made on first use. A lost one is never replaced in silence. */
 export function signingKey(paths: DeputyPaths): KeyObject {
   const file = signingKeyFile(paths);
-  if (!existsSync(file)) create(paths, file);
+  if (!existsSync(file) && !hasSigned(paths)) create(paths, file);
   try {
     const key = createPrivateKey(readFileSync(file));
     if (key.asymmetricKeyType !== 'ed25519') throw new Error('it is not an Ed25519 key');
     return key;
   } catch (error) {
-    const fix = 'Restore it, or remove it to get a new one.';
+    const fix = 'Put it back, or run `deputy repair` to get a new one.';
     throw new DeputyError('unavailable', `Cannot use the signing key ${file}: ${messageOf(error)}. ${fix}`);
   }
+}
+
+/** Whether a bundle was ever signed here. */
+export function hasSigned({ state }: DeputyPaths): boolean {
+  return existsSync(join(state, 'evidence'));
 }
 
 /** The key to verify with: the one given, as a file or as PEM text, or else this installation's if it has one. */

@@ -9,6 +9,7 @@ import { Cursors } from './cursors.ts';
 import { Database } from './database.ts';
 import { EventLog } from './event-log.ts';
 import { shareKeys } from './fleet-keys.ts';
+import { sealBundles } from './formats/format-2-branches.ts';
 import { Grants } from './grants.ts';
 import { KeyedTable } from './keyed-table.ts';
 import type { KeyedValues } from './keyed-values.ts';
@@ -18,9 +19,7 @@ import { ownSigningKeyFile } from './signing-key.ts';
 import { Spending } from './spending.ts';
 import { sqliteBackend } from './sqlite.ts';
 import { Steps } from './steps.ts';
-import { Vault } from './vault.ts';
-
-const VAULT_KEY = 'vault.key';
+import { VAULT_KEY_BYTES, Vault } from './vault.ts';
 
 type KeyedTables = { [Name in keyof KeyedValues]: KeyedTable<Name> };
 
@@ -47,6 +46,10 @@ export function sqliteFile(stateFolder: string): string {
   return join(stateFolder, 'deputy.db');
 }
 
+export function vaultKeyFile(folder: string): string {
+  return join(folder, 'vault.key');
+}
+
 /** On SQLite in the state folder, or with `url` on Postgres. */
 export async function openStore(stateFolder: string, redact: Redactor, url?: string): Promise<Store> {
   mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
@@ -55,9 +58,11 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
     : sqliteBackend(sqliteFile(stateFolder));
   const db = await Database.open(backend);
   const machine = machineName(stateFolder);
-  const [ownKey, fleetKeys] = [join(stateFolder, VAULT_KEY), join(stateFolder, 'fleet')];
-  madeOnce(ownKey, () => randomBytes(32));
+  const [ownKey, fleetKeys] = [vaultKeyFile(stateFolder), join(stateFolder, 'fleet')];
+  madeOnce(ownKey, () => randomBytes(VAULT_KEY_BYTES));
   if (url) await shareKeys(db, url, fleetKeys, [ownKey, ownSigningKeyFile({ state: stateFolder })]);
+  const vault = new Vault(readFileSync(url ? vaultKeyFile(fleetKeys) : ownKey));
+  await sealBundles(db, vault);
   const events = new EventLog(db, redact);
   const cursors = new Cursors(db);
   return {
@@ -67,7 +72,7 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
     steps: new Steps(db),
     grants: new Grants(db),
     artifacts: new Artifacts(db),
-    branches: new Branches(db),
+    branches: new Branches(db, vault),
     events,
     outbox: new Outbox(db, events, cursors, machine),
     cursors,
@@ -87,6 +92,7 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
     blockers: new KeyedTable(db, 'blockers'),
     webhooks: new KeyedTable(db, 'webhooks'),
     spooled: new KeyedTable(db, 'spooled'),
-    vault: new Vault(readFileSync(url ? join(fleetKeys, VAULT_KEY) : ownKey)),
+    installation: new KeyedTable(db, 'installation'),
+    vault,
   };
 }

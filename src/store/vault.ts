@@ -1,7 +1,10 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { DeputyError } from '../core/errors.ts';
 
 /** Encrypted text. */
 export type Sealed = string & { readonly sealed: unique symbol };
+
+export const VAULT_KEY_BYTES = 32;
 
 const PREFIX = 'sealed:';
 const CIPHER = 'aes-256-gcm';
@@ -27,16 +30,19 @@ export class Vault {
   }
 
   open(sealed: Sealed): string {
-    const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64');
-    const decipher = createDecipheriv(CIPHER, this.#key, bytes.subarray(0, NONCE_BYTES));
-    decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-    return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
+    const text = this.tryOpen(sealed);
+    if (text !== undefined) return text;
+    const fix = 'Put that key back to go on with this job, or start a new one.';
+    throw new DeputyError('conflict', `This job's words were sealed under an earlier state/vault.key. ${fix}`);
   }
 
   /** Undefined if it was sealed under another key. */
   tryOpen(sealed: Sealed): string | undefined {
+    const bytes = Buffer.from(sealed.slice(PREFIX.length), 'base64');
     try {
-      return this.open(sealed);
+      const decipher = createDecipheriv(CIPHER, this.#key, bytes.subarray(0, NONCE_BYTES));
+      decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
     } catch {
       return undefined;
     }

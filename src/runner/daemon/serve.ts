@@ -5,6 +5,7 @@ import { DeputyError, messageOf } from '../../core/errors.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Reply } from '../../core/wire.ts';
 import { tryLock } from '../../process/lock.ts';
+import { readConfig } from '../../store/config-file.ts';
 import { savedEnvironment } from '../../store/environment.ts';
 import { saveRecentJobs } from '../../store/recent-jobs.ts';
 import { ACTIVE } from '../job/table.ts';
@@ -41,14 +42,19 @@ export async function serve(paths: DeputyPaths, options: ServeOptions): Promise<
 
 async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () => void): Promise<void> {
   const { stay, relaunch, serveDashboard } = options;
+  // Loaded only now, so that the losers of a race to start pay nothing.
+  const [{ openRunner }, { serveSocket }, { startUpkeep }, { assertStateWhole }, { recordInstallation }, { emptyLog }] =
+    await Promise.all([
+      import('../runner.ts'),
+      import('./socket.ts'),
+      import('./upkeep.ts'),
+      import('../../store/state/faults.ts'),
+      import('../../store/state/installation.ts'),
+      import('../../store/sqlite.ts'),
+    ]);
+  assertStateWhole(paths, Boolean(readConfig(paths.config).database));
   const { PATH } = savedEnvironment(paths);
   if (PATH) process.env.PATH = PATH;
-  // Loaded only now, so that the losers of a race to start pay nothing.
-  const [{ openRunner }, { serveSocket }, { startUpkeep }] = await Promise.all([
-    import('../runner.ts'),
-    import('./socket.ts'),
-    import('./upkeep.ts'),
-  ]);
 
   let callsInFlight = 0;
   let lastUse = Date.now();
@@ -58,6 +64,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     exit: (andAgain) => void exit(andAgain),
     dashboardUrl: () => (dashboard ??= serveDashboard()),
   });
+  await recordInstallation(runner.store, paths.state);
   const server = await serveSocket(runner, (work) => {
     callsInFlight++;
     return work.finally(() => {
@@ -83,6 +90,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     await runner.log('info', 'runner stopped', { pid: process.pid, restarting: andAgain });
     // Lets the answer to `runner stop` leave first.
     await sleep(20);
+    if (!runner.store.db.shared) await emptyLog(runner.store.db.sql).catch(console.error);
     // Else the lock goes with the process: Node writes its compile cache as it exits, and a free lock says all is written.
     if (andAgain && !stay) {
       releaseLock();

@@ -23,7 +23,9 @@ export class Jobs extends JobTable {
   create(draft: NewJob): Promise<Job> {
     return this.db.atomically(async () => {
       const [newest] = await this.db.sql.selectFrom('jobs').select('id').orderBy('id', 'desc').limit(1).execute();
-      return this.#commit(firstState(String((newest?.id ?? 0) + 1), draft, Date.now()));
+      // A history that was lost or restored has left numbers on evidence and on buttons.
+      const taken = (await this.#store.installation.get('this'))?.lastJob ?? 0;
+      return this.#commit(firstState(String(Math.max(newest?.id ?? 0, taken) + 1), draft, Date.now()));
     });
   }
 
@@ -50,6 +52,7 @@ export class Jobs extends JobTable {
     if (events.some(({ type }) => CLOSES_ASKS.includes(type))) await this.#inbox.closeAll(job.id);
     for (const event of events) {
       await log.append(job.id, event);
+      if (event.type === 'job.merged') await this.#store.branches.dropBundle(job.id);
       if (event.type === 'job.ended') await this.#afterEnd(job, ['success', 'no-change'].includes(event.job.status));
     }
 

@@ -7,6 +7,7 @@ import { head } from '../../core/text.ts';
 import type { Citation } from '../../methods/panel-steps.ts';
 import { placeOnDisk } from '../../process/place.ts';
 import { comparisonBase } from '../../workspace/collect.ts';
+import { patchUpTo } from '../../workspace/patch.ts';
 import { ownerGit, type Workspace } from '../../workspace/workspace.ts';
 import { headOf, startOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
@@ -27,9 +28,8 @@ export async function showSubject(needs: Needs, job: Job, subject: Subject): Pro
   if (subject.kind === 'uncommitted' && start.kind !== 'commit') return showFiles(needs, job, ['.']);
   const since = subject.kind === 'job' ? await comparisonBase(workspace, start, headOf(job)) : start.beneath;
   if (!since) return '';
-  const diff = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--stat=400', '--patch', '--find-renames'];
-  const patch = await ownerGit(workspace, start).run([...diff, since, headOf(job)]);
-  return head(await needs.store.redact(head(patch, 2 * SHOWN_LENGTH)), SHOWN_LENGTH);
+  const { text } = await patchUpTo(4 * SHOWN_LENGTH, ownerGit(workspace, start), ['--stat=400', since, headOf(job)]);
+  return head(await needs.store.redact(head(text, 2 * SHOWN_LENGTH)), SHOWN_LENGTH);
 }
 
 /** The files' names, then the lines of as many as fit. One that the gate would not let a seat read is only named. */

@@ -27,6 +27,7 @@ export async function toFormat2(db: AnyTables): Promise<void> {
   await createTable(db, 'grants', { scope: 'text', kind: 'text' }, { by: 'text', at: 'text' });
   await createTable(db, 'artifacts', { job: 'integer', name: 'text' }, { content: 'text' });
   await createTable(db, 'commits', { runner: 'text' }, { id: 'text' });
+  await createTable(db, 'installation', { key: 'text' }, { value: 'text', at: 'text' });
   await reshapeJobs(db);
   await moveJobs(db);
   await splitNotes(db);
