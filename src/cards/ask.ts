@@ -49,6 +49,7 @@ function coveredBy({ rules }: Approval, words: Words): string[] {
 export function questionCard({ id, job, text, options }: PendingQuestion, language: Language): Card {
   const words = wordsIn(language);
   const long = text.length > QUESTION_LENGTH;
+  const shown = long ? `${text.slice(0, QUESTION_LENGTH).toWellFormed()}…` : text;
   const choices = options.map(
     ({ label, description }, index) =>
       `${index + 1}. ${oneLine(description ? `${label}: ${description}` : label, 200)}`,
@@ -56,7 +57,7 @@ export function questionCard({ id, job, text, options }: PendingQuestion, langua
   return {
     tone: 'approval',
     title: words.asks(job),
-    blocks: lines(long ? `${text.slice(0, QUESTION_LENGTH).toWellFormed()}…` : text, ...choices, words.howToAnswer),
+    blocks: lines(shown, ...choices, words.howToAnswer),
     // The number in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
     buttons: options.slice(0, OPTION_BUTTONS).map(({ label }, index) => ({
       label: `${index + 1}. ${oneLine(label, 24)}`,
@@ -87,5 +88,6 @@ export function choicesCard(projects: Project[], language: Language): Card {
 
 export function councilLine({ ruling, scores }: CouncilResult, words: Words): string {
   if (!scores) return words.noCouncil;
-  return `${words.council(ruling)} ${CRITERIA.map((name) => `${words.criteria[name]} ${scores[name]}/5`).join(', ')}`;
+  const marks = CRITERIA.map((name) => `${words.criteria[name]} ${scores[name]}/5`);
+  return `${words.council(ruling)} ${marks.join(', ')}`;
 }

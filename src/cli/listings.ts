@@ -99,8 +99,7 @@ async function logs(
     }
   }
   // Output that goes through a pipe may reach the same terminal at any moment, so it gets no status line.
-  if (!wait || !isActive(job.status)) await read();
-  else
-    await ifInterrupted(goesOn(job.id), () => read(process.stdout.isTTY ? new StatusLine(terminal, job) : undefined));
+  const follow = () => read(process.stdout.isTTY ? new StatusLine(terminal, job) : undefined);
+  await (wait && isActive(job.status) ? ifInterrupted(goesOn(job.id), follow) : read());
   if (options.json) print(options, events, '');
 }

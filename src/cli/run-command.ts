@@ -44,9 +44,11 @@ async function start(terminal: Terminal, task: string, given: RunOptions): Promi
     terminal.call('start', { task, project, method, agent, options: typedOptions(option) }),
   );
   if ('job' in started) return started.job;
-  const choose = async (): Promise<string | undefined> => (await import('./prompts.ts')).promptProject(started.choices);
-  const chosen = isInteractive() && started.choices.length > 0 && (await ifInterrupted('No job was started.', choose));
-  if (chosen) return start(terminal, task, { ...given, project: chosen });
+  if (isInteractive() && started.choices.length > 0) {
+    const { promptProject } = await import('./prompts.ts');
+    const chosen = await ifInterrupted('No job was started.', () => promptProject(started.choices));
+    if (chosen) return start(terminal, task, { ...given, project: chosen });
+  }
   const paths = started.choices.map((choice) => choice.path).join(', ') || 'none was found';
   throw new DeputyError('input', `Which project? Pass --project with one of: ${paths}.`);
 }

@@ -35,14 +35,14 @@ async function commandIn(verb: Verb, typed: Program): Promise<Command> {
 
 async function run(command: Command, options: JsonOption, { client, caller }: Terminal): Promise<void> {
   const where = 'job' in command ? `deputy show ${command.job}` : 'deputy jobs';
-  const { output, job, cards } = await ifInterrupted(`The runner finishes what it has begun. See: ${where}`, () =>
-    runCommand(command, client, caller),
-  );
+  const goesOn = `The runner finishes what it has begun. See: ${where}`;
+  const { output, job, cards } = await ifInterrupted(goesOn, () => runCommand(command, client, caller));
   const language = job?.language ?? 'en';
   const { event }: Partial<OutputOf<'merge'>> = Object(output);
   if (event?.type === 'job.merge-refused') {
     for (const card of await cards(language)) tell(card);
-    if (options.json) print(options, { error: { code: 'conflict', cause: event.cause, message: event.detail } }, '');
+    const error = { code: 'conflict', cause: event.cause, message: event.detail };
+    if (options.json) print(options, { error }, '');
     process.exitCode = EXIT.failed;
   } else if (options.json) {
     print(options, job ?? output, '');

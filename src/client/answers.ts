@@ -42,7 +42,8 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   async 'stop-which'(_, { jobs }, { call, words, language }) {
     const active = await call('jobs', { active: true });
     const meant = active.filter(({ id }) => jobs?.includes(id) ?? true);
-    return meant.length > 0 ? jobsCard(words.stopWhich, meant, 'stop', language) : remarkCard(words.nothingRunning);
+    if (meant.length === 0) return remarkCard(words.nothingRunning);
+    return jobsCard(words.stopWhich, meant, 'stop', language);
   },
 
   jobs: (jobs, _, { words, language }) => jobsCard(words.yourJobs, jobs, 'show', language),

@@ -19,8 +19,8 @@ export async function chatAnswer(asked: Command, client: Client, caller: Caller,
   const { job, cards } = await runCommand(command, client, caller);
   if (!job) return cards(language);
   if (isGsdCommand(command, job)) return gsdAnswer(job, client, caller);
-  const isNoticed = entryOf(command.verb).announced && (await client.call('notices.reach', { job: job.id }, caller));
-  return isNoticed ? [] : cards(language);
+  if (!entryOf(command.verb).announced) return cards(language);
+  return (await client.call('notices.reach', { job: job.id }, caller)) ? [] : cards(language);
 }
 
 /** A stop that can only mean one job of their own needs no question. */
@@ -32,7 +32,8 @@ async function narrowStop(command: Command<'stop-which'>, client: Client, caller
 
 function isGsdCommand(command: Command, { queue }: JobView): boolean {
   if (command.verb === 'reply') return Boolean(gsdCommandIn(command.text));
-  return Boolean(queue && (command.verb === 'choose' || (command.verb === 'start' && gsdCommandIn(command.task))));
+  if (command.verb === 'start') return Boolean(queue && gsdCommandIn(command.task));
+  return command.verb === 'choose' && Boolean(queue);
 }
 
 /** A GSD command has no start card: its result is the answer, or else its first progress. */

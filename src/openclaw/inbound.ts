@@ -58,7 +58,8 @@ export function registerInbound(
     if (event.sendPolicy !== 'allow') return undefined;
     const taken = take(withFeishuThread(event));
     // From an abort until we return, OpenClaw drops the session's messages. So the answer then goes on without it.
-    const text = await (abortSignal ? Promise.race([taken, aborted(abortSignal, taken).then(() => null)]) : taken);
+    const overtaken = abortSignal ? [aborted(abortSignal, taken).then(() => null)] : [];
+    const text = await Promise.race([taken, ...overtaken]);
     if (text === null) return undefined;
     const queuedFinal = text !== '' && dispatcher.sendFinalReply({ text });
     recordProcessed('completed', { reason: 'deputy' });
@@ -85,7 +86,8 @@ export function registerInbound(
     requireAuth: false,
     async handler(context) {
       const text = context.commandBody.trim().replace(COMMAND, '');
-      const unsent = await repeats.guard(commandCaller(context), { text }, (caller) => responder.toTyped(text, caller));
+      const answer = (caller: Caller): Promise<string> => responder.toTyped(text, caller);
+      const unsent = await repeats.guard(commandCaller(context), { text }, answer);
       return unsent ? { text: unsent } : { suppressReply: true };
     },
   });

@@ -39,17 +39,14 @@ export async function briefing(client: Client, caller: Caller, rootDir: string):
   ];
   const data = [summaryFor(jobs), ...asks.map((ask) => JSON.stringify(ask).replaceAll('<', '\\u003c'))];
   const guidance = [prompt('assistant-jobs'), ...(caller.channel === 'cli' ? [prompt('assistant-relay')] : [])];
-  return {
-    appendSystemContext: prompt('assistant'),
-    prependContext: jobs.length > 0 ? [...guidance, '<deputy_jobs>', ...data, '</deputy_jobs>'].join('\n') : undefined,
-  };
+  const news = [...guidance, '<deputy_jobs>', ...data, '</deputy_jobs>'].join('\n');
+  return { appendSystemContext: prompt('assistant'), prependContext: jobs.length > 0 ? news : undefined };
 }
 
 /** This conversation's jobs as the last runner left them, newest first. */
 export function leftBehindFor(paths: DeputyPaths, config: Config, caller: Caller): JobView[] {
   return readRecentJobs(paths)
-    .filter(
-      ({ conversation, job }) => conversation === conversationOf(caller) && maySteer(config, caller, job.requester),
-    )
-    .map(({ job }) => job);
+    .filter(({ conversation }) => conversation === conversationOf(caller))
+    .map(({ job }) => job)
+    .filter(({ requester }) => maySteer(config, caller, requester));
 }

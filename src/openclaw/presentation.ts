@@ -54,7 +54,8 @@ export async function payloadsFor(card: Card, chat: ChatAddress, media: MediaSto
     // OpenClaw sends text only under an extension that it knows, and only if it is nearly all printable.
     const content = Buffer.from(text.replace(/[^\P{Cc}\t\r\n]/gu, visible));
     const fileName = /\.(txt|md|json)$/.test(name) ? name : `${name}.txt`;
-    return { mediaUrl: (await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName)).path };
+    const saved = await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName);
+    return { mediaUrl: saved.path };
   });
   return [messageOf(card, chat, title, parts), ...(await Promise.all(attachments))];
 }
@@ -120,7 +121,8 @@ function discordComponents({ tone, buttons }: Card, texts: string[]): object {
     buttons: pressable.slice(row * DISCORD_ROW, (row + 1) * DISCORD_ROW),
   }));
   // OpenClaw forgets Discord's buttons after half an hour, and an approval waits for longer.
-  const commands = buttons.length > 0 ? [`-# ${buttons.map((button) => `\`${slash(button)}\``).join(' ')}`] : [];
+  const typed = buttons.map((button) => `\`${slash(button)}\``).join(' ');
+  const commands = typed ? [`-# ${typed}`] : [];
   return {
     container: { accentColor: TONES[tone].accentColor },
     // Otherwise anybody's press would use the buttons up.

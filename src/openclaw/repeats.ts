@@ -65,7 +65,8 @@ export class Repeats {
   }
 
   #settleAfter(ms: number, message: string, sender: Caller, isAnswered: boolean): void {
-    this.#settling.set(message, { isAnswered, timer: setTimeout(() => this.#settle(message, sender), ms).unref() });
+    const timer = setTimeout(() => this.#settle(message, sender), ms).unref();
+    this.#settling.set(message, { isAnswered, timer });
   }
 
   async #settle(message: string, sender: Caller): Promise<void> {

@@ -14,7 +14,7 @@ const MOST_POINTS = 10;
 const IMPERATIVE_CLAUSES = 12;
 
 /**
- * A message is a job if it gives an imperative, the imperative is about software, and nothing around it says otherwise.
+ * A message is a job if it has an imperative about software, and nothing around it says otherwise.
  * The mention of a name in `projects` is a sign of coding work.
  */
 export function route(
