@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { InstalledSkill } from '../core/brief.ts';
 import { readPrompt } from '../process/prompt.ts';
-import { SKILL } from '../routing/order.ts';
+import { SKILL } from '../routing/imperative.ts';
 import type { MethodRequest } from './workflows/workflow.ts';
 
 /** For each of gstack's kinds of work that Deputy can do itself, the method that does it. */

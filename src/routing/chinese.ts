@@ -1,4 +1,4 @@
-import { type Imperative, kindsByVerb, SKILL } from './order.ts';
+import { type Imperative, kindsByVerb, SKILL } from './imperative.ts';
 
 const VERBS = kindsByVerb({
   code: '重构|实现|调试|封装|接入|对接|抽取|抽离|抽成|抽出|提取|迁移|重命名|注释掉|适配|回滚|容器化|集成',

@@ -2,8 +2,6 @@ import { ARGUMENTS } from '../commands/arguments.ts';
 import { type Command, entryOf, isVerb, type Verb } from '../commands/command.ts';
 import { typedOptions } from '../core/method-options.ts';
 
-export type { Command };
-
 const HELP: Command = { verb: 'help' };
 
 /** Words that mean something else with nothing after them. */

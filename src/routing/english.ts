@@ -1,4 +1,4 @@
-import { type Imperative, kindsByVerb, SKILL } from './order.ts';
+import { type Imperative, kindsByVerb, SKILL } from './imperative.ts';
 import { speller } from './spelling.ts';
 
 const VERBS = kindsByVerb({

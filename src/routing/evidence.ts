@@ -1,5 +1,5 @@
 import { isForLater, isFramed, isQuestion, isTalk } from './doubts.ts';
-import type { Imperative } from './order.ts';
+import type { Imperative } from './imperative.ts';
 import { PLAN_FILE, PROJECT, type Reading } from './reading.ts';
 import { pointsOf, type Term, termsOf } from './terms.ts';
 import { NO_CODE, PLAN_PAPER } from './tier.ts';

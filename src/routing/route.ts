@@ -2,8 +2,8 @@ import type { Route } from '../core/route.ts';
 import { chineseImperative } from './chinese.ts';
 import { englishImperative } from './english.ts';
 import { evidence } from './evidence.ts';
+import type { Imperative } from './imperative.ts';
 import { languageOf } from './language.ts';
-import type { Imperative } from './order.ts';
 import { read } from './reading.ts';
 import { sizeOf } from './tier.ts';
 

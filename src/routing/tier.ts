@@ -1,5 +1,5 @@
 import type { Language, MethodTier } from '../core/route.ts';
-import { type Imperative, SKILL } from './order.ts';
+import { type Imperative, SKILL } from './imperative.ts';
 import { planReference } from './plan-reference.ts';
 import { PLAN_FILE, type Reading } from './reading.ts';
 

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format } from 'node:util';
 import { getRotatingFileSink } from '@logtape/file';
+import { oneAtATime } from '../core/one-at-a-time.ts';
 import type { Redactor } from '../evidence/redact.ts';
 
 const FILE_BYTES = 5 * 1024 * 1024;
@@ -22,14 +23,13 @@ export function openLog(file: string, redact: Redactor): Log {
     formatter: ({ timestamp, level, rawMessage, properties }) =>
       `${JSON.stringify({ at: new Date(timestamp).toISOString(), level, message: rawMessage, ...properties })}\n`,
   });
-  let written = Promise.resolve();
+  const inTurn = oneAtATime();
   return (level, message, fields = {}) => {
     const timestamp = Date.now();
-    written = written
-      .then(() => redact({ rawMessage: message, properties: fields }))
-      .then((redacted) => sink({ category: [], message: [], level, timestamp, ...redacted }))
-      .catch(() => {});
-    return written;
+    return inTurn(async () => {
+      const redacted = await redact({ rawMessage: message, properties: fields });
+      sink({ category: [], message: [], level, timestamp, ...redacted });
+    }).catch(() => {});
   };
 }
 

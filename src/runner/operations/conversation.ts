@@ -1,9 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import type { Command } from '../../commands/command.ts';
 import { overseesAll, refusalFor } from '../../core/access.ts';
 import { conversationOf, peerName } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
-import { type Command, parseCommand } from '../../routing/command.ts';
+import { parseCommand } from '../../routing/command.ts';
 import { intentOf } from '../../routing/intent.ts';
 import { languageOf } from '../../routing/language.ts';
 import { route } from '../../routing/route.ts';
