@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { scriptRunner } from '../../src/process/script.ts';
+import { execa } from 'execa';
 import { collectWork } from '../../src/workspace/collect.ts';
 import { createWorkspace } from '../../src/workspace/create.ts';
 import { landMerge, prepareMerge } from '../../src/workspace/merge.ts';
@@ -10,7 +10,7 @@ export const newProject = (files = { 'a.txt': 'a\n', 'b.txt': 'b\n' }) =>
   makeRepository(join(scratchDir(), 'my shop'), files);
 
 /** A job's workspace on the project, set up and with no agent. Its scripts run with no sandbox. */
-export async function openWorkspace(path, root = scratchDir()) {
+export async function openWorkspace(path, root = scratchDir(), more = {}) {
   const name = crypto.randomUUID();
   const workspace = {
     project: { name: 'shop', path },
@@ -18,15 +18,16 @@ export async function openWorkspace(path, root = scratchDir()) {
     clone: join(root, 'work', name, 'repo'),
     private: join(root, 'state', name),
     shadow: join(root, 'shadow'),
+    kept: join(root, 'kept', name),
+    ...more,
   };
-  const run = scriptRunner({
-    env: { PATH: process.env.PATH, HOME: root },
-    containment: undefined,
-    timeoutMs: 120_000,
-    marker: name,
-    signal: new AbortController().signal,
-    permitHost: async () => false,
-  });
+  const run = async (command, cwd, extra?, onOutput?) => {
+    const env = { PATH: process.env.PATH, HOME: root, CI: 'true', NO_COLOR: '1', ...extra };
+    const options = { cwd, env, extendEnv: false, reject: false, all: true, stdin: 'ignore' } as const;
+    const { exitCode = null, all = '' } = await execa('bash', ['-c', command], options);
+    onOutput?.(all);
+    return { exitCode, timedOut: false, output: all };
+  };
   const start = await createWorkspace(workspace);
   await runSetup(workspace, start, run);
   const collect = () => collectWork(workspace, start);
@@ -37,8 +38,9 @@ export async function openWorkspace(path, root = scratchDir()) {
     clone: workspace.clone,
     collect,
     changed: async () => (await collect()).files.map((file) => file.path),
-    async merge() {
-      const prepared = await prepareMerge(workspace, start, 'Merge it', (await collect()).head);
+    async merge({ collected = false, undone = undefined } = {}) {
+      const checked = collected ? workspace.branch : (await collect()).head;
+      const prepared = await prepareMerge(workspace, { ...start, undone }, 'Merge it', checked);
       return 'refused' in prepared ? prepared : landMerge(workspace, start, prepared);
     },
   };

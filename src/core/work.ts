@@ -23,6 +23,8 @@ export interface StartingPoint {
   undone?: string;
   /** The branch that a merge goes to; null on a detached HEAD or in a plain folder. */
   target: string | null;
+  /** Where the project is in its repository, if it is one package of a larger one. */
+  subfolder?: string;
   /** How many uncommitted files in the owner's checkout the job does not have. */
   uncommitted: number;
   /** Anything else that the user should hear, such as a submodule that could not be filled in. */
@@ -36,6 +38,16 @@ export interface Work {
   commits: string[];
   files: { path: string; added: number; removed: number }[];
   warnings: Warning[];
+  /** What the agent left that is no part of the result, and the folder that keeps it. */
+  kept?: { folder: string; items: Kept[] };
+}
+
+/** `too-large` and `unencrypted` files were held back from the result. */
+export interface Kept {
+  kind: 'stash' | 'branch' | 'ignored' | 'too-large' | 'unencrypted';
+  count: number;
+  /** The first of them, as they are called in the folder. */
+  names: string[];
 }
 
 /** A job's branch as data. */

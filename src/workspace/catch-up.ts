@@ -1,13 +1,16 @@
 import { copyFileSync, lstatSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
+import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
 import { findStart } from './create.ts';
-import { offerTarget, prepareMerge } from './merge.ts';
+import { asBytes } from './files.ts';
+import { offerTarget, planMerge } from './merge.ts';
 import { refreshMirror } from './mirror.ts';
+import { fetchMissingFiles } from './partial.ts';
 import { Records } from './records.ts';
 import { isPlainFolder } from './setup.ts';
 import { targetHead } from './target.ts';
-import { branchHead, branchRef, offeredRef, ownerGit, type Workspace } from './workspace.ts';
+import { branchHead, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /**
  * Brings a lasting clone up to date with the owner's branch. All its work must be on the job's branch. Returns the new
@@ -20,8 +23,9 @@ export async function catchUp(
   if (workspace.project.url) await refreshMirror(workspace);
   const git = ownerGit(workspace, start);
   const head = await branchHead(workspace, git);
-  const isEmpty = (await git.resolve(`${head}^{tree}`)) === (await git.resolve(`${start.commit}^{tree}`));
-  const found = start.kind === 'folder' ? start : { ...start, ...(await findStart(workspace)) };
+  const isEmpty = await haveSameFiles(git, head, start.commit);
+  // The session follows the owner, so what they have undone stays undone.
+  const { undone: _, ...found } = start.kind === 'folder' ? start : { ...start, ...(await findStart(workspace)) };
   // Unmerged work stays with the branch that it is for. Otherwise the session goes where the owner has gone.
   const stays = found.kind !== 'commit' || (!isEmpty && typeof (await targetHead(workspace, start)) === 'string');
   const next =
@@ -34,16 +38,19 @@ export async function catchUp(
   let commit = onto;
   if (!isEmpty && !(await git.isAncestor(head, onto))) {
     const hasMerged = (await git.isAncestor(start.commit, onto)) && (await git.isAncestor(onto, head));
-    const merge = hasMerged ? { commit: head } : await prepareMerge(workspace, next, 'Catch up with the base', head);
-    if ('refused' in merge) return offerTarget(workspace, next).then(() => ({ conflict: onto }));
+    const merge = hasMerged ? undefined : await planMerge(workspace, next, onto, head);
+    if (merge && 'refused' in merge) return offerTarget(workspace, next).then(() => ({ conflict: onto }));
+    const parents = merge?.sharesHistory ? [onto, head] : [onto];
+    const merged = merge ? await git.commit(merge.tree, parents, 'Catch up with the base') : head;
     // The owner may have squashed the same changes in.
-    if ((await git.resolve(`${merge.commit}^{tree}`)) !== (await git.resolve(`${onto}^{tree}`))) commit = merge.commit;
+    if (!(await haveSameFiles(git, merged, onto))) commit = merged;
   }
+  await fetchMissingFiles(git, commit);
+  await moveBranch(workspace, git, head, commit);
   const records = await Records.open(workspace, start);
-  await records.git.run(['read-tree', '--reset', head]);
-  await records.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  await records.moveFiles(lastSeen(workspace)?.head ?? head, commit);
   await records.resetClone(commit);
-  await git.run(['update-ref', branchRef(workspace), commit]);
+  noteSeen(workspace, { head: commit });
   await git.run(['update-ref', '-d', offeredRef(workspace)]);
   return { ...next, commit: onto };
 }
@@ -63,6 +70,7 @@ export async function carryIgnored(workspace: Workspace, start: StartingPoint, f
 
   const stamp = join(workspace.private, 'carried');
   const since = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const carried: string[] = [];
   for (const path of await owner.list([
     'ls-files',
     '-z',
@@ -72,11 +80,13 @@ export async function carryIgnored(workspace: Workspace, start: StartingPoint, f
     '--',
     folder,
   ])) {
-    const [source, target] = [join(workspace.project.path, path), join(workspace.clone, path)];
+    const [source, target] = [join(owner.tree, path), join(workspace.clone, path)];
     const stats = lstatSync(source);
     if (!stats.isFile() || stats.mtimeMs < since || !isPlainFolder(dirname(target), workspace.clone)) continue;
     rmSync(target, { force: true, recursive: true });
     copyFileSync(source, target);
+    carried.push(asBytes(path));
   }
+  records.noteLeftovers({}, carried);
   writeFileSync(stamp, String(Date.now()));
 }

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import type { StartingPoint } from '../core/work.ts';
+import { agentHead } from './agent-git.ts';
 import { Records } from './records.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -9,8 +10,9 @@ const checkpointRef = (number: number): string => `refs/checkpoints/${number}`;
 export async function takeCheckpoint(workspace: Workspace, start: StartingPoint, number: number): Promise<string> {
   mkdirSync(workspace.clone, { recursive: true });
   const records = await Records.open(workspace, start);
-  const parent = (await records.agentHead()) ?? start.commit;
-  const commit = await records.git.commit(await records.snapshot(parent), [parent], `Checkpoint ${number}`);
+  const parent = (await agentHead(records.git)) ?? start.commit;
+  const { tree } = await records.snapshot(parent);
+  const commit = await records.git.commit(tree, [parent], `Checkpoint ${number}`);
   await records.git.run(['update-ref', checkpointRef(number), commit]);
   return commit;
 }

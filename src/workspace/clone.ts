@@ -1,114 +1,89 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
+import { withScratch } from './files.ts';
+import { filterSettings, filtersOf } from './filters.ts';
 import { Git, outputOf, runGit } from './git.ts';
+import type { OwnerGit, Setup } from './owner.ts';
+import { fetchMissingFiles } from './partial.ts';
+import { copyRules, GENERATED, ignorePattern, ownerSettings } from './rules.ts';
 
-/** Installed and generated folders, which are no part of a result even where the project forgot to ignore them. */
-export const NEVER_WORK = [
-  'node_modules/',
-  '.venv/',
-  '__pycache__/',
-  '.pytest_cache/',
-  '.mypy_cache/',
-  '.ruff_cache/',
-  '.tox/',
-  '.nox/',
-  '*.egg-info/',
-  '/venv/',
-  '.DS_Store',
-  '/.claude/worktrees/',
-];
+export { ignorePattern };
 
-/** Names that the sandbox covers with stand-ins while a command runs. `git add -A` fails on those unless they are ignored. */
-export const SANDBOX_STAND_INS = [
-  '.bash_profile',
-  '.bashrc',
-  '.claude',
-  '.gitconfig',
-  '.gitmodules',
-  '.idea',
-  '.mcp.json',
-  '.profile',
-  '.ripgreprc',
-  '.vscode',
-  '.zprofile',
-  '.zshrc',
-];
-
-/** The pattern that ignores exactly this path. */
-export function ignorePattern(path: string): string {
-  return `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;
-}
-
-export function writeIgnores(gitDir: string, patterns: string[]): void {
-  mkdirSync(join(gitDir, 'info'), { recursive: true });
-  writeFileSync(join(gitDir, 'info', 'exclude'), `${patterns.join('\n')}\n`);
+interface Attachment {
+  branch: string;
+  commit: string;
+  ignored?: string[];
+  /** On the same disk, and out of the reach of whatever runs in the folder. */
+  staging: string;
+  /** Runs before anything else can write to the repository. */
+  prepare: (git: Git) => Promise<unknown>;
 }
 
 /**
- * Gives `folder` a new `.git` at `commit`, which borrows the owner's objects and has nowhere to push. Unless
- * `withFiles`, the files stay as they are. The `Git` is good only until something of the project's has run there.
+ * Gives `folder` a new `.git` at `commit`, which borrows the owner's objects and has nowhere to push. It is made
+ * elsewhere and moved in whole, so Deputy never runs git under settings that an agent could have written.
  */
-export async function attachRepository(
-  owner: Git,
-  folder: string,
-  at: { branch: string; commit: string; ignored?: string[]; withFiles?: boolean },
-): Promise<Git> {
-  const staging = join(folder, '.git-new');
+export async function attachRepository(owner: OwnerGit, folder: string, at: Attachment): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  rmSync(staging, { recursive: true, force: true });
-  const { name, email } = await owner.identity();
+  const gitDir = join(realpathSync(folder), '.git');
   const settings = [
-    `user.name=${name}`,
-    `user.email=${email}`,
+    ...(await ownerSettings(owner, gitDir)),
+    ...driversFor(await owner.setup()),
     'commit.gpgSign=false',
     'url.no-push://.pushInsteadOf=',
   ];
-  const clone = ['clone', '--quiet', '--shared', '--no-checkout', '--template=', '--origin=origin'];
-  outputOf(await runGit([...clone, ...settings.map((setting) => `--config=${setting}`), owner.dir, staging], folder));
+  await withScratch(async (staging) => {
+    const clone = ['clone', '--quiet', '--shared', '--no-checkout', '--template=', '--origin=origin'];
+    outputOf(await runGit([...clone, ...settings.map((setting) => `--config=${setting}`), owner.dir, '.'], staging));
+    const dir = join(staging, '.git');
+    await borrowObjects(dir, owner);
+    await copyRules(owner, dir, { before: GENERATED, after: at.ignored?.map(ignorePattern) });
+    const ref = join(dir, 'refs', 'heads', at.branch);
+    mkdirSync(dirname(ref), { recursive: true });
+    writeFileSync(ref, `${at.commit}\n`);
+    writeFileSync(join(dir, 'HEAD'), `ref: refs/heads/${at.branch}\n`);
+    const git = new Git(dir, folder, [...(await ownerSettings(owner, dir)), ...(await filterSettings(owner, dir))]);
+    // Only the remote's settings go: `origin/<base>` stays, to compare with.
+    await Promise.all([git.run(['config', '--remove-section', 'remote.origin']), at.prepare(git)]);
 
-  const git = new Git(join(folder, '.git'), folder);
-  // A set-up script may have filled submodules, which keep their repositories here.
-  const modules = join(git.dir, 'modules');
-  if (existsSync(modules) && realpathSync(modules) === modules) renameSync(modules, join(staging, '.git', 'modules'));
-  rmSync(git.dir, { recursive: true, force: true });
-  renameSync(join(staging, '.git'), git.dir);
-  rmSync(staging, { recursive: true });
-  await borrowObjects(git.dir, owner);
-  writeIgnores(git.dir, [...NEVER_WORK, ...[...SANDBOX_STAND_INS, ...(at.ignored ?? [])].map(ignorePattern)]);
-  writeFileSync(join(git.dir, 'HEAD'), `ref: refs/heads/${at.branch}\n`);
-  const ref = join(git.dir, 'refs', 'heads', at.branch);
-  mkdirSync(dirname(ref), { recursive: true });
-  writeFileSync(ref, `${at.commit}\n`);
-  // Only the remote's settings go: `origin/<base>` stays, to compare with.
-  await Promise.all([
-    git.run(['config', '--remove-section', 'remote.origin']),
-    git.run(['read-tree', ...(at.withFiles ? ['--reset', '-u'] : []), '--no-recurse-submodules', at.commit]),
-  ]);
-  return git;
+    if (realpathSync(folder) !== dirname(gitDir)) throw new DeputyError('conflict', `${folder} has become a link.`);
+    // A set-up script may have filled submodules, which keep their repositories here.
+    const modules = join(gitDir, 'modules');
+    if (existsSync(modules) && realpathSync(modules) === modules) renameSync(modules, join(dir, 'modules'));
+    if (lstatSync(gitDir, { throwIfNoEntry: false })) renameSync(gitDir, join(staging, 'old'));
+    renameSync(dir, gitDir);
+  }, at.staging);
+}
+
+/** So that the agent's own git, in the sandbox, filters and merges as the owner's does. It gets no means to decrypt. */
+function driversFor(setup: Setup): string[] {
+  const filters = filtersOf(setup).filter(({ encrypts }) => !encrypts);
+  return [
+    ...filters.flatMap(({ name, commands }) => [...commands].map(([kind, line]) => `filter.${name}.${kind}=${line}`)),
+    ...[...setup.config].filter(([key]) => /^merge\..+\.driver$/.test(key)).map((entry) => entry.join('=')),
+  ];
 }
 
 /** `clone --shared` does this itself, except from a shallow repository. */
-export async function borrowObjects(gitDir: string, owner: Git): Promise<void> {
+export async function borrowObjects(gitDir: string, owner: OwnerGit): Promise<void> {
   const alternates = join(gitDir, 'objects', 'info', 'alternates');
   if (existsSync(alternates)) return;
   mkdirSync(dirname(alternates), { recursive: true });
-  writeFileSync(alternates, `${await gitPath(owner, 'objects')}\n`);
-}
-
-/** Where a file of the repository is, which for a linked worktree is not in its own `.git`. */
-export function gitPath(git: Git, name: string): Promise<string> {
-  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name]);
+  writeFileSync(alternates, `${join((await owner.setup()).commonDir, 'objects')}\n`);
 }
 
 /** Fills `folder` with the commit, submodules included. Returns the submodules that the owner does not have either. */
-export async function checkOut(owner: Git, folder: string, branch: string, commit: string): Promise<string[]> {
+export async function checkOut(owner: OwnerGit, folder: string, branch: string, commit: string): Promise<string[]> {
   rmSync(folder, { recursive: true, force: true });
-  const git = await attachRepository(owner, folder, { branch, commit, withFiles: true });
+  await fetchMissingFiles(owner, commit);
+  const prepare = (git: Git) => git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  await attachRepository(owner, folder, { branch, commit, staging: dirname(folder), prepare });
   if (!existsSync(join(folder, '.gitmodules'))) return [];
 
   const missing: string[] = [];
-  for (const [path, pinned] of await git.submodules(commit)) {
-    const source = new Git(join(owner.tree, path, '.git'), join(owner.tree, path));
+  for (const [path, pinned] of await owner.submodules(commit)) {
+    const source = owner.submodule(path);
     if (existsSync(source.dir) && (await source.resolve(`${pinned}^{commit}`))) {
       missing.push(...(await checkOut(source, join(folder, path), branch, pinned)).map((inner) => join(path, inner)));
     } else {
@@ -116,4 +91,9 @@ export async function checkOut(owner: Git, folder: string, branch: string, commi
     }
   }
   return missing;
+}
+
+/** Where a file of the repository is, which for a linked worktree is not in its own `.git`. */
+export function gitPath(git: Git, name: string): Promise<string> {
+  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name]);
 }

@@ -34,7 +34,6 @@ test('commits and uncommitted work both come home, once, whatever the files are 
   writeFiles(clone, {
     ...Object.fromEntries(odd.map((name) => [name, 'x\n'])),
     'node_modules/x.js': '',
-    '.bashrc': '',
   });
   const work = await collect();
   expect(work.files.map(({ path }) => path).sort()).toEqual(['a.txt', 'b.txt', ...odd].sort());

@@ -1,10 +1,19 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
 import type { StartingPoint } from '../core/work.ts';
+import { lastSeen, moveBranch, noteSeen, type Seen } from './branch.ts';
 import { checkOut } from './clone.ts';
-import { snapshotChanges, snapshotFolder, snapshotUnborn } from './folder.ts';
+import { encryptionNote } from './encrypted.ts';
+import { snapshotCheckout, snapshotFolder } from './folder.ts';
+import { forgetClone } from './kept.ts';
 import { refreshMirror } from './mirror.ts';
+import { type OwnerGit, repositoryTracking } from './owner.ts';
+import { BranchConflict, saveClone } from './save.ts';
 import { branchRef, ownerGit, type Workspace } from './workspace.ts';
+
+/** While git has HEAD detached for a rebase or a bisection, one of these names the branch. */
+const LEFT_BRANCH = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
 
 /** Makes the job's branch in the owner's repository, and its clone. The owner's files and index are not touched. */
 export async function createWorkspace(workspace: Workspace, withUncommitted = false): Promise<StartingPoint> {
@@ -12,40 +21,97 @@ export async function createWorkspace(workspace: Workspace, withUncommitted = fa
   if (workspace.project.url) await refreshMirror(workspace);
   let start = await findStart(workspace);
   if (withUncommitted && start.uncommitted > 0) {
-    start = { ...start, commit: await snapshotChanges(workspace, start.commit), beneath: start.commit, uncommitted: 0 };
+    const commit = await snapshotCheckout(ownerGit(workspace, start), start.commit);
+    start = { ...start, commit, beneath: start.commit, uncommitted: 0 };
   }
   const owner = ownerGit(workspace, start);
-  const [missing] = await Promise.all([
-    checkOut(owner, workspace.clone, workspace.branch, start.commit),
+  const [missing, encrypted] = await Promise.all([
+    makeClone(workspace, owner, { head: start.commit }),
+    encryptionNote(owner),
     // Made now, the branch keeps the starting point from the owner's `git gc`.
     owner.run(['update-ref', branchRef(workspace), start.commit]),
   ]);
   const notes = missing.map((path) => `The submodule ${path} is empty: \`git submodule update --init\` would fill it.`);
-  return { ...start, notes };
+  return { ...start, notes: [...notes, ...encrypted] };
 }
 
-/** Makes the clone again from the job's branch. */
-export async function reopenWorkspace(workspace: Workspace, start: StartingPoint): Promise<void> {
+/** Makes the clone again from the job's branch. `saved` is where Deputy last left that. */
+export async function reopenWorkspace(workspace: Workspace, start: StartingPoint, saved?: string): Promise<void> {
   mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
   const owner = ownerGit(workspace, start);
   // People delete a branch once it is merged.
-  const commit = (await owner.resolve(branchRef(workspace))) ?? start.commit;
-  await owner.run(['update-ref', branchRef(workspace), commit]);
-  await checkOut(owner, workspace.clone, workspace.branch, commit);
+  const head = await restoreBranch(workspace, owner, start.commit);
+  const isOurs = head === (lastSeen(workspace)?.head ?? saved ?? start.commit);
+  forgetClone(workspace);
+  await makeClone(workspace, owner, { head, theirs: isOurs ? undefined : head });
+}
+
+/**
+ * Call it before the agent's turn. If others have committed to the branch, it returns their newest commit, which the
+ * clone now has unless it `conflicts`.
+ */
+export async function takeInCommits(
+  workspace: Workspace,
+  start: StartingPoint,
+): Promise<{ commit: string; conflicts: boolean } | undefined> {
+  const seen = lastSeen(workspace)?.head;
+  const commit = await restoreBranch(workspace, ownerGit(workspace, start), seen ?? start.commit);
+  if (commit === seen) return undefined;
+  try {
+    await saveClone(workspace, start);
+    return lastSeen(workspace)?.theirs === commit ? { commit, conflicts: false } : undefined;
+  } catch (error) {
+    if (error instanceof BranchConflict) return { commit, conflicts: true };
+    throw error;
+  }
+}
+
+async function restoreBranch(workspace: Workspace, owner: OwnerGit, commit: string): Promise<string> {
+  const head = await owner.resolve(branchRef(workspace));
+  if (head) return head;
+  if (!(await owner.resolve(`${commit}^{commit}`))) {
+    throw new DeputyError(
+      'not-found',
+      `The job's branch and its commit are no longer in ${owner.tree}. Start a new job.`,
+    );
+  }
+  await moveBranch(workspace, owner, undefined, commit);
+  return commit;
+}
+
+async function makeClone(workspace: Workspace, owner: OwnerGit, seen: Seen): Promise<string[]> {
+  const missing = await checkOut(owner, workspace.clone, workspace.branch, seen.head);
+  // With the new clone's index, Deputy reads only the files that change from now on.
+  const index = join(workspace.private, 'git', 'index');
+  rmSync(index, { force: true });
+  cpSync(join(workspace.clone, '.git', 'index'), index, { preserveTimestamps: true });
+  noteSeen(workspace, seen);
+  return missing;
 }
 
 export async function findStart(workspace: Workspace): Promise<Omit<StartingPoint, 'notes'>> {
-  if (!existsSync(join(workspace.project.path, '.git'))) {
-    return { kind: 'folder', commit: await snapshotFolder(workspace), target: null, uncommitted: 0 };
-  }
+  const { path } = workspace.project;
+  const top = await repositoryTracking(path);
+  if (!top) return { kind: 'folder', commit: await snapshotFolder(workspace), target: null, uncommitted: 0 };
+  const owner = ownerGit(workspace, { kind: 'commit' });
   const status = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-z', '-unormal'];
-  const lines = await ownerGit(workspace, { kind: 'commit' }).list(status);
+  const lines = await owner.list(status);
   const header = (name: string): string =>
     lines.find((line) => line.startsWith(`# branch.${name} `))?.split(' ')[2] ?? '';
   const target = header('head') === '(detached)' ? null : header('head');
   if (header('oid') === '(initial)') {
-    return { kind: 'unborn', commit: await snapshotUnborn(workspace), target, uncommitted: 0 };
+    return { kind: 'unborn', commit: await snapshotCheckout(owner), target, uncommitted: 0 };
   }
   const uncommitted = lines.filter((line) => !line.startsWith('#')).length;
-  return { kind: 'commit', commit: header('oid'), target, uncommitted };
+  const at = (target === null && (await branchLeft(owner))) || { commit: header('oid'), target };
+  return { kind: 'commit', ...at, uncommitted, ...(top === path ? {} : { subfolder: relative(top, path) }) };
+}
+
+/** Half way through a rebase, HEAD is nothing to build on. */
+async function branchLeft(owner: OwnerGit): Promise<{ commit: string; target: string } | undefined> {
+  const { gitDir } = await owner.setup();
+  const file = LEFT_BRANCH.map((name) => join(gitDir, name)).find((name) => existsSync(name));
+  const target = file && readFileSync(file, 'utf8').trim().replace('refs/heads/', '');
+  const commit = target && (await owner.resolve(`refs/heads/${target}`));
+  return commit ? { commit, target } : undefined;
 }

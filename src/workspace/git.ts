@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { DeputyError } from '../core/errors.ts';
+import { DeputyError, messageOf } from '../core/errors.ts';
 import { tail } from '../core/text.ts';
 
 export interface GitOptions {
@@ -8,6 +8,11 @@ export interface GitOptions {
   /** Input and output are bytes, one to a character. A file's name need not be UTF-8. */
   bytes?: boolean;
   timeout?: number;
+}
+
+interface CommitOptions {
+  author?: Identity & { date?: string };
+  sign?: boolean;
 }
 
 export interface GitResult {
@@ -28,9 +33,12 @@ const SETTINGS = [
 /** Of git's own variables, only those that say how to log in or where its configuration is. */
 const KEPT_VARIABLE = /^(?!GIT_)|^GIT_(?:SSH|SSL|ASKPASS|EXEC_PATH|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))/;
 
-const FALLBACK_IDENTITY = { name: 'Deputy', email: 'deputy@localhost' };
+export const FALLBACK_IDENTITY = { name: 'Deputy', email: 'deputy@localhost' };
 
 export type Identity = typeof FALLBACK_IDENTITY;
+
+/** Time to touch a key or type its passphrase. */
+const SIGNING_MS = 60_000;
 
 function spawnGit(args: string[], cwd: string, { input, env, bytes, timeout }: GitOptions, buffer = true) {
   const inherited = Object.entries(process.env).filter(([name]) => KEPT_VARIABLE.test(name));
@@ -77,13 +85,20 @@ export function separated(lines: string[]): string {
 export class Git {
   readonly dir: string;
   readonly tree: string;
+  readonly #settings: string[];
   readonly #options: string[];
 
   /** `settings` are "key=value", and win over every configuration file. */
   constructor(dir: string, tree: string, settings: string[] = []) {
     this.dir = dir;
     this.tree = tree;
+    this.#settings = settings;
     this.#options = [...settings.flatMap((setting) => ['-c', setting]), `--git-dir=${dir}`, `--work-tree=${tree}`];
+  }
+
+  /** The same repository, over other files. */
+  over(tree: string): Git {
+    return new Git(this.dir, tree, this.#settings);
   }
 
   attempt(args: string[], options?: GitOptions): Promise<GitResult> {
@@ -119,6 +134,10 @@ export class Git {
 
   resolve(revision: string): Promise<string | undefined> {
     return this.find(['rev-parse', '--verify', '--quiet', revision]);
+  }
+
+  checkedOutBranch(): Promise<string | undefined> {
+    return this.find(['symbolic-ref', '--quiet', 'HEAD']);
   }
 
   async isAncestor(ancestor: string, of: string): Promise<boolean> {
@@ -163,22 +182,29 @@ export class Git {
     return { ...FALLBACK_IDENTITY, ...Object.fromEntries(set) };
   }
 
-  async commit(tree: string, parents: string[], message: string, author?: Identity): Promise<string> {
-    const { name, email } = author ?? (await this.identity());
+  async commit(tree: string, parents: string[], message: string, options: CommitOptions = {}): Promise<string> {
+    const committer = await this.identity();
+    const { author, sign } = options;
     const env = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
+      GIT_AUTHOR_NAME: author?.name || committer.name,
+      GIT_AUTHOR_EMAIL: author?.email ?? committer.email,
+      GIT_AUTHOR_DATE: author?.date ? `@${author.date}` : '',
+      GIT_COMMITTER_NAME: committer.name,
+      GIT_COMMITTER_EMAIL: committer.email,
     };
-    const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-    return this.run(args, { input: `${message}\n`, env });
+    const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', ...parents.flatMap((one) => ['-p', one]), tree];
+    const input = `${message}\n`;
+    if (!sign) return this.run([...args, '--no-gpg-sign'], { input, env });
+    return this.run([...args, '--gpg-sign'], { input, env, timeout: SIGNING_MS }).catch((error) => {
+      const fix = 'Unlock your key for the runner, then try again. Nothing was changed.';
+      throw new DeputyError('unavailable', `commit.gpgSign is on, and git could not sign. ${fix}\n${messageOf(error)}`);
+    });
   }
 
-  /** Takes in the objects and refs that `refspec` names from another repository on this disk. */
-  fetch(source: string, refspec: string): Promise<GitResult> {
+  /** Takes in the objects and refs that `refspecs` name from another repository on this disk. */
+  fetch(source: string, ...refspecs: string[]): Promise<GitResult> {
     const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    const settings = ['-c', 'fetch.fsckObjects=true', '-c', 'protocol.file.allow=always'];
-    return this.attempt([...settings, 'fetch', ...quietly, source, refspec]);
+    const settings = ['-c', 'fetch.fsckObjects=true', '-c', 'protocol.file.allow=always', '-c', 'protocol.version=2'];
+    return this.attempt([...settings, 'fetch', ...quietly, source, ...refspecs]);
   }
 }

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import { Git } from './git.ts';
+import { repositoryTracking } from './owner.ts';
 
 export interface Commit {
   hash: string;
@@ -36,17 +36,28 @@ export async function readHistory(
   folder: string,
   { branch, since, activeSince }: { branch?: string; since: Date; activeSince: Date },
 ): Promise<History> {
-  if (!existsSync(join(folder, '.git'))) {
+  const top = await repositoryTracking(folder);
+  if (!top) {
     throw new DeputyError('input', `${folder} is not a git repository on this machine. Name one that is.`);
   }
-  const git = new Git(join(folder, '.git'), folder);
+  const git = new Git(join(top, '.git'), top);
   const tips = await tipsOf(git, branch === undefined ? await mainBranch(git) : branch);
   if (tips.size === 0) {
     const cause = branch === undefined ? 'no commit yet' : `no branch ${JSON.stringify(branch)}`;
     throw new DeputyError('not-found', `${folder} has ${cause}. \`git branch -a\` lists its branches.`);
   }
+  const within = top === folder ? [] : [relative(top, folder)];
   const log = (from: Date, ...options: string[]): Promise<string[]> =>
-    git.list(['log', '-z', '--no-show-signature', `--since=${from.toISOString()}`, ...options, ...tips.values(), '--']);
+    git.list([
+      'log',
+      '-z',
+      '--no-show-signature',
+      `--since=${from.toISOString()}`,
+      ...options,
+      ...tips.values(),
+      '--',
+      ...within,
+    ]);
   const changes = ['--numstat', '--root', '--find-renames', '--diff-merges=first-parent', '--no-textconv'];
   const [fields, activity, { name, email }, shallow] = await Promise.all([
     log(since, `--format=${HEADER}`, '--encoding=UTF-8', '--decorate=short', '--decorate-refs=refs/tags', ...changes),
@@ -69,8 +80,9 @@ export async function readHistory(
 
 /** The main branch, if the checkout is on another one that has commits which it lacks. */
 export async function branchToShipInto(folder: string): Promise<string | undefined> {
-  if (!existsSync(join(folder, '.git'))) return undefined;
-  const git = new Git(join(folder, '.git'), folder);
+  const top = await repositoryTracking(folder);
+  if (!top) return undefined;
+  const git = new Git(join(top, '.git'), top);
   const main = await mainBranch(git);
   const tips = [...(await tipsOf(git, main)).values()];
   if (tips.length === 0 || !(await git.resolve('HEAD'))) return undefined;

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, git, scratchDir, writeFiles } from '../../e2e/rig/repository.ts';
 import { newProject, openWorkspace } from '../../e2e/rig/workspace.ts';
-import { offerTarget, prepareMerge, undoMerge } from './merge.ts';
+import { removeClone } from './cleanup.ts';
+import { reopenWorkspace } from './create.ts';
+import { offerTarget, prepareMerge, prepareToPush, undoMerge } from './merge.ts';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 
@@ -134,4 +136,40 @@ test('an empty folder works, and so does a first commit that the owner makes mea
   commitFiles(project, { 'b.txt': 'b\n' });
   expect(await merge()).toMatchObject({ merged: true });
   expect(git(project, 'ls-files')).toBe('a.txt\nb.txt\nnew.txt');
+});
+
+test.each(['repository', 'folder'])('after an undo, the whole work lands again: %s', async (kind) => {
+  const project = kind === 'folder' ? scratchDir() : newProject();
+  writeFiles(project, { 'a.txt': 'a\n' });
+  const { clone, merge, workspace, start } = await finishedJob(project);
+  const undo = async ({ commit }) => (await undoMerge(workspace, start, commit, 'Undo')).commit;
+  let undone = await undo(await merge());
+  const again = await merge({ undone });
+  expect(read(project, 'new.txt')).toBe('job\n');
+  expect(await merge({ undone })).toEqual(again);
+
+  await removeClone(workspace).then(() => reopenWorkspace(workspace, start));
+  undone = await undo(again);
+  commitFiles(clone, { 'follow-up.txt': 'job\n' });
+  expect(await merge({ undone })).toMatchObject({ merged: true });
+  expect(['a.txt', 'new.txt', 'follow-up.txt'].map((name) => read(project, name))).toEqual(Array(3).fill('job\n'));
+});
+
+test.each([
+  ['other files', 'b.txt'],
+  ['the same lines', 'a.txt'],
+])('after an undo and a change to %s, an update loses neither side', async (_, changed) => {
+  const { project, clone, merge, workspace, start } = await finishedJob();
+  const { commit: undone } = await undoMerge(workspace, start, (await merge()).commit, 'Undo');
+  commitFiles(project, { [changed]: 'mine\n' });
+  git(clone, 'merge', '-q', '-Xtheirs', '--no-edit', await offerTarget(workspace, { ...start, undone }));
+  expect(await merge({ undone })).toMatchObject({ merged: true });
+  expect([read(project, changed), read(project, 'new.txt')]).toEqual(['mine\n', 'job\n']);
+});
+
+test('after an undo, a pull request shows the whole work', async () => {
+  const { project, merge, workspace, start } = await finishedJob();
+  const { commit: undone } = await undoMerge(workspace, start, (await merge()).commit, 'Undo');
+  const head = await prepareToPush(workspace, { ...start, undone });
+  expect(git(project, 'diff', '--name-only', `main...${head}`)).toBe('a.txt\nnew.txt');
 });

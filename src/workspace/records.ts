@@ -1,9 +1,18 @@
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
 import { replaceFileSync } from '../process/replace-file.ts';
-import { attachRepository, borrowObjects, gitPath, ignorePattern, NEVER_WORK, writeIgnores } from './clone.ts';
-import { Git, outputOf, runGit } from './git.ts';
+import { agentIndex } from './agent-git.ts';
+import { filesBeside } from './build-output.ts';
+import { attachRepository, borrowObjects } from './clone.ts';
+import { asBytes, fileIn } from './files.ts';
+import { filterSettings, filtersByPath } from './filters.ts';
+import { Git, outputOf, runGit, separated } from './git.ts';
+import { MAX_FILE_BYTES, notLargeIn } from './hold-back.ts';
+import { type Entries, IndexFile } from './index-file.ts';
+import type { OwnerGit } from './owner.ts';
+import { copyRules, ignorePattern, ownerSettings } from './rules.ts';
+import { restoreSideWork } from './side-work.ts';
 import { stageFiles } from './stage.ts';
 import { ownerGit, type Workspace } from './workspace.ts';
 
@@ -15,9 +24,9 @@ interface Leftovers {
   added: string[];
   /** Tracked files that set-up changed: each as an index line, as set-up left it and as it was before. */
   changed: { after: string; before: string }[];
+  /** When each file that is in no commit was last written by Deputy or set-up. The path is in bytes. */
+  written?: Record<string, number | undefined>;
 }
-
-const AGENT_HEAD = 'refs/agent/head';
 
 /**
  * Deputy's own repository over the agent's files. Through it Deputy reads the clone's files and commits without
@@ -25,28 +34,27 @@ const AGENT_HEAD = 'refs/agent/head';
  */
 export class Records {
   readonly git: Git;
-  readonly owner: Git;
+  readonly owner: OwnerGit;
   readonly #workspace: Workspace;
 
-  private constructor(workspace: Workspace, owner: Git) {
-    this.git = new Git(join(workspace.private, 'git'), workspace.clone);
+  private constructor(workspace: Workspace, owner: OwnerGit, git: Git) {
+    this.git = git;
     this.owner = owner;
     this.#workspace = workspace;
   }
 
   static async open(workspace: Workspace, start: Pick<StartingPoint, 'kind'>): Promise<Records> {
-    const records = new Records(workspace, ownerGit(workspace, start));
-    const { dir } = records.git;
-    if (!existsSync(join(dir, 'info', 'exclude'))) {
+    const owner = ownerGit(workspace, start);
+    const { objectFormat, commonDir } = await owner.setup();
+    const dir = join(workspace.private, 'git');
+    if (!existsSync(join(dir, 'objects', 'info', 'alternates'))) {
       mkdirSync(dir, { recursive: true, mode: 0o700 });
-      const format = await records.owner.run(['rev-parse', '--show-object-format']);
-      outputOf(await runGit(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`], dir));
-      await borrowObjects(dir, records.owner);
-      const shallow = await gitPath(records.owner, 'shallow');
-      if (existsSync(shallow)) copyFileSync(shallow, join(dir, 'shallow'));
-      records.noteLeftovers({});
+      outputOf(await runGit(['init', '--quiet', '--bare', '--template=', `--object-format=${objectFormat}`], dir));
+      await borrowObjects(dir, owner);
     }
-    return records;
+    if (existsSync(join(commonDir, 'shallow'))) copyFileSync(join(commonDir, 'shallow'), join(dir, 'shallow'));
+    const settings = [...(await ownerSettings(owner, dir)), ...(await filterSettings(owner, dir))];
+    return new Records(workspace, owner, new Git(dir, workspace.clone, settings));
   }
 
   get leftovers(): Leftovers {
@@ -54,16 +62,20 @@ export class Records {
     return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : { copied: [], added: [], changed: [] };
   }
 
-  noteLeftovers(more: Partial<Leftovers>): void {
-    const all = { ...this.leftovers, ...more, copied: [...this.leftovers.copied, ...(more.copied ?? [])] };
+  /** `files`, in bytes, are as Deputy or set-up has just written them. So are the copied ones. */
+  noteLeftovers(more: Partial<Leftovers>, files: string[] = []): void {
+    const { leftovers } = this;
+    const fresh = [...files, ...(more.copied ?? []).map(asBytes)];
+    const times = Object.fromEntries(fresh.map((path) => [path, fileIn(this.git.tree, path)?.mtimeMs]));
+    const copied = [...leftovers.copied, ...(more.copied ?? [])];
+    const all = { ...leftovers, ...more, copied, written: { ...leftovers.written, ...times } };
     replaceFileSync(join(this.git.dir, 'leftovers.json'), JSON.stringify(all));
-    writeIgnores(this.git.dir, [...NEVER_WORK, ...[...all.copied, ...all.added].map(ignorePattern)]);
   }
 
   /** Call it right after set-up has run on the files of `head`. */
   async noteSetupChanges(head: string): Promise<void> {
     this.noteLeftovers({ added: [], changed: [] });
-    const fields = await this.git.list(['diff-tree', '-r', '-z', head, await this.snapshot(head)]);
+    const fields = await this.git.list(['diff-tree', '-r', '-z', head, (await this.snapshot(head)).tree]);
     const added: string[] = [];
     const changed: Leftovers['changed'] = [];
     for (let index = 0; index < fields.length; index += 2) {
@@ -72,39 +84,39 @@ export class Records {
       if (status === 'A') added.push(path);
       else changed.push({ after: `${newMode} ${newBlob} 0\t${path}`, before: `${oldMode} ${oldBlob} 0\t${path}` });
     }
-    this.noteLeftovers({ added, changed });
+    await this.git.run(['read-tree', '--reset', head]);
+    this.noteLeftovers({ added, changed }, await filesBeside(this.git));
   }
 
-  /** Puts the clone on `commit` with a new `.git`, which ignores the leftovers. Its files stay. */
+  /** Puts the clone on `commit` with a new `.git`, which ignores the leftovers. Its files and side work stay. */
   async resetClone(commit: string): Promise<void> {
-    const { clone, branch } = this.#workspace;
+    const { clone, branch, staging = dirname(clone) } = this.#workspace;
     const ignored = [...this.leftovers.copied, ...this.leftovers.added];
-    await attachRepository(this.owner, clone, { branch, commit, ignored });
+    const prepare = (git: Git) => Promise.all([git.run(['read-tree', commit]), restoreSideWork(this.git, git, branch)]);
+    await attachRepository(this.owner, clone, { branch, commit, ignored, staging, prepare });
   }
 
-  /** The commit that the clone is on, now in these records. Undefined if the agent has wrecked its `.git`. */
-  async agentHead(): Promise<string | undefined> {
-    const theirs = join(this.#workspace.clone, '.git');
-    if (!isPlain(theirs, 'isDirectory') || !isPlain(join(theirs, 'HEAD'), 'isFile')) return undefined;
-    // A repository made of the clone's objects and refs, under our configuration.
-    const view = join(this.#workspace.private, 'view');
-    rmSync(view, { recursive: true, force: true });
-    mkdirSync(view);
-    copyFileSync(join(theirs, 'HEAD'), join(view, 'HEAD'));
-    for (const name of ['objects', 'refs', 'packed-refs']) symlinkSync(join(theirs, name), join(view, name));
-    for (const name of ['config', 'shallow']) symlinkSync(join(this.git.dir, name), join(view, name));
-    const fetched = await this.git.fetch(view, `+HEAD:${AGENT_HEAD}`);
-    return fetched.exitCode === 0 ? this.git.resolve(`${AGENT_HEAD}^{commit}`) : undefined;
+  /** Writes into the clone the files in which two commits differ, and no others. */
+  async moveFiles(from: string, to: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', from]);
+    await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', from, to]);
   }
 
-  /** The tree of the clone's files as they are, without what Deputy put there. `base` says which files are tracked. */
-  async snapshot(base: string, submodules = new Map<string, string>()): Promise<string> {
+  /** The tree of the clone's files as they are, without what Deputy put there, and the files too large for it. */
+  async snapshot(base: string, submodules = new Map<string, string>()): Promise<{ tree: string; tooLarge: string[] }> {
     const { git } = this;
-    const { copied, changed } = this.leftovers;
+    const { copied, added, changed } = this.leftovers;
     // Only one process at a time comes here, so a lock is a dead one's.
     rmSync(join(git.dir, 'index.lock'), { force: true });
-    await git.run(['read-tree', '--reset', base]);
-    await stageFiles(git, { evenIfIgnored: this.#workspace.deliverables });
+    await copyRules(this.owner, git.dir, { after: [...copied, ...added].map(ignorePattern) });
+    const [theirs] = await Promise.all([agentIndex(git), git.run(['read-tree', '--reset', base])]);
+    let tooLarge: string[] = [];
+    const leaveOut = async (paths: string[], tracked: Entries): Promise<string[]> => {
+      tooLarge = await this.#tooLarge(base, paths);
+      return [...tooLarge, ...paths.filter((path) => !tracked.has(path) && isStandIn(git.tree, path))];
+    };
+    await stageFiles(new IndexFile(git), { evenIfIgnored: this.#workspace.deliverables, theirs, leaveOut });
+
     const staged = new Set(changed.length > 0 ? await git.list(['ls-files', '-z', '--stage']) : []);
     const isAsSetupLeftIt = (after: string): boolean =>
       after.startsWith('000000') ? !existsSync(join(git.tree, after.replace(/^.*?\t/s, ''))) : staged.has(after);
@@ -113,13 +125,26 @@ export class Records {
       ...copied.map((path) => `0 ${'0'.repeat(base.length)}\t${path}`),
       ...[...submodules].map(([path, commit]) => `160000 ${commit}\t${path}`),
     ];
-    if (corrections.length > 0) {
-      await git.run(['update-index', '-z', '--index-info'], { input: corrections.map((line) => `${line}\0`).join('') });
-    }
-    return git.run(['write-tree']);
+    if (corrections.length > 0)
+      await git.run(['update-index', '-z', '--index-info'], { input: separated(corrections) });
+    return { tree: await git.run(['write-tree']), tooLarge };
+  }
+
+  /** This spares git reading them. A filter, such as LFS, may make a file small. */
+  async #tooLarge(base: string, paths: string[]): Promise<string[]> {
+    const large = paths.filter((path) => (fileIn(this.git.tree, path)?.size ?? 0) > MAX_FILE_BYTES);
+    if (large.length === 0) return [];
+    const filtered = await filtersByPath(this.git, undefined, large);
+    return notLargeIn(
+      this.git,
+      base,
+      large.filter((path) => !filtered.has(path)),
+    );
   }
 }
 
-function isPlain(path: string, kind: 'isDirectory' | 'isFile'): boolean {
-  return lstatSync(path, { throwIfNoEntry: false })?.[kind]() ?? false;
+/** A clone of format 1 has these as empty files, which its sandbox laid there. */
+function isStandIn(tree: string, path: string): boolean {
+  const names = /^\.(?:(?:bash_|z)?profile|(?:bash|zsh|ripgrep)rc|gitconfig|gitmodules|mcp\.json|claude\/[^/]+)$/;
+  return names.test(path) && !fileIn(tree, path)?.size;
 }

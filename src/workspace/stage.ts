@@ -1,65 +1,95 @@
-import { lstatSync } from 'node:fs';
+// Invariant: the index ends as `git add -A` would leave it, except that a file which nobody changed is unchanged.
+// That command itself runs git inside each submodule, under settings that an agent can write.
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { SANDBOX_STAND_INS } from './clone.ts';
+import { asBytes, fileIn, isSameFile, withScratch } from './files.ts';
 import type { Git } from './git.ts';
+import { type Entries, type Entry, IndexFile, SUBMODULE } from './index-file.ts';
+import { untrackedFiles } from './untracked.ts';
 
 interface StageOptions {
-  excludeFrom?: string;
   evenIfIgnored?: string[];
-  env?: Record<string, string>;
+  /** The index of whoever works in the files: it shows what they added by force, stopped tracking, or left out. */
+  theirs?: Entries;
+  /** Given the files that are about to be read, names those to leave as they are. */
+  leaveOut?: (paths: string[], tracked: Entries) => string[] | Promise<string[]>;
 }
 
-/**
- * Makes the index match the files, as `git add -A` would, and leaves submodules' entries alone. That command itself
- * runs git inside each submodule, under settings that an agent can write.
- */
-export async function stageFiles(git: Git, { excludeFrom, evenIfIgnored = [], env }: StageOptions = {}): Promise<void> {
-  const update = (args: string[], lines: string[]): Promise<string> =>
-    git.run(['update-index', '-z', ...args], { input: lines.map((line) => `${line}\0`).join(''), env });
-  const excludes = ['--exclude-standard', ...(excludeFrom ? [`--exclude-from=${excludeFrom}`] : [])];
-  const untracked = (): Promise<string[]> => git.list(['ls-files', '-z', '--others', ...excludes], { env });
+/** Makes the index match the files, with a fixed number of git processes. Submodules' entries stay. */
+export async function stageFiles(index: IndexFile, options: StageOptions): Promise<void> {
+  const { evenIfIgnored = [], theirs, leaveOut } = options;
+  const { git, env } = index;
+  const before = await index.entries();
+  if (theirs) await followIndex(index, before, theirs);
 
-  const entries = await git.list(['ls-files', '-z', '--stage'], { env });
-  const tracked = entries.filter((entry) => !entry.startsWith('160000')).map((entry) => entry.replace(/^.*?\t/s, ''));
-  const present = new Set(tracked.filter((path) => isFileOf(git.tree, path)));
-  const gone = tracked.filter((path) => !present.has(path));
-  if (gone.length > 0) await update(['--force-remove', '--stdin'], gone);
+  const differing = await git.list(['diff-files', '-z', '--name-only', '--ignore-submodules=all'], {
+    env,
+    bytes: true,
+  });
+  const touched = differing.filter((path) => !theirs?.get(path)?.skipped && before.get(path)?.mode !== SUBMODULE);
+  await index.set(touched.filter((path) => !fileIn(git.tree, path)).map((path) => [path, undefined]));
+  const added = await newFiles(index, [...before.keys()]);
+  const files = [...touched, ...added, ...evenIfIgnored.map(asBytes)].filter((path) => fileIn(git.tree, path));
+  const leftOut = new Set(await leaveOut?.(files, before));
+  await index.add(files.filter((path) => !leftOut.has(path)));
 
-  // git lists a nested repository as one name, until the index has something in it. Its files are work like any other.
-  const pegs: string[] = [];
-  let added = await untracked();
-  for (let nested = foldersIn(added); nested.length > 0; nested = foldersIn(added)) {
-    const empty = await git.run(['hash-object', '-w', '--stdin'], { input: '' });
-    const more = nested.map((folder) => `${folder}.deputy-peg`).filter((peg) => !pegs.includes(peg));
-    if (more.length === 0) break;
-    await update(
-      ['--index-info'],
-      more.map((peg) => `100644 ${empty}\t${peg}`),
-    );
-    pegs.push(...more);
-    added = await untracked();
+  const after = await index.entries();
+  const rewritten = touched.filter((path) => {
+    const [was, now] = [before.get(path), after.get(path)];
+    // What they staged themselves they meant, as with `git add --renormalize`.
+    return was?.mode === now?.mode && was?.blob !== now?.blob && theirs?.get(path)?.blob !== now?.blob;
+  });
+  const unchanged = await asCheckedOut(git, before, rewritten);
+  await index.set([...unchanged, ...leftOut].map((path) => [path, before.get(path)]));
+}
+
+/** Takes over which paths are tracked, and their modes. Their content comes from the files. */
+async function followIndex(index: IndexFile, ours: Entries, theirs: Entries): Promise<void> {
+  const dropped = [...ours.keys()].filter((path) => !theirs.has(path));
+  const gained = [...theirs].filter(([path, { mode, skipped }]) => {
+    return mode !== SUBMODULE && !skipped && mode !== ours.get(path)?.mode;
+  });
+  const blob = gained.length > 0 ? await emptyBlob(index.git) : '';
+  await index.set([
+    ...dropped.map((path): [string, undefined] => [path, undefined]),
+    ...gained.map(([path, { mode }]): [string, Entry] => [path, { mode, blob }]),
+  ]);
+}
+
+/** git lists a nested repository as one name, until the index has something in it. Its files are work like any other. */
+async function newFiles(index: IndexFile, tracked: string[]): Promise<string[]> {
+  const placeholders = new Set<string>();
+  for (;;) {
+    const paths = await untrackedFiles(index.git, tracked, { options: ['--exclude-standard'], env: index.env });
+    const more = paths
+      .filter((path) => path.endsWith('/'))
+      .map((folder) => `${folder}.deputy-placeholder`)
+      .filter((path) => !placeholders.has(path));
+    if (more.length === 0) {
+      await index.set([...placeholders].map((path) => [path, undefined]));
+      return paths;
+    }
+    const entry = { mode: '100644', blob: await emptyBlob(index.git) };
+    await index.set(more.map((path) => [path, entry]));
+    for (const path of more) placeholders.add(path);
   }
-  const files = added.filter((path) => !path.endsWith('/') && !isStandIn(git.tree, path));
-  const forced = evenIfIgnored.filter((path) => isFileOf(git.tree, path));
-  await update(['--add', '--replace', '--stdin'], [...present, ...files, ...forced]);
-  if (pegs.length > 0) await update(['--force-remove', '--stdin'], pegs);
 }
 
-function foldersIn(paths: string[]): string[] {
-  return paths.filter((path) => path.endsWith('/'));
-}
-
-/** A file or a link, with no link on the way to it. */
-function isFileOf(tree: string, path: string): boolean {
-  const names = path.split('/');
-  return names.every((_, index) => {
-    const stats = lstatSync(join(tree, ...names.slice(0, index + 1)), { throwIfNoEntry: false });
-    return index < names.length - 1 ? stats?.isDirectory() : stats?.isFile() || stats?.isSymbolicLink();
+/** Those of `paths` whose bytes are what a checkout of `entries` gives, though git would now store them differently. */
+async function asCheckedOut(git: Git, entries: Entries, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  return withScratch(async (scratch) => {
+    const folder = join(scratch, 'files');
+    mkdirSync(folder);
+    const index = new IndexFile(git.over(folder), join(scratch, 'index'));
+    const wanted = new Set(paths);
+    await index.set([...entries].filter(([path]) => wanted.has(path) || path.endsWith('.gitattributes')));
+    // A file that cannot be checked out counts as changed.
+    await index.checkOut(paths).catch(() => undefined);
+    return paths.filter((path) => isSameFile(path, folder, git.tree));
   });
 }
 
-/** A command that is running, or was killed, has these lying about as empty files. */
-function isStandIn(tree: string, path: string): boolean {
-  const isNamedSo = SANDBOX_STAND_INS.includes(path) || path.startsWith('.claude/');
-  return isNamedSo && !lstatSync(join(tree, path), { throwIfNoEntry: false })?.size;
+function emptyBlob(git: Git): Promise<string> {
+  return git.run(['hash-object', '-w', '--stdin'], { input: '' });
 }

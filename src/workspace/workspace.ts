@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import type { Project, StartingPoint } from '../core/work.ts';
-import { SANDBOX_STAND_INS } from './clone.ts';
-import { Git } from './git.ts';
+import type { Git } from './git.ts';
+import { OwnerGit, repositoryAround } from './owner.ts';
 
 /** The folders of one job. Callers hold the project's lock around whatever changes the owner's repository. */
 export interface Workspace {
@@ -13,19 +13,32 @@ export interface Workspace {
   clone: string;
   /** Deputy's records of the job, out of the agent's sight. */
   private: string;
+  /** Where a new `.git` is made, if not beside the clone: a submodule's clone lies within the agent's reach. */
+  staging?: string;
   /** Stands in for `.git` when the project is a plain folder. */
   shadow: string;
+  /** Keeps what the agent left that is no part of the result. It outlasts the clone. */
+  kept?: string;
+  /** Whether agents and checks get to see encrypted files decrypted. */
+  decrypt?: boolean;
   /** Files that belong to the result even where git ignores them. */
   deliverables?: string[];
 }
 
-export function ownerGit({ project, shadow }: Workspace, { kind }: Pick<StartingPoint, 'kind'>): Git {
-  return new Git(kind === 'folder' ? shadow : join(project.path, '.git'), project.path);
+/** The project may be one package of a larger repository. Then this, and the clone, are the whole of that. */
+export function ownerGit({ project, shadow, decrypt }: Workspace, { kind }: Pick<StartingPoint, 'kind'>): OwnerGit {
+  if (kind === 'folder') return new OwnerGit(shadow, project.path);
+  const top = (!project.url && existsSync(project.path) && repositoryAround(project.path)) || project.path;
+  return new OwnerGit(join(top, '.git'), top, decrypt);
 }
 
-/** A sandbox that starts in a deleted clone makes the folder again, with only its stand-ins in it. */
+export function keptFolder(workspace: Workspace): string {
+  return workspace.kept ?? `${workspace.private}-kept`;
+}
+
+/** A sandbox that starts in a deleted clone makes the folder again, empty. */
 export function cloneExists({ clone }: Pick<Workspace, 'clone'>): boolean {
-  return existsSync(clone) && readdirSync(clone).some((name) => !SANDBOX_STAND_INS.includes(name));
+  return existsSync(clone) && readdirSync(clone).length > 0;
 }
 
 export function branchRef({ branch }: Workspace): string {
@@ -39,11 +52,13 @@ export async function branchHead(workspace: Workspace, owner: Git): Promise<stri
 }
 
 /** A submodule is handled as a project of its own, with a branch of the same name. */
-export function submoduleOf(workspace: Workspace, path: string): Workspace {
+export function submoduleOf(workspace: Workspace, owner: Git, path: string): Workspace {
   return {
     ...workspace,
-    project: { name: path, path: join(workspace.project.path, path) },
+    project: { name: path, path: join(owner.tree, path) },
+    kept: join(keptFolder(workspace), path),
     clone: join(workspace.clone, path),
+    staging: workspace.staging ?? dirname(workspace.clone),
     private: join(workspace.private, 'submodules', encodeURIComponent(path)),
   };
 }

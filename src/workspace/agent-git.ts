@@ -1,0 +1,50 @@
+// Invariant: of the clone's `.git`, only data is read: objects, refs and the index. Its settings and hooks never are.
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileIn, onDisk, withScratch } from './files.ts';
+import type { Git, GitResult } from './git.ts';
+import { type Entries, IndexFile, SUBMODULE } from './index-file.ts';
+
+const AGENT_HEAD = 'refs/agent/head';
+
+/** Takes commits from the clone into `git`, Deputy's repository over it. Undefined if the agent has wrecked its `.git`. */
+export async function fetchFromAgent(git: Git, ...refspecs: string[]): Promise<GitResult | undefined> {
+  if (!fileIn(git.tree, '.git/HEAD')?.isFile()) return undefined;
+  const theirs = join(git.tree, '.git');
+  // A repository made of the clone's objects and refs, under our configuration.
+  const view = join(git.dir, 'view');
+  rmSync(view, { recursive: true, force: true });
+  mkdirSync(view);
+  copyFileSync(join(theirs, 'HEAD'), join(view, 'HEAD'));
+  for (const name of ['objects', 'refs', 'packed-refs']) symlinkSync(join(theirs, name), join(view, name));
+  for (const name of ['config', 'shallow']) symlinkSync(join(git.dir, name), join(view, name));
+  return git.fetch(view, ...refspecs);
+}
+
+/** The commit that the clone is on. */
+export async function agentHead(git: Git): Promise<string | undefined> {
+  const fetched = await fetchFromAgent(git, `+HEAD:${AGENT_HEAD}`);
+  return fetched?.exitCode === 0 ? git.resolve(`${AGENT_HEAD}^{commit}`) : undefined;
+}
+
+/** What the clone's index tracks, if it can be read. */
+export function agentIndex(git: Git): Promise<Entries | undefined> {
+  return withScratch(async (scratch) => {
+    if (!fileIn(git.tree, '.git/index')?.isFile()) return undefined;
+    const copy = join(scratch, 'index');
+    copyFileSync(join(git.tree, '.git', 'index'), copy);
+    const entries = await new IndexFile(git, copy).entries().catch(() => undefined);
+    const declared = agentText(git, '.gitmodules');
+    // `git add` takes a nested repository for a submodule, whose commit nobody else would have. Its files are work.
+    for (const [path, { mode }] of entries ?? []) {
+      const isNested = mode === SUBMODULE && existsSync(onDisk(git.tree, join(path, '.git')));
+      if (isNested && !declared.includes(path)) entries?.delete(path);
+    }
+    return entries;
+  }, git.dir);
+}
+
+/** A file of the clone's, in bytes; empty unless it is a plain one. */
+export function agentText({ tree }: Git, path: string): string {
+  return fileIn(tree, path)?.isFile() ? readFileSync(join(tree, path), 'latin1') : '';
+}

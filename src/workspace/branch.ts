@@ -1,0 +1,62 @@
+// Invariant: a job's branch moves only from the commit at which Deputy has just seen it. People commit there too.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DeputyError } from '../core/errors.ts';
+import { replaceFileSync } from '../process/replace-file.ts';
+import { fastForward } from './fast-forward.ts';
+import type { Git } from './git.ts';
+import { OwnerGit } from './owner.ts';
+import { branchRef, type Workspace } from './workspace.ts';
+
+/** It lies beside the clone and not in the owner's repository, so a copied or restored home has its own. */
+export interface Seen {
+  /** Where the branch was when the clone last agreed with it. */
+  head: string;
+  /** The newest commit there that someone else made. The branch never loses it. */
+  theirs?: string;
+}
+
+const seenFile = (workspace: Workspace): string => join(workspace.private, 'seen.json');
+
+export function lastSeen(workspace: Workspace): Seen | undefined {
+  return existsSync(seenFile(workspace)) ? JSON.parse(readFileSync(seenFile(workspace), 'utf8')) : undefined;
+}
+
+export function noteSeen(workspace: Workspace, seen: Seen): void {
+  replaceFileSync(seenFile(workspace), JSON.stringify(seen));
+}
+
+/** The worktree that has the branch checked out, or is rebasing it. Only `fetch` knows of both. */
+export async function checkedOutIn(git: Git, ref: string, commit: string): Promise<string | undefined> {
+  const { stderr } = await git.fetch(git.dir, '--dry-run', `${commit}:${ref}`);
+  return /checked out at '(.*)'/.exec(stderr)?.[1];
+}
+
+/** Moves the job's branch, or makes it if `from` is undefined. A checkout that is on it moves with it. */
+export async function moveBranch(
+  workspace: Workspace,
+  owner: Git,
+  from: string | undefined,
+  to: string,
+): Promise<void> {
+  if (from === to) return;
+  const ref = branchRef(workspace);
+  const refuse = (cause: string): never => {
+    throw new DeputyError('conflict', `Deputy could not move ${workspace.branch}. ${cause}`);
+  };
+  const folder = from && (await checkedOutIn(owner, ref, from));
+  if (folder && !(await haveSameFiles(owner, from, to))) {
+    const checkout = new OwnerGit(join(folder, '.git'), folder);
+    const canFollow = (await checkout.checkedOutBranch()) === ref && (await owner.isAncestor(from, to));
+    if (!canFollow) refuse(`It is in use in ${folder}. Finish there, or switch that away, then resume the job.`);
+    const refusal = await fastForward(checkout, from, to);
+    if (refusal) refuse(`It is checked out in ${folder}. ${refusal.detail}`);
+    return;
+  }
+  const { exitCode, stderr } = await owner.attempt(['update-ref', '-m', 'deputy', ref, to, from ?? '']);
+  if (exitCode !== 0) refuse(`Try again. ${stderr}`);
+}
+
+export async function haveSameFiles(git: Git, one: string, other: string): Promise<boolean> {
+  return one === other || (await git.find(['diff-tree', '--quiet', `${one}^{tree}`, `${other}^{tree}`])) !== undefined;
+}
