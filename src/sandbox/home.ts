@@ -6,6 +6,7 @@ import type { View } from '../core/sandbox.ts';
 import type { Furnishing } from './inside.ts';
 import { mirrorsOnly } from './mirrors.ts';
 import { pathFolders } from './toolchains.ts';
+import { trustVariables } from './trust.ts';
 import { BROWSERS, entriesOf } from './view.ts';
 
 /** Each variable moves one tool's cache into the project's, so that a job cannot poison the user's own. */
@@ -55,15 +56,21 @@ export function withoutModelKeys(env: Record<string, string>, others: string[] =
 }
 
 /** What a contained command gets in place of the user's own values. */
-export function ownVariables(env: Record<string, string>, own: string, cache: string): Record<string, string> {
+export function ownVariables(
+  env: Record<string, string>,
+  own: string,
+  cache: string,
+  counter?: string,
+): Record<string, string> {
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)]);
   // A link on the way to a toolchain may lie in a folder that is not there.
   const folders = pathFolders(env).map((folder) => realpathSync(folder));
   return {
     ...UNATTENDED,
     ...Object.fromEntries(caches),
+    ...trustVariables(join(own, 'home')),
     HOME: join(own, 'home'),
-    PATH: [...new Set(folders)].join(delimiter),
+    PATH: [...(counter ? [join(counter, 'bin')] : []), ...new Set(folders)].join(delimiter),
   };
 }
 

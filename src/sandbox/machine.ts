@@ -1,6 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
+import type { DeputyPaths } from '../core/paths.ts';
 import type { Limits, View } from '../core/sandbox.ts';
 import { oneLine } from '../core/text.ts';
 import { locate } from '../process/search-path.ts';
@@ -17,7 +18,14 @@ export interface Blueprint {
   marker: string;
   env: Record<string, string>;
   /** Absent for one that is not contained. */
-  walls?: { view: View; furnishings: Furnishing[]; hosts: HostRules; limits: Limits; sockets: string };
+  walls?: {
+    view: View;
+    furnishings: Furnishing[];
+    hosts: HostRules;
+    limits: Limits;
+    paths: DeputyPaths;
+    counter?: string;
+  };
 }
 
 /** One life of a sandbox, from its start to its end. */
@@ -41,15 +49,24 @@ export async function startMachine({ folder, own, marker, env, walls }: Blueprin
   let shell: Shell;
   if (walls) {
     // Loaded here, since the library is slow to load and most of Deputy's processes never need it.
-    const [{ openProxy }, { linuxLaunch, macLaunch }] = await Promise.all([
+    const [{ openProxy }, { authorityIn }, { linuxLaunch, macLaunch }] = await Promise.all([
       import('./proxy.ts'),
+      import('./authority.ts'),
       import('./profile.ts'),
     ]);
-    const socket = join(walls.sockets, `${basename(own)}.sock`);
+    const socket = join(dirname(walls.paths.socket), `${basename(own)}.sock`);
     mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
-    const proxy = await openProxy(socket, env, walls.hosts);
+    const authority = authorityIn(walls.paths.state, join(own, 'home'), env);
+    const proxy = await openProxy(socket, env, walls.hosts, authority);
     try {
-      const profile = { view: walls.view, temp, proxy, bash, programs: isLinux ? linuxPrograms(env) : undefined };
+      const profile = {
+        view: walls.view,
+        counter: walls.counter,
+        temp,
+        proxy,
+        bash,
+        programs: isLinux ? linuxPrograms(env) : undefined,
+      };
       const launch = isLinux
         ? await linuxLaunch(kernelLimits(walls.limits) + START_INSIDE, profile)
         : await macLaunch(START_INSIDE, profile);
@@ -59,7 +76,7 @@ export async function startMachine({ folder, own, marker, env, walls }: Blueprin
       throw error;
     }
     void shell.ended.then(proxy.close);
-    shell.furnish(walls.furnishings);
+    shell.furnish([...walls.furnishings, ...authority.furnishings]);
   } else {
     shell = new Shell(START_INSIDE, start, marker);
   }

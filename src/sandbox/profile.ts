@@ -11,6 +11,8 @@ export interface Profile {
   /** The folder that is the sandbox's temp. */
   temp: string;
   proxy: ProxyAddress;
+  /** A read-only folder whose socket commands may reach. */
+  counter?: string;
   bash: string;
   programs?: { bwrapPath: string; socatPath: string };
 }
@@ -43,7 +45,7 @@ export async function macLaunch(command: string, profile: Profile): Promise<stri
     httpProxyPort: profile.proxy.port,
     socksProxyPort: profile.proxy.port,
     allowLocalBinding: true,
-    allowUnixSockets: profile.view.writable,
+    allowUnixSockets: [...profile.view.writable, ...(profile.counter ? [profile.counter] : [])],
     allowPty: true,
     // Go and pip have the system's trustd check certificates.
     enableWeakerNetworkIsolation: true,

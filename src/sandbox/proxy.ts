@@ -8,8 +8,12 @@ import {
   canonicalizeHost,
   isValidHost,
   resolveParentProxy,
+  selectParentProxyUrl,
+  shouldBypassParentProxy,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import type { Authority } from './authority.ts';
+import { PublicReads } from './public-reads.ts';
 
 /** How a sandbox reaches its proxy: on Linux by the socket, elsewhere by the port. */
 export interface ProxyAddress {
@@ -27,25 +31,48 @@ export interface HostRules {
 
 /**
  * One sandbox's only way out. It runs in this process, made from the library's parts, because the library's manager
- * keeps one set of rules for a whole process. Rules on single requests, and logins added on the way, belong here too.
+ * keeps one set of rules for a whole process.
  */
 export async function openProxy(
   socket: string,
   env: Record<string, string>,
   rules: HostRules,
+  authority: Authority,
 ): Promise<ProxyAddress & { close(): void }> {
   const token = randomBytes(16).toString('hex');
+  const parentProxy = resolveParentProxy({
+    http: env.HTTP_PROXY ?? env.http_proxy,
+    https: env.HTTPS_PROXY ?? env.https_proxy,
+    noProxy: env.NO_PROXY ?? env.no_proxy,
+  });
+  const parent = parentProxy && selectParentProxyUrl(parentProxy, { isHttps: true });
+  const reads = new PublicReads();
+  const permitted = new Set<string>();
+  const isAllowed = (host: string, port: number): boolean =>
+    rules.allowed().some((one) => matchesDomainPatternWithPort(host, port, one));
+  const permit = async (host: string): Promise<boolean> => (await rules.permit(host)) && Boolean(permitted.add(host));
+  // The library carries a request that it has looked into through any parent proxy, but with no login.
+  const canLookInto = (host: string): boolean =>
+    !permitted.has(host) && !(parent && (parent.username || shouldBypassParentProxy(parentProxy, host)));
   const server = createHttpProxyServer({
     proxyAuthToken: token,
-    parentProxy: resolveParentProxy({
-      http: env.HTTP_PROXY ?? env.http_proxy,
-      https: env.HTTPS_PROXY ?? env.https_proxy,
-      noProxy: env.NO_PROXY ?? env.no_proxy,
-    }),
-    filter(port, spelled) {
+    parentProxy,
+    parentTunnel: parent && { url: parent },
+    filter(port, spelled, connection) {
       const host = isValidHost(spelled) && canonicalizeHost(spelled);
       if (!host) return false;
-      return rules.allowed().some((one) => matchesDomainPatternWithPort(host, port, one)) || rules.permit(host);
+      return isAllowed(host, port) || (canLookInto(host) && reads.admits(host, port, connection)) || permit(host);
+    },
+    mitmCA: authority.ca,
+    tlsTerminateUpstreamCA: authority.trusted,
+    shouldTerminateTLS: (host, port) => !isAllowed(host, port) && !permitted.has(host),
+    refuseTunnel: async (_, host) => !(await permit(host)),
+    requireHostMatch: true,
+    ambiguousRequestTarget: 'asSpelled',
+    async filterRequest(request, info = {}) {
+      const { host = '', port = 0 } = info.target ?? {};
+      const passes = isAllowed(host, port) || (await reads.allows(host, request, info)) || (await permit(host));
+      return passes ? { action: 'allow' } : { action: 'deny', reason: `Sending to ${host} was not allowed.` };
     },
     // An allowed name must not lead to this machine, or to a cloud's metadata service.
     lookupFor: (port) => createResolvedAddressGuard({ allowedDomains: rules.allowed() }).lookupFor(port),

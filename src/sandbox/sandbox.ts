@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DeputyError, messageOf } from '../core/errors.ts';
 import { type DeputyPaths, isInside } from '../core/paths.ts';
 import type { CommandOptions, CommandResult, Limits, PermitHost, RunCommand, Sandbox, View } from '../core/sandbox.ts';
@@ -30,6 +30,8 @@ export interface SandboxOptions {
   cache: string;
   /** More that commands may read. It is asked for at each start. */
   readable?(): Promise<string[]>;
+  /** The folder of the job's counter, if `readable` shows one. Its programs come first on PATH. */
+  counter?: string;
   contained: boolean;
   /** Names its processes, for `reap`. */
   marker: string;
@@ -174,7 +176,7 @@ class LastingSandbox implements Sandbox {
   async #start(): Promise<Machine> {
     const blueprint = this.#blueprint();
     if (!this.contained) return startMachine(blueprint);
-    const { cache, paths, settings } = this.#options;
+    const { cache, paths, counter, settings } = this.#options;
     const { env, limits } = settings();
     const [view, home] = [await this.#look(), homeOf(env)];
     this.#view = view;
@@ -183,8 +185,7 @@ class LastingSandbox implements Sandbox {
       permit: (host: string) => this.#hosts.permit(host),
     };
     const items = await furnishings({ view, home, own: this.own, cache, env });
-    const sockets = dirname(paths.socket);
-    return startMachine({ ...blueprint, walls: { view, furnishings: items, hosts, limits, sockets } });
+    return startMachine({ ...blueprint, walls: { view, furnishings: items, hosts, limits, paths, counter } });
   }
 
   #blueprint(): Blueprint {
@@ -223,9 +224,9 @@ class LastingSandbox implements Sandbox {
   }
 
   #runIn(machine: Machine, isInside: boolean, script: string, options: CommandOptions): Promise<CommandResult> {
-    const { folder, cache } = this.#options;
+    const { folder, cache, counter } = this.#options;
     const settings = this.#options.settings();
-    const own = isInside && ownVariables(settings.env, this.own, cache);
+    const own = isInside && ownVariables(settings.env, this.own, cache, counter);
     const env = { ...withoutModelKeys(settings.env), ...own, ...options.env };
     const hasOwnLoopback = isInside && process.platform === 'linux';
     const ports = hasOwnLoopback ? openToCommands(settings, homeOf(settings.env)).ports : [];

@@ -1,0 +1,51 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import {
+  createMitmCA,
+  disposeMitmCASync,
+  generateCa,
+  type MitmCA,
+  validateCaPair,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js';
+import { replaceFileSync } from '../process/replace-file.ts';
+import type { Furnishing } from './inside.ts';
+import { TRUST_FILES, TRUST_VARIABLES } from './trust.ts';
+
+/** Where systems keep the certificates that they trust, a company's own among them. */
+const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+
+/** What lets the proxy see the requests to a public host. Only sandboxes trust it. */
+export interface Authority {
+  ca: MitmCA;
+  /** What the user's own programs trust, and so the proxy does. */
+  trusted: string[];
+  furnishings: Furnishing[];
+}
+
+/** The key is kept in `state`, since making one would slow every start. `home` is the sandbox's. */
+export function authorityIn(state: string, home: string, env: Record<string, string>): Authority {
+  const file = join(state, 'proxy-authority.pem');
+  let [certPem = '', keyPem = ''] = textOf(file).split(/(?<=END CERTIFICATE-----)/);
+  if (!validateCaPair(certPem, keyPem).ok) {
+    ({ certPem, keyPem } = generateCa({ cn: 'Deputy sandbox' }));
+    replaceFileSync(file, certPem + keyPem);
+  }
+  const ca = createMitmCA({ caCertPem: certPem, caKeyPem: keyPem });
+  // It only removes the library's own bundle from temp.
+  disposeMitmCASync(ca);
+  const extra = textOf(env.NODE_EXTRA_CA_CERTS);
+  const named = new Set([SYSTEM_BUNDLES.find(existsSync), ...TRUST_VARIABLES.map((name) => env[name])]);
+  const bundles = [...named].map(textOf).filter(Boolean);
+  const trusted = [...(bundles.length > 0 ? bundles : rootCertificates), extra].filter(Boolean);
+  const furnishings = [
+    { path: join(home, TRUST_FILES.all), text: [certPem, ...trusted].join('\n') },
+    { path: join(home, TRUST_FILES.extra), text: `${certPem}\n${extra}` },
+    { path: join(home, '.wgetrc'), text: `ca_certificate = ${join(home, TRUST_FILES.all)}\n` },
+  ];
+  return { ca, trusted, furnishings };
+}
+
+function textOf(path: string | undefined): string {
+  return path && statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+}
