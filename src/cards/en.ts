@@ -136,6 +136,31 @@ export const en = {
     'network.fetch': 'more downloads from the same host',
     'network.connect': 'more connections to the same host',
     'tool.unknown': 'more calls of this tool',
+    'tool.message': 'more messages to the same conversation',
+    'file.read-outside': 'more reads of the same path',
+  },
+  grants: {
+    always: 'Always in this project',
+    history: (project: string, saves: number, denied: number) =>
+      `“Always” allows that in every job of ${project}. On its history, it saves ${saves} ${saves === 1 ? 'question' : 'questions'}; ` +
+      `allows ${denied === 0 ? 'nothing' : denied} that you denied.`,
+    given: 'Allowed, and the like from now on in this project. “grants” lists and revokes it.',
+    title: 'Always allowed',
+    none: 'Nothing is always allowed.',
+    revoke: (id: string) => `Revoke ${id}`,
+    revoked: (allows: string) => `Revoked, so jobs ask again: ${allows}`,
+  },
+  outward: {
+    packages: (names: string[], more: number) => `New packages: ${names.join(', ')}${more ? ` and ${more} more` : ''}`,
+    send: 'Send',
+    waiting: 'This has not gone out. “Send” does exactly this, as you:',
+    earlierCommit: 'Note: it pushes an earlier commit than the one that was checked.',
+    sent: (what: string) => `Sent: ${what}`,
+    notSent: (what: string, why: string) => `Not sent: ${what}. ${why}`,
+    unsure: (what: string, why: string) =>
+      `This may not have gone through, and is not tried again, so look on the code host: ${what}. ${why}`,
+    allSent: (job: string) => `#${job} sent`,
+    notAllSent: (job: string) => `#${job}: not all was sent`,
   },
   coveredByOwnRule: 'whatever else matches the same rule',
   incomplete: 'This is only the start of it: the action is too long to show whole.',

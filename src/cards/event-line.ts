@@ -28,6 +28,10 @@ export function describeEvent(event: DeputyEvent, job: JobView): string | Card |
       return event.text.replace(/^/gm, '│ ');
     case 'action.judged':
       return event.tier === 'L0' ? undefined : judgementLine(event);
+    case 'outward.noted':
+      return `noted for the result card: ${oneLine(event.act, 160)}`;
+    case 'outward.tried':
+      return `${event.by}: ${oneLine(event.act, 160)} · ${event.problem ?? event.url ?? 'sent'}`;
     case 'council.voted':
       return councilLine(event.result, words);
     case 'checkpoint.taken':

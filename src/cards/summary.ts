@@ -1,5 +1,6 @@
 import { savedPlanPath } from '../core/brief.ts';
 import type { JobView } from '../core/job.ts';
+import { describeAct } from '../core/outward.ts';
 import { head, oneLine } from '../core/text.ts';
 import { en } from './en.ts';
 import { pathText } from './facts.ts';
@@ -37,6 +38,8 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     agentSaid: outcome?.report && head(outcome.report, 600),
     activity: job.activity ?? undefined,
     parkedUntil: job.parkedUntil ?? undefined,
+    newPackages: job.newPackages?.slice(0, LISTED),
+    outward: job.outward?.map(({ act, state }) => `${state}: ${oneLine(describeAct(act), 100)}`),
     landing: job.landing?.state,
     pullRequest: job.pullRequest ?? undefined,
   };

@@ -17,20 +17,21 @@ function answered<T>(value: T | symbol, signal?: AbortSignal): value is T {
 /** `signal` closes the prompt when someone has answered elsewhere, from their phone say. */
 export async function promptApproval(
   terminal: Terminal,
-  { id, grantable }: Approval,
+  { id, grantable, always }: Approval,
   signal: AbortSignal,
 ): Promise<void> {
-  const { button } = wordsIn('en');
+  const { button, grants } = wordsIn('en');
   // Deny comes first, so that a stray Enter allows nothing.
   const options = [
     { value: 'deny', label: button.deny },
     { value: 'once', label: button.allow },
     ...(grantable ? [{ value: 'job', label: button.allowForJob }] : []),
+    ...(always ? [{ value: 'always', label: grants.always }] : []),
   ];
   const choice = await select({ message: 'Your decision', options, signal, output });
   if (!answered<string>(choice, signal)) return;
   if (choice !== 'deny') {
-    await terminal.call('approve', { id, forJob: choice === 'job' });
+    await terminal.call('approve', { id, forJob: choice === 'job', always: choice === 'always' });
     return;
   }
   const reason = await text({ message: 'Anything to tell the agent? (Enter to skip)', signal, output });

@@ -5,8 +5,20 @@ import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { CheckReport, StartingPoint } from './work.ts';
 
-/** Who or what settled an action. A `deferral` leaves its approval open. `audit` and `disabled` ask nobody. */
-export type Authority = 'policy' | 'council' | 'person' | 'grant' | 'expiry' | 'deferral' | 'audit' | 'disabled';
+/**
+ * Who or what settled an action. A `deferral` leaves its approval open. A `note` lets it run where it can only
+ * be noted for the result card. `audit` and `disabled` ask nobody.
+ */
+export type Authority =
+  | 'policy'
+  | 'council'
+  | 'person'
+  | 'grant'
+  | 'expiry'
+  | 'deferral'
+  | 'note'
+  | 'audit'
+  | 'disabled';
 
 export interface Judgement {
   tool: string;
@@ -60,6 +72,8 @@ export type DeputyEvent =
   | { type: 'check.started'; command: string }
   | { type: 'check.finished'; report: CheckReport }
   | ({ type: 'action.judged' } & Judgement)
+  | { type: 'outward.noted'; number: number; act: string }
+  | { type: 'outward.tried'; number: number; act: string; sent: boolean; url?: string; problem?: string; by: string }
   | { type: 'council.voted'; digest: string; result: CouncilResult }
   | { type: 'approval.requested'; approval: Approval }
   | { type: 'approval.decided'; id: string; decision: Decision; by: string; reason?: string }
@@ -120,6 +134,8 @@ const OTHERS = [
   'check.started',
   'check.finished',
   'action.judged',
+  'outward.noted',
+  'outward.tried',
   'council.voted',
   'approval.decided',
   'question.answered',

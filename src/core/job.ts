@@ -2,6 +2,7 @@ import type { Tier } from './action.ts';
 import type { Progress, Question } from './agent.ts';
 import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
+import type { NotedAct } from './outward.ts';
 import type { PanelResult } from './panel.ts';
 import type { Language } from './route.ts';
 import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
@@ -119,6 +120,10 @@ export interface JobView {
   outcome: Outcome | null;
   landing: Landing | null;
   pullRequest: string | null;
+  /** What the agent meant to do on the code host. `deputy send` does those that are `noted`. */
+  outward?: NotedAct[];
+  /** The packages that it installed or ran, beyond those that the project declares. */
+  newPackages?: string[];
   progress: Progress | null;
   /** The latest thing that the agent did or said. */
   activity: { text: string; at: string } | null;
@@ -144,11 +149,24 @@ export interface Approval {
   liftsSandbox: boolean;
   /** Whether "allow this kind for the rest of the job" is on offer. */
   grantable: boolean;
+  /** Present where it can be allowed for good: how many of the project's earlier questions that would have settled. */
+  always?: { project: string; saves: number; denied: number };
   council: CouncilResult | null;
   expiresAt: string;
 }
 
-export type Decision = 'allow-once' | 'allow-job' | 'deny';
+export type Decision = 'allow-once' | 'allow-job' | 'allow-always' | 'deny';
+
+/** Something that a person has allowed for every job of a project. */
+export interface ProjectGrant {
+  id: string;
+  /** Its path, or its git URL. */
+  project: string;
+  /** A rule's id, with the host, tool or path that it is held to. */
+  allows: string;
+  by: string;
+  at: string;
+}
 
 /** A question of an agent's that waits for a person. */
 export interface PendingQuestion extends Question {

@@ -31,3 +31,13 @@ export function describeAct(act: OutwardAct): string {
 function quoted(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuoted(text);
 }
+
+/** An act that a job keeps. One that is `sending` when no runner is at it may have been done, and is never repeated. */
+export interface NotedAct {
+  /** Later acts have higher numbers, so a press can say which it has seen. */
+  number: number;
+  act: OutwardAct;
+  state: 'noted' | 'sending' | 'sent' | 'failed';
+  url?: string;
+  problem?: string;
+}

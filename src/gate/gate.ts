@@ -3,12 +3,15 @@ import { failedAudit } from '../core/audit.ts';
 import type { Config } from '../core/config.ts';
 import type { CouncilResult } from '../core/council.ts';
 import { head } from '../core/text.ts';
+import type { Project } from '../core/work.ts';
 import type { Policy } from '../policy/classify.ts';
 import type { Place } from '../policy/place.ts';
 import { type ApprovalAsk, newAskId } from '../store/asks.ts';
+import { projectScope } from '../store/grants.ts';
 import type { Store } from '../store/store.ts';
 import { confinementDenial } from './confinement.ts';
 import type { Council } from './council/council.ts';
+import { historyOf, isGranted } from './grants.ts';
 import type { Inbox } from './inbox.ts';
 import { describeJudged, type Permission, ruleAlone } from './ruling.ts';
 
@@ -21,6 +24,8 @@ export interface Actor {
   job: string | null;
   /** Under this name it has the grants that a person gave for the rest of a job. */
   grantScope?: string;
+  /** It also has what a person allowed for every job of this project. */
+  project?: Project;
   requester: string;
   /** What the user asked for, which the council weighs the action against. */
   request: string;
@@ -84,7 +89,8 @@ export class Gate {
     for (;;) {
       let ask = await this.#inbox.reopen(actor.stream, digest);
       if (!ask) {
-        if (!needsPerson && (await this.#isGranted(actor, verdict))) return { allowed: true, by: 'grant' };
+        const grants = needsPerson ? undefined : verdict.grants;
+        if (grants && (await isGranted(this.#store, actor, grants))) return { allowed: true, by: 'grant' };
         const council = await this.#consult(actor, action, verdict, digest, signal);
         if (council?.ruling === 'FAIL') return { allowed: false, by: 'council', denial: councilDenial(council) };
         if (council?.ruling === 'PASS' && !needsPerson) return { allowed: true, by: 'council' };
@@ -97,12 +103,6 @@ export class Gate {
       const settled = await this.#inbox.take(ask, (taken) => this.#settle(actor, taken as ApprovalAsk));
       if (settled) return settled;
     }
-  }
-
-  async #isGranted({ grantScope }: Actor, { grants }: Verdict): Promise<boolean> {
-    if (!grantScope || !grants) return false;
-    const given = await this.#store.grants.of(grantScope);
-    return grants.every((grant) => given.includes(grant));
   }
 
   async #consult(
@@ -125,11 +125,13 @@ export class Gate {
     digest: string,
     council: CouncilResult | null,
   ): Promise<ApprovalAsk> {
-    const { stream, job, requester, config } = actor;
+    const { stream, job, requester, config, project } = actor;
+    const { grants } = verdict;
     const id = newAskId();
     const text = await this.#store.redact(head(wholeAction(action), 2 * APPROVAL_ACTION_LENGTH));
     const waitMs = job ? config.approvalHours * 3_600_000 : config.hostApprovalMinutes * 60_000;
     const lifts = liftsSandbox(actor, verdict);
+    const grantable = job !== null && grants !== undefined && !lifts;
     const approval = {
       id,
       job,
@@ -139,10 +141,12 @@ export class Gate {
       ...(await this.#store.redact({ reason: verdict.reason, council })),
       rules: verdict.rules,
       liftsSandbox: lifts,
-      grantable: job !== null && verdict.grants !== undefined && !lifts,
+      grantable,
+      always: grantable && project ? await historyOf(this.#store, project, grants) : undefined,
       expiresAt: new Date(Date.now() + waitMs).toISOString(),
     };
-    return { kind: 'approval', id, stream, digest, requester, state: 'pending', approval, grants: verdict.grants };
+    const offer = { grants, projectScope: project && projectScope(project) };
+    return { kind: 'approval', id, stream, digest, requester, state: 'pending', approval, ...offer };
   }
 
   async #settle({ grantScope }: Actor, ask: ApprovalAsk): Promise<Settled> {

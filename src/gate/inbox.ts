@@ -99,12 +99,18 @@ export class Inbox {
   }
 
   async decide(id: string, decision: Decision, by: string, reason?: string): Promise<ApprovalAsk> {
-    const { db, asks, events, vault } = this.#store;
+    const { db, asks, events, grants, vault } = this.#store;
     return db.atomically(async () => {
       const ask = await this.#answerable(id);
       if (ask.kind !== 'approval') throw new DeputyError('input', `${id} is a question: answer it in words.`);
       if (decision === 'allow-job' && !ask.approval.grantable) {
         throw new DeputyError('refused', `${id} can only be allowed once, not for the rest of the job.`);
+      }
+      if (decision === 'allow-always') {
+        if (!ask.approval.always || !ask.projectScope) {
+          throw new DeputyError('refused', `${id} cannot be allowed for good. Allow it once, or deny it.`);
+        }
+        await grants.add(ask.projectScope, ask.grants ?? [], by);
       }
       const words = reason ? vault.seal(reason) : undefined;
       await asks.save({ ...ask, state: 'answered', decision, answeredBy: by, words });

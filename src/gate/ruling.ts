@@ -20,6 +20,7 @@ export function hostStream(caller: Caller): string {
 
 /** What the verdict and the mode settle by themselves. Null means that the council or a person must decide. */
 export function ruleAlone(verdict: Verdict, mode: GateMode): Permission | null {
+  if (verdict.outward) return { allowed: true, by: 'note' };
   if (verdict.forbidden) return { allowed: false, by: 'policy' };
   if (verdict.tier <= 'L2') return { allowed: true, by: 'policy' };
   return mode === 'enforce' ? null : { allowed: true, by: mode };

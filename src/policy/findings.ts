@@ -109,7 +109,10 @@ export class Findings {
       });
     });
     // Allowing an action opens the sandbox to its hosts, so no grant may reach one that the person has not seen.
-    const hosts = [...this.hosts].map((host) => `host ${host}`);
+    const unnamed = [...this.hosts].filter(
+      (host) => !risky.some(({ rule, matches }) => rule?.grant === 'host' && matches?.has(host)),
+    );
+    const hosts = unnamed.map((host) => `host ${host}`);
     return grants.every((grant) => grant !== undefined) ? [...new Set([...grants, ...hosts])] : undefined;
   }
 }

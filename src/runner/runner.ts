@@ -21,6 +21,7 @@ import { discard, restore, sweepClones } from './landing/clones.ts';
 import { merge, offerBase, undo } from './landing/merge.ts';
 import { propose } from './landing/pull-request.ts';
 import { patch } from './landing/results.ts';
+import { send } from './landing/send.ts';
 import { type Log, logConsole, openLog } from './log.ts';
 import { Audits } from './oversight/audits.ts';
 import { Evidence } from './oversight/evidence.ts';
@@ -29,6 +30,7 @@ import { HostGate } from './oversight/host-gate.ts';
 import { admit } from './requests/admission.ts';
 import { Receipts } from './requests/receipts.ts';
 import { changeMethod, followUp, handOver, resume, takeOver } from './requests/steering.ts';
+import { Counters } from './run/counters.ts';
 import { JobGate } from './run/job-gate.ts';
 import { Sandboxes } from './run/sandboxes.ts';
 import { Scheduler } from './run/scheduler.ts';
@@ -36,7 +38,7 @@ import { Workspaces } from './run/workspaces.ts';
 import { SettingsFile } from './settings.ts';
 
 const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver };
-const LANDING = { merge, undo, offerBase, propose, discard, restore, sweepClones, patch };
+const LANDING = { merge, undo, offerBase, propose, send, discard, restore, sweepClones, patch };
 
 /** What operations and the daemon work with. Every other part names the few that it needs. */
 export interface Runner extends Hosting {
@@ -92,8 +94,11 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
   const permitHost = async (job: Job, host: string, signal: AbortSignal): Promise<boolean> =>
     (await jobGate.permit(job, { kind: 'connect', tool: 'check', input: {}, host }, signal)).allow;
   const methods = new Methods(paths.methods);
-  const sandboxes = new Sandboxes({ store, settings, paths, workspaces, methods, permitHost });
-  const jobGate: JobGate = new JobGate({ gate, store, settings, paths, workspaces, sandboxes, disk, governance });
+  const counters = new Counters({ store, jobs, settings, paths, workspaces });
+  const sandboxes = new Sandboxes({ store, settings, paths, workspaces, methods, counters, permitHost });
+  const jobGate: JobGate = new JobGate({
+    ...{ gate, store, jobs, settings, paths, workspaces, sandboxes, counters, disk, governance },
+  });
   let probe = probeSandbox(settings.current().env);
   const parts = {
     ...{ paths, settings, store, log, disk, inbox, jobs, governance, evidence, council, gate, workspaces, jobGate },

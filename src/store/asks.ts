@@ -1,6 +1,8 @@
 import { randomInt } from 'node:crypto';
+import { sql } from 'kysely';
 import { DeputyError } from '../core/errors.ts';
 import type { Approval, Decision, PendingQuestion } from '../core/job.ts';
+import type { Project } from '../core/work.ts';
 import type { Database } from './database.ts';
 import type { Sealed } from './vault.ts';
 
@@ -23,8 +25,9 @@ interface AskBase {
 export type ApprovalAsk = AskBase & {
   kind: 'approval';
   approval: Approval;
-  /** What `allow-job` adds to the job's grants. */
+  /** What `allow-job` adds to the job's grants, and `allow-always` to those of the project with this scope. */
   grants?: string[];
+  projectScope?: string;
   decision?: Decision;
 };
 export type QuestionAsk = AskBase & { kind: 'question'; question: PendingQuestion };
@@ -69,6 +72,19 @@ export class Asks {
     let query = this.#db.sql.selectFrom('asks').select('record').where('state', 'in', ['pending', 'answered']);
     if (stream) query = query.where('stream', '=', stream);
     return (await query.orderBy('created').execute()).map((row) => JSON.parse(row.record) as Ask);
+  }
+
+  /** The approvals that a project's jobs have asked for, and that a grant could have settled. */
+  async grantableIn({ path }: Project): Promise<ApprovalAsk[]> {
+    const rows = await this.#db.sql
+      .selectFrom('asks')
+      .innerJoin('jobs', (join) => join.on(sql`cast(jobs.id as text)`, '=', sql`asks.stream`))
+      .select(['asks.record as ask', 'jobs.record as job'])
+      .where('asks.record', 'like', '%"grantable":true%')
+      .execute();
+    return rows.flatMap(({ ask, job }) =>
+      JSON.parse(job).project.path === path ? (JSON.parse(ask) as ApprovalAsk) : [],
+    );
   }
 
   /** Those that a person can still answer. */

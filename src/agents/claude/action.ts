@@ -65,8 +65,6 @@ export function claudeAction(
 
   const url = text('url');
   if (tool === 'WebFetch' && url) return { kind: 'fetch', tool, input, url };
-  const host = text('host');
-  if (tool === 'SandboxNetworkAccess' && host) return { kind: 'connect', tool, input: { host }, host };
   return { kind: 'tool', tool, input };
 }
 

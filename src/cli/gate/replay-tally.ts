@@ -56,7 +56,7 @@ export class Tally {
     }));
     const grants = [...this.#grants.values()].map(({ first, project, runs, questions }) => ({
       project,
-      grants: first.grants?.filter((grant) => !grant.startsWith('host ')) ?? [],
+      grants: first.grants ?? [],
       runs: [...runs].filter((run) => this.#needs.get(run)?.size === 1).length,
       questions,
     }));

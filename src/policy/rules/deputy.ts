@@ -18,9 +18,9 @@ export const DEPUTY_RULES = {
     forbidden: 'always',
     commands: {
       'deputy openclaw-deputy':
-        /^(?:-\S+ )*(?:approve|deny|answer|merge|pr|push|undo|discard|restore|backup|repair|grants revoke|send|init|dashboard|runner (?:stop|start|serve))(?: |$)/,
+        /^(?:-\S+ )*(?:approve|deny|answer|merge|pr|push|undo|discard|restore|backup|repair|allow-secrets|(?:grants )?revoke|send|init|dashboard|runner (?:stop|start|serve))(?: |$)/,
       openclaw:
-        /(?:^| )(?:deputy (?:approve|deny|answer|merge|pr|undo|discard|restore|backup|repair|grants revoke|send|init|audit accept)|plugins (?:disable|uninstall|remove) \S*deputy|config (?:un)?set \S*deputy)/,
+        /(?:^| )(?:deputy (?:approve|deny|answer|merge|pr|undo|discard|restore|backup|repair|allow-secrets|(?:grants )?revoke|send|init|audit accept)|plugins (?:disable|uninstall|remove) \S*deputy|config (?:un)?set \S*deputy)/,
       'pkill killall': /deputy/i,
       'systemctl launchctl': /(?:stop|disable|mask|kill|unload|bootout|remove|edit) .*deputy/,
     },

@@ -2,6 +2,7 @@ import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
 import type { Brief } from '../../core/brief.ts';
 import type { ProjectSettings } from '../../core/config.ts';
 import type { ChatAddress, Landing, Outcome } from '../../core/job.ts';
+import type { NotedAct } from '../../core/outward.ts';
 import type { PanelResult, Subject } from '../../core/panel.ts';
 import type { Language } from '../../core/route.ts';
 import type { CheckReport, Project, StartingPoint, Work } from '../../core/work.ts';
@@ -39,6 +40,8 @@ export interface Job {
   lastMerge: { commit: string; start: StartingPoint } | null;
   /** The runner that is merging it, or the like, and until when that is believed, in epoch milliseconds. */
   busy: { machine: string; until: number } | null;
+  /** What its agent meant to do on the code host, in order. */
+  outward?: NotedAct[];
   /** The documents that were saved last. */
   documents?: string[];
   gsdPhaseReached: string | null;
@@ -76,6 +79,8 @@ interface Usage {
   spentUsd: number | null;
   /** One of its agents reports no cost, so `spentUsd` is only a part. */
   unpriced?: boolean;
+  /** The new packages that its commands named. */
+  packages?: string[];
   /** How long it was active before, and since when it is now. */
   earlierMs: number;
   since: string | null;

@@ -1,5 +1,6 @@
 import type { DeputyEvent } from '../../core/events.ts';
 import { landing } from './landing.ts';
+import { outward } from './outward.ts';
 import { addRequest, type Change, freshStart, takeNext } from './queue.ts';
 import { running } from './running.ts';
 import type { Job, NewTask } from './state.ts';
@@ -7,7 +8,7 @@ import { steering } from './steering.ts';
 import { plainView } from './view.ts';
 import { workspace } from './workspace.ts';
 
-const RULES = { ...steering, ...running, ...workspace, ...landing };
+const RULES = { ...steering, ...running, ...workspace, ...landing, ...outward };
 
 type Rules = typeof RULES;
 

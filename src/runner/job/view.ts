@@ -56,6 +56,8 @@ export function plainView(job: Job, now: number): JobView {
     outcome: resultOf(job)?.outcome ?? null,
     landing: job.landing,
     pullRequest: job.pullRequest,
+    outward: job.outward,
+    newPackages: usage.packages,
     progress: current.progress ?? null,
     activity: null,
     parkedUntil: parked?.until ?? null,

@@ -3,6 +3,7 @@ import { maySteer, overseesAll } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type Approval, type Decision, isHostStream, type PendingQuestion, peerName } from '../../core/job.ts';
 import { noSuchAsk } from '../../store/asks.ts';
+import { assertSpeaksForProjects } from './grants.ts';
 import { type Call, limitedText, operation, words } from './operation.ts';
 
 const askId = z.string().trim().toLowerCase().min(1).describe('The id on the card.');
@@ -68,8 +69,12 @@ export const asking = {
     input: z.object({
       id: askId,
       forJob: z.boolean().default(false).describe('Also allow this kind of action for the rest of the job.'),
+      always: z.boolean().default(false).describe('Also allow it in every job of this project, until it is revoked.'),
     }),
-    handle: ({ id, forJob }, call) => decide(id, forJob ? 'allow-job' : 'allow-once', call),
+    handle({ id, forJob, always }, call) {
+      if (always) assertSpeaksForProjects(call);
+      return decide(id, always ? 'allow-always' : forJob ? 'allow-job' : 'allow-once', call);
+    },
   }),
 
   deny: operation({

@@ -53,6 +53,14 @@ export const results = {
     handle: async ({ job }, call) => call.runner.landing.propose((await jobFor(job, call)).id, askerOf(call)),
   }),
 
+  send: operation({
+    description: "Do the pushes and the changes on the code host that a job's agent noted, each at most once.",
+    access: 'person',
+    once: true,
+    input: oneJob.extend({ seen: z.coerce.number().int().optional().describe('The last act on the card.') }),
+    handle: async ({ job, seen }, call) => call.runner.landing.send((await jobFor(job, call)).id, askerOf(call), seen),
+  }),
+
   undo: operation({
     description: "Revert a job's merge with a new commit.",
     access: 'person',

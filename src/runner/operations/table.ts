@@ -7,6 +7,7 @@ import { conversation } from './conversation.ts';
 import { dashboard } from './dashboard.ts';
 import { delivery } from './delivery.ts';
 import { gating } from './gating.ts';
+import { grants } from './grants.ts';
 import { methods } from './methods.ts';
 import type { Operation } from './operation.ts';
 import { panel } from './panel.ts';
@@ -25,6 +26,7 @@ export const OPERATIONS = {
   ...panel,
   ...reading,
   ...asking,
+  ...grants,
   ...results,
   ...conversation,
   ...gating,

@@ -2,14 +2,17 @@ import { homedir } from 'node:os';
 import { type Action, describeAction, type Permit, type Verdict } from '../../core/action.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Gate } from '../../gate/gate.ts';
+import type { Sandbox } from '../../policy/place.ts';
 import type { Disk } from '../../process/disk.ts';
 import { placeOnDisk } from '../../process/place.ts';
 import type { Store } from '../../store/store.ts';
 import { untilIndexDate } from '../../workspace/index-date.ts';
+import type { Jobs } from '../job/jobs.ts';
 import { grantScope, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import type { Governance } from '../oversight/governance.ts';
 import type { SettingsFile } from '../settings.ts';
+import type { Counters } from './counters.ts';
 import { mentionedFiles } from './mentions.ts';
 import type { Sandboxes } from './sandboxes.ts';
 import type { Workspaces } from './workspaces.ts';
@@ -17,10 +20,12 @@ import type { Workspaces } from './workspaces.ts';
 interface Needs {
   gate: Gate;
   store: Store;
+  jobs: Jobs;
   settings: SettingsFile;
   paths: DeputyPaths;
   workspaces: Workspaces;
   sandboxes: Pick<Sandboxes, 'of'>;
+  counters: Pick<Counters, 'remoteOf'>;
   disk: Disk;
   governance: Pick<Governance, 'assertFitForJobs'>;
 }
@@ -49,13 +54,13 @@ export class JobGate {
     // The sandbox asks at each connection. It need not ask about a host that an allowed action has named.
     const allowedHosts = [...config.sandbox.allowedHosts, ...(action.kind === 'connect' ? await this.#hosts(job) : [])];
     const workspace = workspaces.of(job).clone;
-    const shown = sandboxed ? await this.#needs.sandboxes.of(job).shown() : undefined;
-    const sandbox = shown && { visible: shown.readable, own: shown.writable.filter((path) => path !== workspace) };
+    const sandbox = sandboxed ? await this.#sandboxOf(job, workspace) : undefined;
     const actor = {
       ...options,
       stream: job.id,
       job: job.id,
       grantScope: grantScope(job),
+      project: job.project.none ? undefined : job.project,
       requester: from.name,
       request: text,
       config: config.gate,
@@ -77,13 +82,26 @@ export class JobGate {
     return (await this.permit(job, { kind: 'read', tool: '@mention', input: {}, paths }, signal)).allow;
   }
 
+  async #sandboxOf(job: Job, workspace: string): Promise<Sandbox> {
+    const { sandboxes, counters, workspaces } = this.#needs;
+    const { readable, writable, hidden } = await sandboxes.of(job).shown();
+    const { services = {}, forwardPorts }: { services?: object; forwardPorts: number[] } = workspaces.settingsOf(job);
+    return {
+      visible: readable,
+      hidden,
+      own: writable.filter((path) => path !== workspace),
+      remote: (await counters.remoteOf(job))?.address,
+      ownServices: Object.keys(services).length > 0 && forwardPorts.length === 0,
+    };
+  }
+
   async #hosts(job: Job): Promise<string[]> {
     const grants = await this.#needs.store.grants.of(grantScope(job));
     return grants.filter((grant) => grant.startsWith(CONNECT)).map((grant) => grant.slice(CONNECT.length));
   }
 
   async #beforeRelease(job: Job, action: Action, verdict: Verdict): Promise<void> {
-    const { store, disk, workspaces } = this.#needs;
+    const { store, jobs, disk, workspaces } = this.#needs;
     // What failed for these causes would look to the agent like its own fault.
     disk.assertRoom();
     workspaces.assertReachable(job);
@@ -93,6 +111,8 @@ export class JobGate {
       const hosts = verdict.hosts.map((host) => CONNECT + host);
       await store.grants.add(grantScope(job), hosts, taskOf(job).from.name);
     }
+    const packages = await store.redact(verdict.packages);
+    if (packages.length > 0) await jobs.apply(job.id, { type: 'fetched', packages });
     if (verdict.destructive) await workspaces.checkpoint(job, describeAction(action));
   }
 }

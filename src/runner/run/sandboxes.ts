@@ -22,6 +22,7 @@ import { cloneExists } from '../../workspace/workspace.ts';
 import { taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import type { SettingsFile } from '../settings.ts';
+import type { Counters } from './counters.ts';
 import type { Workspaces } from './workspaces.ts';
 
 interface Needs {
@@ -30,6 +31,7 @@ interface Needs {
   paths: DeputyPaths;
   workspaces: Workspaces;
   methods: Methods;
+  counters: Counters;
   permitHost(job: Job, host: string, signal: AbortSignal): Promise<boolean>;
 }
 
@@ -54,7 +56,7 @@ export class Sandboxes {
 
   /** The one that the job's agent, its seats and its set-up share. */
   of(job: Job): Sandbox {
-    const sandbox = this.#lasting.get(job.uuid) ?? this.#open(job, this.#needs.workspaces.of(job).clone, {});
+    const sandbox = this.#lasting.get(job.uuid) ?? this.#open(job, this.#needs.workspaces.of(job).clone, {}, true);
     this.#lasting.set(job.uuid, sandbox);
     return sandbox;
   }
@@ -90,35 +92,44 @@ export class Sandboxes {
   }
 
   /** Ends every process of the job. It is called whenever a run is over, and may be called twice. */
-  async close({ uuid }: Job): Promise<void> {
+  async close(job: Job): Promise<void> {
+    const { uuid } = job;
     const sandbox = this.#lasting.get(uuid);
     this.#lasting.delete(uuid);
     await reap(uuid);
     await sandbox?.close();
+    await this.#needs.counters.close(job);
   }
 
   /** Removes the temp and home of those that the last runner left. */
   recover(): Promise<void> {
+    this.#needs.counters.recover();
     return removeTree(ownFolders(this.#needs.paths));
   }
 
-  #open(job: Job, folder: string, { cache, readable = [] }: Apart): Sandbox {
-    const { paths, workspaces, methods } = this.#needs;
+  #open(job: Job, folder: string, { cache, readable = [] }: Apart, isLasting = false): Sandbox {
+    const { paths, workspaces, methods, counters } = this.#needs;
     const workflow = WORKFLOWS[methods.find(taskOf(job).method.name).workflow];
     const workspace = workspaces.of(job);
     const { project, clone, shadow } = workspace;
     const always = [join(project.path, SETUP_SCRIPT), profileFolder(workspace)];
     const borrowed = () => objectStores([join(project.path, '.git'), shadow], project.path);
     const caches = join(paths.cache, hash('sha256', project.path).slice(0, 16));
-    return openSandbox({
+    // Only the agent's own sandbox speaks for the job on the code host.
+    const counter = isLasting && taskOf(job).sandboxed ? counters.folderOf(job) : undefined;
+    const served = async () => (counter && (await counters.remoteOf(job)) ? [counter] : []);
+    const sandbox = openSandbox({
       folder,
       cache: join(caches, cache ?? (folder === clone ? 'agents' : 'checks')),
-      readable: async () => [...readable, ...always, ...(await borrowed())],
+      readable: async () => [...readable, ...always, ...(await Promise.all([borrowed(), served()])).flat()],
+      counter,
       contained: taskOf(job).sandboxed,
       marker: job.uuid,
       paths,
       settings: () => this.#settingsFor(job, workflow),
     });
+    if (counter) sandbox.whenStarted((run) => counters.connect(job, run));
+    return sandbox;
   }
 
   #settingsFor(job: Job, workflow: Workflow): SandboxSettings {
