@@ -119,6 +119,15 @@ export const en = {
       'lockfile-changed': 'Note: with no change to a manifest, it changes the lockfile',
     },
   },
+  beside: {
+    'too-large': 'Held back, over 50 MB:',
+    unencrypted: 'Held back, since it could not be encrypted:',
+    ignored: 'Not in the result, since git ignores it:',
+    stash: 'Not in the result, a stash:',
+    branch: 'Not in the result, another branch:',
+    where: (folder: string) => `Kept in ${folder}`,
+    howToApply: '(git apply takes a patch)',
+  },
   agentSays: 'The agent says:',
   atCap: {
     job: (usd: string) => `It reached its cap of ${usd}.`,
@@ -188,7 +197,11 @@ export const en = {
   notMerged: (job: string) => `#${job} was not merged`,
   undone: (job: string, commit: string) => `Reverted #${job} with the new commit ${commit}`,
   onlyCodeUndone: 'Only the code is reverted: data changes and deployments are not.',
-  discarded: (job: string) => `Discarded #${job}: its clone and branch are gone`,
+  discarded: {
+    whole: (job: string) => `Discarded #${job}: its clone and branch are gone`,
+    moved: (job: string) => `Discarded #${job}. Its branch was not deleted: the repository is not where it was`,
+    changed: (job: string) => `Discarded #${job}. Its branch was not deleted: someone has committed to it`,
+  },
   pullRequest: (job: string) => `Pull request for #${job}`,
   confirm: {
     merge: (job: string) => `Merge #${job}?`,

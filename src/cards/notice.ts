@@ -96,7 +96,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
         blocks: lines(words.onlyCodeUndone),
       };
     case 'job.discarded':
-      return { tone: 'info', title: words.discarded(id) };
+      return { tone: 'info', title: words.discarded[event.branchLeft ?? 'whole'](id) };
     case 'job.pull-request':
       return { tone: 'success', title: words.pullRequest(id), blocks: lines(event.url), buttons: [showButton(id)] };
     case 'confirmation.requested':

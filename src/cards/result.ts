@@ -6,6 +6,7 @@ import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock } from './card.ts';
 import type { Words } from './en.ts';
 import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
+import { keptLines } from './kept.ts';
 import { checksLine, failingLines, failureText, proofLines, warningLines } from './verdict.ts';
 import { dollars } from './words.ts';
 
@@ -36,6 +37,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     (work ?? checks) && !holdsOnlyPlans(job) && checksLine(checks, words),
     ...(holdsOnlyPlans(job) ? [] : proofLines(checks, words)),
     work && changesLine(work, words),
+    ...keptLines(job.landing?.state === 'discarded' ? undefined : job.work?.kept, words),
     start && !job.project.none && startLine(start, words),
     outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
     job.pullRequest,

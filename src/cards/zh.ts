@@ -113,6 +113,15 @@ export const zh: Words = {
       'lockfile-changed': '注意：依赖清单没有变，却改动了锁文件',
     },
   },
+  beside: {
+    'too-large': '超过 50 MB，未提交：',
+    unencrypted: '无法加密，未提交：',
+    ignored: '被 git 忽略，不在结果中：',
+    stash: '不在结果中的 stash：',
+    branch: '不在结果中的其他分支：',
+    where: (folder) => `已保存在 ${folder}`,
+    howToApply: '（补丁可用 git apply 应用）',
+  },
   agentSays: '代理的说明：',
   atCap: { job: (usd) => `已达到本任务的上限 ${usd}。`, day: (usd) => `今天的预算 ${usd} 已用完。` },
   lastActivity: (ago, what) => `最近一次活动在 ${ago}前：${what}`,
@@ -176,7 +185,11 @@ export const zh: Words = {
   notMerged: (job) => `#${job} 没有合并`,
   undone: (job, commit) => `已用新提交 ${commit} 撤销 #${job}`,
   onlyCodeUndone: '只撤销代码：数据变更和部署不会回滚。',
-  discarded: (job) => `已丢弃 #${job}：克隆和分支都已删除`,
+  discarded: {
+    whole: (job) => `已丢弃 #${job}：克隆和分支都已删除`,
+    moved: (job) => `已丢弃 #${job}。分支未删除：仓库已不在原处`,
+    changed: (job) => `已丢弃 #${job}。分支未删除：有人在上面提交过`,
+  },
   pullRequest: (job) => `#${job} 的 PR`,
   confirm: {
     merge: (job) => `合并 #${job}？`,

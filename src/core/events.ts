@@ -3,7 +3,7 @@ import type { LiveTerminal, Progress } from './agent.ts';
 import type { AuditEvent } from './audit.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
-import type { CheckReport, StartingPoint } from './work.ts';
+import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
 
 /**
  * Who or what settled an action. A `deferral` leaves its approval open. A `note` lets it run where it can only
@@ -58,7 +58,7 @@ export type DeputyEvent =
   | { type: 'job.merged'; commit: string; target: string | null; by: string }
   | { type: 'job.merge-refused'; cause: MergeRefusal; detail: string; checks?: CheckReport }
   | { type: 'job.undone'; commit: string; by: string }
-  | { type: 'job.discarded'; by: string }
+  | { type: 'job.discarded'; by: string; branchLeft?: BranchLeft }
   | { type: 'job.pull-request'; url: string; by: string }
   /** Who the assistant's next tool calls are for, and what they asked of it. */
   | { type: 'host.request'; text: string; by: string }

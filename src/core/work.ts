@@ -50,6 +50,9 @@ export interface Kept {
   names: string[];
 }
 
+/** Why a discarded job's branch was not deleted: its repository is not where it was, or someone has committed there. */
+export type BranchLeft = 'moved' | 'changed';
+
 /** A job's branch as data. */
 export interface PackedBranch {
   head: string;

@@ -2,7 +2,7 @@ import { copyFileSync, lstatSync, rmSync, statSync, writeFileSync } from 'node:f
 import { dirname, join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
 import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
-import { findStart } from './create.ts';
+import { findStart, restoreBranch } from './create.ts';
 import { asBytes } from './files.ts';
 import { offerTarget, planMerge } from './merge.ts';
 import { refreshMirror } from './mirror.ts';
@@ -22,7 +22,7 @@ export async function catchUp(
 ): Promise<StartingPoint | { conflict: string }> {
   if (workspace.project.url) await refreshMirror(workspace);
   const git = ownerGit(workspace, start);
-  const head = await branchHead(workspace, git);
+  const head = await restoreBranch(workspace, git, lastSeen(workspace)?.head ?? start.commit);
   const isEmpty = await haveSameFiles(git, head, start.commit);
   // The session follows the owner, so what they have undone stays undone.
   const { undone: _, ...found } = start.kind === 'folder' ? start : { ...start, ...(await findStart(workspace)) };

@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DeputyError } from '../core/errors.ts';
-import type { StartingPoint } from '../core/work.ts';
+import { DeputyError, messageOf } from '../core/errors.ts';
+import type { BranchLeft, StartingPoint } from '../core/work.ts';
 import { checkedOutIn, haveSameFiles, lastSeen } from './branch.ts';
 import { dropUnusedShadow } from './folder.ts';
 import type { OwnerGit } from './owner.ts';
-import { branchRef, keptFolder, offeredRef, ownerGit, type Workspace } from './workspace.ts';
-
-/** Why a discarded job's branch was not deleted: its repository is not where it was, or someone has committed there. */
-export type BranchLeft = 'moved' | 'changed';
+import { saveClone } from './save.ts';
+import { branchRef, cloneExists, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** The branch stays, and so does the kept folder. */
 export async function removeClone(workspace: Workspace): Promise<void> {
@@ -18,14 +16,25 @@ export async function removeClone(workspace: Workspace): Promise<void> {
   }
 }
 
+/** Removes a merged job's clone. Someone may have worked in it since the job ended, and that goes to the branch. */
+export async function retireClone(workspace: Workspace, start: StartingPoint): Promise<void> {
+  try {
+    if (cloneExists(workspace)) await saveClone(workspace, start);
+    await removeClone(workspace);
+  } catch (error) {
+    console.error(`Kept ${workspace.clone}: ${messageOf(error)}`);
+  }
+}
+
 /** Call it when a job ends. If it has changed nothing it leaves no branch, and a follow-up makes that again. */
 export async function dropEmptyBranch(workspace: Workspace, start: StartingPoint): Promise<void> {
-  // Nobody sees a plain folder's branches, and they keep its repository for as long as a job needs it.
-  if (start.kind === 'folder') return;
+  // Nobody sees the branches of a plain folder or a mirror, and they keep its commits for as long as a job needs them.
+  if (start.kind === 'folder' || workspace.project.url) return;
   const owner = ownerGit(workspace, start);
   const ref = branchRef(workspace);
-  if ((await owner.resolve(ref)) !== start.commit || (await checkedOutIn(owner, ref, start.commit))) return;
-  await owner.attempt(['update-ref', '-d', ref, start.commit]);
+  const seen = lastSeen(workspace);
+  if (!seen || seen.theirs || !(await haveSameFiles(owner, seen.head, start.commit))) return;
+  if (!(await checkedOutIn(owner, ref, seen.head))) await owner.attempt(['update-ref', '-d', ref, seen.head]);
 }
 
 /** `saved` is where Deputy last left the branch. */
@@ -37,7 +46,7 @@ export async function discardWorkspace(
   const left = start ? await deleteBranch(workspace, start, lastSeen(workspace)?.head ?? saved) : undefined;
   if (start?.kind === 'folder') await dropUnusedShadow(workspace);
   await removeClone(workspace);
-  await rm(keptFolder(workspace), { recursive: true, force: true });
+  await rm(workspace.kept, { recursive: true, force: true });
   return left;
 }
 
@@ -48,10 +57,10 @@ async function deleteBranch(
 ): Promise<BranchLeft | undefined> {
   const owner = ownerGit(workspace, start);
   const ref = branchRef(workspace);
-  const isThere = await owner.resolve(`${start.commit}^{commit}`).catch(() => undefined);
-  // A mirror is only a cache.
+  const head = await owner.resolve(ref).catch(() => undefined);
+  // Another repository may have taken its place. A mirror or a shadow is Deputy's own, and may be gone.
+  const isThere = head ?? (await owner.resolve(`${start.commit}^{commit}`).catch(() => undefined));
   if (!isThere) return workspace.project.url || start.kind === 'folder' ? undefined : 'moved';
-  const head = await owner.resolve(ref);
   if (head) {
     const hasChanged = !workspace.project.url && seen && !(await haveSameFiles(owner, head, seen).catch(() => false));
     if (hasChanged) return 'changed';
@@ -61,7 +70,7 @@ async function deleteBranch(
     await owner.run(['update-ref', '-d', ref, head]);
   }
   await owner.run(['update-ref', '-d', offeredRef(workspace)]);
-  await deleteInSubmodules(owner, start.commit, workspace.branch);
+  await deleteInSubmodules(owner, isThere, workspace.branch);
   return undefined;
 }
 

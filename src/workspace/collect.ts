@@ -2,7 +2,7 @@ import type { StartingPoint, Work } from '../core/work.ts';
 import { lastSeen } from './branch.ts';
 import { saveClone } from './save.ts';
 import { warningsFor } from './warnings.ts';
-import { branchHead, cloneExists, keptFolder, offeredRef, ownerGit, type Workspace } from './workspace.ts';
+import { branchHead, cloneExists, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** Brings all that is in the clone, committed or not, to the job's branch, and says what git sees there. */
 export async function collectWork(workspace: Workspace, start: StartingPoint, check?: string): Promise<Work> {
@@ -20,7 +20,7 @@ export async function collectWork(workspace: Workspace, start: StartingPoint, ch
     const [, added, removed, path = ''] = /^(\S+)\t(\S+)\t(.*)$/s.exec(line) ?? [];
     return { path, added: Number(added) || 0, removed: Number(removed) || 0 };
   });
-  const kept = items.length > 0 ? { kept: { folder: keptFolder(workspace), items } } : {};
+  const kept = items.length > 0 ? { kept: { folder: workspace.kept, items } } : {};
   return { head, commits, files, warnings: await warningsFor(owner, since, head, files, check), ...kept };
 }
 

@@ -66,7 +66,8 @@ export async function takeInCommits(
   }
 }
 
-async function restoreBranch(workspace: Workspace, owner: OwnerGit, commit: string): Promise<string> {
+/** Returns the branch's head. If there is no branch, it is made again at `commit`. */
+export async function restoreBranch(workspace: Workspace, owner: OwnerGit, commit: string): Promise<string> {
   const head = await owner.resolve(branchRef(workspace));
   if (head) return head;
   if (!(await owner.resolve(`${commit}^{commit}`))) {

@@ -52,8 +52,8 @@ export async function snapshotCheckout(owner: OwnerGit, head?: string): Promise<
     return treeOfFiles(index, await new IndexFile(owner).entries());
   });
   const [parents, message] = head ? [[head], 'The uncommitted changes as they were'] : [[], 'The project as it was'];
-  // The job's commits rest on it, so it cannot be signed later.
-  return owner.commit(tree, parents, message, { sign: await signsCommits(owner, { kind: 'commit' }) });
+  // A first commit lands as it is, so it cannot be signed later.
+  return owner.commit(tree, parents, message, { sign: !head && (await signsCommits(owner, { kind: 'commit' })) });
 }
 
 async function treeOfFiles(index: IndexFile, theirs?: Entries): Promise<string> {

@@ -8,7 +8,7 @@ import { asBytes, asText, fileIn, foldersAbove, isSameFile, onDisk } from './fil
 import type { HeldBack } from './hold-back.ts';
 import type { Records } from './records.ts';
 import { type SideWork, writePatch } from './side-work.ts';
-import { keptFolder, type Workspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 const NAMED = 50;
 
@@ -21,7 +21,7 @@ export async function keepTheRest(
   { git, owner, leftovers }: Records,
   { head, sideWork, heldBack }: { head: string; sideWork: SideWork[]; heldBack: HeldBack },
 ): Promise<Kept[]> {
-  const folder = keptFolder(workspace);
+  const folder = workspace.kept;
   const isAgents = (path: string): boolean =>
     fileIn(git.tree, path)?.mtimeMs !== leftovers.written?.[path] && !isSameFile(path, git.tree, owner.tree);
   const ignored = (await filesBeside(git)).filter(isAgents).map((path): [string, Kept['kind']] => [path, 'ignored']);

@@ -19,6 +19,8 @@ import { branchHead, offeredRef, ownerGit, type Workspace } from './workspace.ts
 export interface PreparedMerge {
   commit: string;
   onto: string;
+  /** The job's branch as it lands: people commit to it, and signing moves it. */
+  head: string;
   /** Whether its files differ from the job's own, which were checked. */
   baseMoved: boolean;
 }
@@ -32,7 +34,7 @@ export async function prepareMerge(
   checked: string,
 ): Promise<PreparedMerge | Refusal> {
   const git = ownerGit(workspace, start);
-  const head = await branchHead(workspace, git);
+  let head = await branchHead(workspace, git);
   const onto = await targetHead(workspace, start);
   if (typeof onto !== 'string') return onto;
   const isIn = await git.isAncestor(head, onto);
@@ -41,16 +43,17 @@ export async function prepareMerge(
   if ('refused' in plan) return plan;
   if (isIn && (await haveSameFiles(git, plan.tree, onto))) return alreadyMerged(git, start, head, onto);
 
-  const parents = plan.sharesHistory ? [onto, head] : [onto];
-  let commit = await git.commit(plan.tree, parents, message);
+  const commitMerge = (sign: boolean) =>
+    git.commit(plan.tree, plan.sharesHistory ? [onto, head] : [onto], message, { sign });
+  let commit = await commitMerge(false);
   const inTheClear = await refuseInTheClear(git, onto, commit);
   if (inTheClear) return inTheClear;
   if (await signsCommits(git, start)) {
-    if (plan.sharesHistory) parents[1] = await signBranch(workspace, git, head, [onto]);
-    commit = await git.commit(plan.tree, parents, message, { sign: true });
+    if (plan.sharesHistory) head = await signBranch(workspace, git, head, [onto]);
+    commit = await commitMerge(true);
   }
   await fetchMissingFiles(git, commit);
-  return { commit, onto, baseMoved: !(await haveSameFiles(git, plan.tree, checked)) };
+  return { commit, onto, head, baseMoved: !(await haveSameFiles(git, plan.tree, checked)) };
 }
 
 /** The files that `onto` would have with the job's work. Unless it `sharesHistory`, the job's commits must not land. */
@@ -74,7 +77,7 @@ export async function planMerge(
 export async function landMerge(
   workspace: Workspace,
   start: StartingPoint,
-  { commit, onto }: PreparedMerge,
+  { commit, onto }: Pick<PreparedMerge, 'commit' | 'onto'>,
 ): Promise<Landed | Refusal> {
   const isThere = await ownerGit(workspace, start).isAncestor(commit, onto);
   return (!isThere && (await advanceTarget(workspace, start, onto, commit))) || { merged: true, commit };
@@ -98,7 +101,7 @@ export async function undoMerge(
   if (await haveSameFiles(git, reverted.tree, onto)) return refusal('other', 'Its changes are reverted already.');
   const sign = await signsCommits(git, start);
   const commit = await git.commit(reverted.tree, [onto], `${message}\n\nThis reverts commit ${merge}.`, { sign });
-  return landMerge(workspace, start, { commit, onto, baseMoved: false });
+  return landMerge(workspace, start, { commit, onto });
 }
 
 /** Returns the commit that the agent is to merge, which the clone can see since it borrows the owner's objects. */
@@ -142,7 +145,9 @@ export async function prepareToPush(workspace: Workspace, start: StartingPoint):
   }
   const inTheClear = await refuseInTheClear(git, onto, head);
   if (inTheClear) throw new DeputyError('conflict', inTheClear.detail);
-  return (await signsCommits(git, start)) ? signBranch(workspace, git, head, [onto, start.commit]) : head;
+  return (await signsCommits(git, start))
+    ? signBranch(workspace, git, head, [onto, start.beneath ?? start.commit])
+    : head;
 }
 
 /** Whether the target has undone the job's merge, and the job's branch has not seen that. */
@@ -188,7 +193,9 @@ async function alreadyMerged(
     .split('\n')
     .find((line) => line.endsWith(` ${head}`))
     ?.split(' ')[0];
-  return commit ? { commit, onto, baseMoved: false } : refusal('other', `It is part of ${targetName(start)} already.`);
+  return commit
+    ? { commit, onto, head, baseMoved: false }
+    : refusal('other', `It is part of ${targetName(start)} already.`);
 }
 
 function conflict(problem: string, paths: string[]): Refusal {

@@ -59,7 +59,8 @@ async function outAndIn(
     };
     await index.set(versions.map((version) => [version.path, version]));
     const before = await index.entries();
-    let after = await pass(indexWith({ required: filter.encrypts }), [...before.keys()]);
+    const mustDecrypt = filter.encrypts && (filter.commands.has('smudge') || filter.commands.has('process'));
+    let after = await pass(indexWith({ required: mustDecrypt }), [...before.keys()]);
     if (filter.encrypts) {
       // What did not come back the same was plaintext, which decrypting can spoil: git-crypt empties a short file.
       const plain = [...before].filter(([path, { blob }]) => after.get(path)?.blob !== blob);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import type { Kept, StartingPoint } from '../core/work.ts';
 import { agentHead } from './agent-git.ts';
-import { haveSameFiles, lastSeen, moveBranch, noteSeen, type Seen } from './branch.ts';
+import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
 import { asBytes } from './files.ts';
 import { type Git, outputOf } from './git.ts';
 import { type HeldBack, holdBack } from './hold-back.ts';
@@ -13,7 +13,7 @@ import { saveLfsObjects } from './lfs.ts';
 import { Records } from './records.ts';
 import { saveSideWork } from './side-work.ts';
 import { listOf, mergeTrees } from './three-way.ts';
-import { branchRef, keptFolder, offeredRef, submoduleOf, type Workspace } from './workspace.ts';
+import { branchRef, offeredRef, submoduleOf, type Workspace } from './workspace.ts';
 
 type Base = Pick<StartingPoint, 'kind' | 'commit' | 'target'>;
 
@@ -50,7 +50,7 @@ export async function saveClone(
     const unsaved = { kind: 'branch', name: 'unsaved', commit: own } as const;
     await keepTheRest(workspace, records, { head: seen.head, sideWork: [...sideWork, unsaved], heldBack });
     const problem = `Someone has committed to ${workspace.branch}, and the agent also changed ${listOf(head)}.`;
-    const way = `Reply to the job, and it will merge the two. Its work is also kept in ${keptFolder(workspace)}.`;
+    const way = `Reply to the job, and it will merge the two. Its work is also kept in ${workspace.kept}.`;
     throw new BranchConflict('conflict', `${problem} The branch is as they left it. ${way}`);
   }
 
@@ -59,8 +59,8 @@ export async function saveClone(
   if (hasMoved) await noteNewBase(workspace, owner, start, seen.head, stored);
   if (head !== own) await records.moveFiles(own, head);
   if (head !== committed) await records.resetClone(head);
-  const isTheirs = hasMoved && !(await haveSameFiles(owner, stored, seen.head));
-  const theirs: Seen['theirs'] = isTheirs || (hasMoved && seen.theirs) ? stored : seen.theirs;
+  const theirs =
+    hasMoved && (seen.theirs || !(await isOnlySigned(owner, start, seen.head, stored))) ? stored : seen.theirs;
   if (head !== noted?.head) noteSeen(workspace, { head, theirs });
   return { head, items: [...(await keepTheRest(workspace, records, { head, sideWork, heldBack })), ...inner.items] };
 }
@@ -96,6 +96,11 @@ async function combine(owner: Git, seen: string, stored: string, own: string): P
   if (await haveSameFiles(owner, merged.tree, stored)) return stored;
   const parents = (await owner.isAncestor(seen, stored)) ? [stored, own] : [stored];
   return owner.commit(merged.tree, parents, "Merge the agent's work");
+}
+
+/** Signing moves the branch too. The agent may go on rewriting such commits, as long as they rest on the start. */
+async function isOnlySigned(owner: Git, start: Base, seen: string, stored: string): Promise<boolean> {
+  return (await haveSameFiles(owner, stored, seen)) && owner.isAncestor(start.commit, stored);
 }
 
 /** Someone may have merged a newer target in, or rebased onto it. Its changes are not the job's. */

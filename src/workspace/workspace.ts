@@ -18,7 +18,7 @@ export interface Workspace {
   /** Stands in for `.git` when the project is a plain folder. */
   shadow: string;
   /** Keeps what the agent left that is no part of the result. It outlasts the clone. */
-  kept?: string;
+  kept: string;
   /** Whether agents and checks get to see encrypted files decrypted. */
   decrypt?: boolean;
   /** Files that belong to the result even where git ignores them. */
@@ -30,10 +30,6 @@ export function ownerGit({ project, shadow, decrypt }: Workspace, { kind }: Pick
   if (kind === 'folder') return new OwnerGit(shadow, project.path);
   const top = (!project.url && existsSync(project.path) && repositoryAround(project.path)) || project.path;
   return new OwnerGit(join(top, '.git'), top, decrypt);
-}
-
-export function keptFolder(workspace: Workspace): string {
-  return workspace.kept ?? `${workspace.private}-kept`;
 }
 
 /** A sandbox that starts in a deleted clone makes the folder again, empty. */
@@ -56,7 +52,7 @@ export function submoduleOf(workspace: Workspace, owner: Git, path: string): Wor
   return {
     ...workspace,
     project: { name: path, path: join(owner.tree, path) },
-    kept: join(keptFolder(workspace), path),
+    kept: join(workspace.kept, path),
     clone: join(workspace.clone, path),
     staging: workspace.staging ?? dirname(workspace.clone),
     private: join(workspace.private, 'submodules', encodeURIComponent(path)),

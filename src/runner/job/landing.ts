@@ -1,5 +1,6 @@
 import { DeputyError } from '../../core/errors.ts';
 import type { DeputyEvent } from '../../core/events.ts';
+import type { BranchLeft } from '../../core/work.ts';
 import { isEnded, startOf } from './parts.ts';
 import { addRequest, type Change, closeRequest } from './queue.ts';
 import type { NewRequest } from './state.ts';
@@ -26,8 +27,10 @@ export const landing = {
     if (job.busy?.machine === machine) job.busy = null;
   },
 
-  merged({ job, events }: Change, { commit, by }: { commit: string; by: string }): void {
+  /** `head` is the job's branch as it landed, from which a follow-up starts. */
+  merged({ job, events }: Change, { commit, head, by }: { commit: string; head?: string; by: string }): void {
     const start = startOf(job);
+    if (head && job.workspace.work) job.workspace.work.head = head;
     job.landing = { state: 'merged', commit, target: start.target };
     job.lastMerge = { commit, start };
     job.workspace.hasClone &&= job.takesTasks;
@@ -54,10 +57,10 @@ export const landing = {
     events.push({ type: 'job.pull-request', url, by });
   },
 
-  discarded({ job, events }: Change, { by }: { by: string }): void {
+  discarded({ job, events }: Change, { by, branchLeft }: { by: string; branchLeft?: BranchLeft }): void {
     job.landing = { state: 'discarded' };
     job.workspace.hasClone = false;
-    events.push({ type: 'job.discarded', by });
+    events.push({ type: 'job.discarded', by, ...(branchLeft && { branchLeft }) });
   },
 
   /** Nobody has checked what is there now, so the job cannot keep its verdict. */

@@ -13,9 +13,10 @@ export function discard(needs: LandingNeeds, id: string, asker: Asker): Promise<
   return busy.with(id, async (job) => {
     if (job.landing?.state === 'merged') throw new DeputyError('conflict', `#${id} is already merged.`);
     if (job.machine !== store.machine) workspaces.assertReachable(job);
-    await workspaces.locked(job, () => discardWorkspace(workspaces.of(job), job.workspace.start));
+    const { start, work } = job.workspace;
+    const branchLeft = await workspaces.locked(job, () => discardWorkspace(workspaces.of(job), start, work?.head));
     await store.branches.remove(id);
-    return announce(needs, id, asker, { type: 'discarded', by: asker.by });
+    return announce(needs, id, asker, { type: 'discarded', by: asker.by, branchLeft });
   });
 }
 

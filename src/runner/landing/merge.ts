@@ -2,7 +2,7 @@ import type { CheckReport } from '../../core/checks.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { MergeRefusal } from '../../core/events.ts';
 import { readPrompt } from '../../process/prompt.ts';
-import { removeClone } from '../../workspace/cleanup.ts';
+import { retireClone } from '../../workspace/cleanup.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../../workspace/merge.ts';
 import { headOf, startOf } from '../job/parts.ts';
 import { type CheckNeeds, checkAt } from '../run/check-step.ts';
@@ -37,8 +37,13 @@ export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker
       }
       const landed = await workspaces.locked(job, () => landMerge(workspace, start, ready));
       if ('merged' in landed) {
-        const announced = await announce(needs, id, asker, { type: 'merged', commit: landed.commit, by: asker.by });
-        if (!job.takesTasks) await removeClone(workspace);
+        const announced = await announce(needs, id, asker, {
+          type: 'merged',
+          commit: landed.commit,
+          head: ready.head,
+          by: asker.by,
+        });
+        if (!job.takesTasks) await workspaces.locked(job, () => retireClone(workspace, start));
         return announced;
       }
       prepared = await prepare();

@@ -20,14 +20,20 @@ export async function runAgentStep(
 ): Promise<string> {
   const { store, jobs, settings, workspaces } = needs;
   let draw: Draw = needs.agent(running.agent.name).unpriced ? 'none' : 'share';
+  let askedToMerge: string | undefined;
   for (;;) {
     const job = await stillRunning(jobs, running);
     const { turn, report = '', workedMs = 0 } = currentOf(job);
     const isFinished = turn?.step === step.name && turn.finished;
-    if (isFinished && job.workspace.unsaved) await workspaces.save(job);
+    // The agent is asked once to merge commits that conflict with its work. If it does not, saving fails the job.
+    const theirs = await workspaces.takeInCommits(job);
+    const hasIgnored = isFinished && theirs?.commit === askedToMerge;
+    const toMerge = theirs?.conflicts && !hasIgnored ? theirs.commit : undefined;
+    askedToMerge = toMerge;
+    if (isFinished && !toMerge && (job.workspace.unsaved || theirs)) await workspaces.save(job);
     const followUps = unheardFollowUps(job);
     const answers = await lateAnswers(store, job);
-    if (isFinished && followUps.length === 0 && answers.length === 0) {
+    if (isFinished && !toMerge && followUps.length === 0 && answers.length === 0) {
       if (await waitForAnswers(needs, job)) continue;
       return report;
     }
@@ -35,8 +41,8 @@ export async function runAgentStep(
     const order = {
       ...step,
       agent: job.agent.name,
-      prompt: await promptFor(store, job, step, { followUps, answers }),
-      instructions: await instructionsFor(store, job, step),
+      prompt: await promptFor(store, job, step, { followUps, answers, toMerge }),
+      instructions: await instructionsFor(store, job, step, toMerge ? undefined : theirs?.commit),
       followUps: followUps.map(({ number }) => number),
       limitMs: settings.lastGood().config.jobs.timeoutMinutes * 60_000 - workedMs,
     };

@@ -16,12 +16,13 @@ export async function promptFor(
   store: Store,
   job: Job,
   step: AgentStep & { name: string },
-  { followUps, answers }: { followUps: Request[]; answers: Ask[] },
+  { followUps, answers, toMerge }: { followUps: Request[]; answers: Ask[]; toMerge?: string },
 ): Promise<string> {
   const { turn } = currentOf(job);
   const hasHeard = turn?.step === step.name && (turn.finished || job.agent.session !== undefined);
   const parts = [
     await whatWasLost(store, job, followUps.length),
+    toMerge && readPrompt('branch-conflict', { commit: toMerge }),
     hasHeard ? '' : step.prompt,
     ...answers.map((ask) => lateAnswerPrompt(store, ask)),
     ...followUps.map(({ words }) => store.vault.open(words)),
@@ -29,7 +30,12 @@ export async function promptFor(
   return parts.filter(Boolean).join('\n\n') || readPrompt('continue');
 }
 
-export async function instructionsFor({ vault, asks }: Store, job: Job, step: AgentStep): Promise<string> {
+export async function instructionsFor(
+  { vault, asks }: Store,
+  job: Job,
+  step: AgentStep,
+  takenIn?: string,
+): Promise<string> {
   const request = head(vault.open(taskOf(job).words), RECAP_LENGTH);
   const recap = job.agent.session ? readPrompt('recap', { request }) : '';
   const cutOff = (await asks.open(job.id)).flatMap((ask) =>
@@ -37,7 +43,8 @@ export async function instructionsFor({ vault, asks }: Store, job: Job, step: Ag
       ? readPrompt('waiting-call', { action: head(ask.approval.action, RECAP_LENGTH) })
       : [],
   );
-  return [readPrompt('job'), step.instructions, recap, ...cutOff].filter(Boolean).join('\n\n');
+  const news = takenIn && readPrompt('branch-moved', { commit: takenIn });
+  return [readPrompt('job'), step.instructions, recap, news, ...cutOff].filter(Boolean).join('\n\n');
 }
 
 /** What the agent must hear before it goes on, if its session or its clone is not the one that it had. */

@@ -1,4 +1,4 @@
-import { existsSync, globSync, rmSync } from 'node:fs';
+import { globSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DeputyError } from '../../core/errors.ts';
 import { describeAct, type OutwardAct } from '../../core/outward.ts';
@@ -9,6 +9,7 @@ import { originScript } from '../../forge/furnish.ts';
 import { type Remote, remoteOf } from '../../forge/remote.ts';
 import { locate } from '../../process/search-path.ts';
 import type { Store } from '../../store/store.ts';
+import { repositoryTracking } from '../../workspace/owner.ts';
 import { ownerGit } from '../../workspace/workspace.ts';
 import type { Jobs } from '../job/jobs.ts';
 import { branchOf } from '../job/parts.ts';
@@ -70,7 +71,7 @@ export class Counters {
   async #start(job: Job): Promise<Open> {
     const { workspaces, settings } = this.#needs;
     const workspace = workspaces.of(job);
-    if (!existsSync(join(workspace.project.path, '.git'))) return undefined;
+    if (!(await repositoryTracking(workspace.project.path))) return undefined;
     const remote = await remoteOf(ownerGit(workspace, { kind: 'commit' }));
     if (!remote) return undefined;
     const gh = locate('gh', settings.lastGood().env);

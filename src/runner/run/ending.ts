@@ -30,6 +30,7 @@ export async function cutJobShort(needs: EndingNeeds, job: Job, cause: Outcome):
     if (unsaved !== problem) problem = `${problem ?? ''} Its latest work is not on the branch: ${unsaved}`.trim();
     if (cloneExists(workspace)) problem = `${problem} The job's files are kept in ${workspace.clone}.`;
   }
+  if (job.machine === store.machine) await workspaces.dropEmptyBranch(await jobs.get(job.id));
   const outcome = await store.redact({ ...cause, problem });
   await afterEnd(needs, await jobs.apply(job.id, { type: 'cutShort', run: job.run.number, outcome }));
 }

@@ -18,6 +18,7 @@ import { removeTree } from '../../sandbox/remove-tree.ts';
 import { openSandbox, ownFolders, type SandboxSettings } from '../../sandbox/sandbox.ts';
 import { scriptsIn } from '../../sandbox/scripts.ts';
 import type { Store } from '../../store/store.ts';
+import { repositoryTracking } from '../../workspace/owner.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
 import { taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
@@ -113,7 +114,10 @@ export class Sandboxes {
     const workspace = workspaces.of(job);
     const { project, clone, shadow } = workspace;
     const always = [join(project.path, SETUP_SCRIPT), profileFolder(workspace)];
-    const borrowed = () => objectStores([join(project.path, '.git'), shadow], project.path);
+    const borrowed = async () => {
+      const top = (await repositoryTracking(project.path)) ?? project.path;
+      return objectStores([join(top, '.git'), shadow], top);
+    };
     const caches = join(paths.cache, hash('sha256', project.path).slice(0, 16));
     // Only the agent's own sandbox speaks for the job on the code host.
     const counter = isLasting && taskOf(job).sandboxed ? counters.folderOf(job) : undefined;

@@ -9,7 +9,9 @@ import { excerpt } from '../../gate/excerpt.ts';
 import { withLock } from '../../process/lock.ts';
 import type { Store } from '../../store/store.ts';
 import { takeCheckpoint } from '../../workspace/checkpoint.ts';
+import { dropEmptyBranch } from '../../workspace/cleanup.ts';
 import { collectWork } from '../../workspace/collect.ts';
+import { takeInCommits } from '../../workspace/create.ts';
 import { packBranch, unpackBranch } from '../../workspace/mirror.ts';
 import { cloneExists, type Workspace } from '../../workspace/workspace.ts';
 import type { Jobs } from '../job/jobs.ts';
@@ -43,6 +45,7 @@ export class Workspaces {
       clone: join(realpathSync(home), basename(work), uuid, 'repo'),
       private: join(state, 'jobs', uuid),
       shadow: join(work, 'shadows', projectKey(job)),
+      kept: join(state, 'kept', job.id),
       deliverables: planPath ? [planPath] : [],
     };
   }
@@ -100,6 +103,20 @@ export class Workspaces {
     const work = { ...found, commits: await this.#store.redact(found.commits) };
     await this.#jobs.apply(job.id, { type: 'saved', work });
     return work;
+  }
+
+  /** Gives the clone what people have committed to the job's branch, and says so if they have. */
+  async takeInCommits(job: Job): ReturnType<typeof takeInCommits> {
+    const workspace = this.of(job);
+    return cloneExists(workspace) ? this.locked(job, () => takeInCommits(workspace, startOf(job))) : undefined;
+  }
+
+  /** Call it before a job's end is announced. A branch that has been merged or may be pushed stays. */
+  async dropEmptyBranch(job: Job): Promise<void> {
+    const { start, work } = job.workspace;
+    if (!start || work?.files.length || job.lastMerge || job.pullRequest || taskOf(job).method.brief?.shipsInto) return;
+    // A branch too many is no reason to fail a job.
+    await this.locked(job, () => dropEmptyBranch(this.of(job), start)).catch(console.error);
   }
 
   /** Saves the clone's files as they are, so that the user can have them back. */
