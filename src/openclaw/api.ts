@@ -5,6 +5,14 @@ export interface PluginApi {
   logger: Logger;
   runtime: {
     config: { current(): unknown };
+    llm: {
+      complete(request: {
+        messages: { role: 'user'; content: string }[];
+        systemPrompt: string;
+        purpose: string;
+        signal: AbortSignal;
+      }): Promise<{ text: string }>;
+    };
     channel: { media: MediaStore };
     agent: { resolveAgentWorkspaceDir(config: unknown, agentId: string): string };
   };

@@ -8,6 +8,7 @@ import { promptCaller } from './caller.ts';
 import { Courier } from './courier.ts';
 import { registerHostGate } from './host/register.ts';
 import { registerInbound } from './inbound.ts';
+import { sitOnCouncil } from './juror.ts';
 import { briefing } from './memory.ts';
 import { Messenger } from './messenger.ts';
 import { Responder } from './responder.ts';
@@ -37,6 +38,16 @@ export default {
         courier = new Courier(client, messenger, api.logger);
       },
       stop: async () => courier?.stop(),
+    });
+
+    let sitting: AbortController | undefined;
+    api.registerService({
+      id: 'deputy-council',
+      start() {
+        sitting = new AbortController();
+        void sitOnCouncil(api, client, sitting.signal);
+      },
+      stop: async () => sitting?.abort(),
     });
   },
 };

@@ -4,6 +4,7 @@ import type { Agent } from '../core/agent.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
 import { type Council, createCouncil } from '../gate/council/council.ts';
+import { HostSeat } from '../gate/council/host-seat.ts';
 import { Gate } from '../gate/gate.ts';
 import { Inbox } from '../gate/inbox.ts';
 import { Methods } from '../methods/method.ts';
@@ -55,6 +56,7 @@ export interface Runner extends Hosting {
   scheduler: Scheduler;
   busy: Busy;
   host: HostGate;
+  hostSeat: HostSeat;
   audits: Audits;
   evidence: Evidence;
   webhooks: Webhooks;
@@ -88,7 +90,8 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
   const jobs = new Jobs(store, inbox);
   const governance = new Governance(store, settings, paths);
   const evidence = new Evidence(store, jobs, paths);
-  const council = councilOf(store, settings);
+  const hostSeat = new HostSeat();
+  const council = councilOf(store, settings, hostSeat);
   const gate = new Gate(store, inbox, council, () => governance.blockers());
   const workspaces = new Workspaces(store, jobs, settings, paths);
   const permitHost = async (job: Job, host: string, signal: AbortSignal): Promise<boolean> =>
@@ -120,6 +123,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
     landing: bound(LANDING, parts),
     scheduler: new Scheduler(parts),
     host: new HostGate(parts),
+    hostSeat,
     audits: new Audits(parts),
     webhooks: new Webhooks(parts),
     receipts: new Receipts(store, log),
@@ -134,8 +138,9 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
   return runner;
 }
 
-function councilOf({ spending }: Store, settings: SettingsFile): Council {
+function councilOf({ spending }: Store, settings: SettingsFile, hostSeat: HostSeat): Council {
   return createCouncil({
+    hostSeat,
     agents: (name) => allAgents(settings.lastGood().config.agents).get(name),
     env: () => settings.lastGood().env,
     budget: {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { ifInterrupted } from '../exit.ts';
 import { assertPerson } from '../runner-commands.ts';
 import type { JsonOption, Terminal } from '../terminal.ts';
@@ -20,6 +20,13 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .option('--from <file>', "take over a delegation.json, or GuardSpine's settings")
     .option('--service', 'keep the runner in a user service (systemd, launchd)')
     .option('--agents-md [file]', "also keep the routing guide in an AGENTS.md; by default, OpenClaw's")
+    .addOption(
+      new Option('--council <who>', 'who votes on risky actions, with no Ollama').choices([
+        'agents',
+        'openclaw',
+        'none',
+      ]),
+    )
     .option('--no-plugin', 'leave OpenClaw alone')
     .option('-y, --yes', 'ask nothing')
     .action(async (options: InitOptions) => {

@@ -13,6 +13,7 @@ import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
 import { promptYesNo } from '../prompts.ts';
 import { isInteractive, type JsonOption, print, tell } from '../terminal.ts';
 import { editConfig } from './config-edit.ts';
+import { type CouncilChoice, councilSeats } from './council-offer.ts';
 import { findRoots } from './find-roots.ts';
 import { machineVariables } from './machine-variables.ts';
 import { assistantInstructions, installPlugin, openClawPeers, openClawVersion } from './openclaw-host.ts';
@@ -27,6 +28,7 @@ export interface InitOptions extends JsonOption {
   from?: string;
   service?: boolean;
   agentsMd?: string | true;
+  council?: CouncilChoice;
   plugin: boolean;
   yes?: boolean;
 }
@@ -70,6 +72,11 @@ export async function init(client: Client, options: InitOptions): Promise<void> 
   }
 
   await settleSandbox(paths, config, ask);
+
+  const ready = agents.filter(({ state }) => state === 'ready').map(({ name }) => name);
+  const seats = await councilSeats({ config, ready, hasOpenClaw, chosen: options.council, ask });
+  if (seats) editConfig(paths.config, [{ add: {}, set: { 'gate.council.seats': seats } }]);
+  if (seats) tell(`Council: ${seats.map(({ agent }) => agent).join(', ') || 'none'}`);
 
   if (hasOpenClaw) {
     tell('Installing the OpenClaw plugin…');

@@ -4,9 +4,11 @@ import type { Agent } from '../../core/agent.ts';
 import { type CouncilConfig, defaultConfig } from '../../core/config.ts';
 import type { Ballot, CouncilResult, SeatReply, Vote } from '../../core/council.ts';
 import { messageOf } from '../../core/errors.ts';
+import { oneAtATime } from '../../core/one-at-a-time.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Redactor } from '../../evidence/redact.ts';
 import { answerSchema, ballotFor, type Matter } from './ballot.ts';
+import { HOST_SEAT, type HostSeat, NoGateway } from './host-seat.ts';
 import { askOllama, NoOllama, ollamaModels } from './ollama.ts';
 import { PASSES_NEEDED, tally } from './tally.ts';
 
@@ -25,6 +27,8 @@ export interface Council {
 interface Sources {
   agents(name: string): Agent | undefined;
   env(): Record<string, string>;
+  /** Absent outside the runner, where the plugin does not come. */
+  hostSeat?: HostSeat;
   /** For seats that cost money. Absent where no runner keeps the books. */
   budget?: { assertLeft(): Promise<void>; charge(usd: number): Promise<void> };
 }
@@ -35,18 +39,13 @@ const REASON_LENGTH = 300;
 const STATUS_TIMEOUT_MS = 3000;
 
 export function createCouncil(sources: Sources): Council {
-  /** Settles when every poll so far is over. All jobs share it, so that memory only ever holds one model. */
-  let idle: Promise<unknown> = Promise.resolve();
-
-  function inTurn<T>(seats: Seat[], hear: (seat: Seat) => Promise<T>): Promise<T[]> {
-    const replies = idle.then(() => Array.fromAsync(seats, hear));
-    idle = replies.catch(() => {});
-    return replies;
-  }
+  /** All jobs share it, so that memory only ever holds one model. */
+  const inTurn = oneAtATime();
 
   const poll: Council['poll'] = (config, ballot, schema, signal) => {
     const hear = (seat: Seat) => replyOf(sources, config, seat, ballot, schema, signal);
-    return untilAborted(config.parallel ? Promise.all(config.seats.map(hear)) : inTurn(config.seats, hear), signal);
+    const { seats, parallel } = config;
+    return untilAborted(parallel ? Promise.all(seats.map(hear)) : inTurn(() => Array.fromAsync(seats, hear)), signal);
   };
 
   return {
@@ -81,19 +80,20 @@ async function replyOf<Answer>(
   } catch (error) {
     signal.throwIfAborted();
     const problem = limit.aborted ? `It gave no answer in ${config.timeoutSeconds} seconds.` : causeOf(error);
-    return { ...who, problem, absent: error instanceof NoOllama };
+    return { ...who, problem, absent: error instanceof NoOllama || error instanceof NoGateway };
   }
 }
 
 async function ask(
-  { agents, env, budget }: Sources,
+  { agents, env, budget, hostSeat }: Sources,
   { endpoint, parallel }: CouncilConfig,
   seat: Seat,
   ballot: Ballot,
   signal: AbortSignal,
 ): Promise<unknown> {
   if ('model' in seat) return askOllama({ endpoint, model: seat.model, unload: !parallel }, ballot, signal);
-  const agent = agents(seat.agent);
+  const agent = agents(seat.agent) ?? (seat.agent === HOST_SEAT ? hostSeat : undefined);
+  if (!agent && seat.agent === HOST_SEAT) throw new NoGateway("OpenClaw's model votes only on real actions.");
   if (!agent) throw new Error(noSuchAgent(seat.agent));
   if (!agent.unpriced) await budget?.assertLeft();
   return agent.answer({ ...ballot, env: env(), signal, onCost: budget?.charge });
@@ -108,7 +108,9 @@ export async function councilStatus(
   async function problemOf(seat: Seat): Promise<string | undefined> {
     if (toVote && seats.length < PASSES_NEEDED)
       return 'One seat can deny but never allow. Add another to gate.council.seats.';
-    if ('agent' in seat) return allAgents(agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
+    if ('agent' in seat) {
+      return seat.agent === HOST_SEAT || allAgents(agents).has(seat.agent) ? undefined : noSuchAgent(seat.agent);
+    }
     installed ??= ollamaModels(endpoint, AbortSignal.timeout(STATUS_TIMEOUT_MS));
     return installed.then(
       (has) => (has(seat.model) ? undefined : `Run \`ollama pull ${seat.model}\`.`),

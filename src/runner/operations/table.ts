@@ -3,6 +3,7 @@ import { agents } from './agents.ts';
 import { asking } from './asking.ts';
 import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
+import { ballots } from './ballots.ts';
 import { conversation } from './conversation.ts';
 import { dashboard } from './dashboard.ts';
 import { delivery } from './delivery.ts';
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   ...auditing,
   ...dashboard,
   ...delivery,
+  ...ballots,
   ...upkeep,
 };
 
