@@ -1,11 +1,10 @@
-import { realpathSync } from 'node:fs';
-import { delimiter, join, relative } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { isInside } from '../core/paths.ts';
 import type { View } from '../core/sandbox.ts';
 import type { Furnishing } from './inside.ts';
 import { mirrorsOnly } from './mirrors.ts';
-import { pathFolders } from './toolchains.ts';
 import { trustVariables } from './trust.ts';
 import { BROWSERS, entriesOf } from './view.ts';
 
@@ -64,7 +63,9 @@ export function ownVariables(
 ): Record<string, string> {
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)]);
   // A link on the way to a toolchain may lie in a folder that is not there.
-  const folders = pathFolders(env).map((folder) => realpathSync(folder));
+  const folders = (env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => (isAbsolute(folder) && existsSync(folder) ? realpathSync.native(folder) : folder));
   return {
     ...UNATTENDED,
     ...Object.fromEntries(caches),

@@ -20,7 +20,7 @@ export interface Command {
   ports: number[];
 }
 
-export type Order = { furnish: Furnishing[] } | { id: number; run: Command } | { id: number; kill: true };
+export type Message = { furnish: Furnishing[] } | { id: number; run: Command } | { id: number; kill: true };
 export type Reply = { id: number } & ({ output: string } | { exitCode: number | null } | { error: string });
 
 /** Beyond this, only the end of a command's output is sent, so that a flood costs the runner little. */
@@ -129,12 +129,12 @@ async function forward(ports: number[]): Promise<void> {
 // Agents stop their servers with `pkill node`.
 process.title = 'deputy-sandbox';
 for await (const line of createInterface({ input: process.stdin })) {
-  const order: Order = JSON.parse(line);
-  if ('furnish' in order) order.furnish.forEach(furnish);
-  else if ('kill' in order) kill(groups.get(order.id));
+  const message: Message = JSON.parse(line);
+  if ('furnish' in message) message.furnish.forEach(furnish);
+  else if ('kill' in message) kill(groups.get(message.id));
   else {
-    await forward(order.run.ports);
-    run(order.id, order.run).catch((error) => reply({ id: order.id, error: String(error.message) }));
+    await forward(message.run.ports);
+    run(message.id, message.run).catch((error) => reply({ id: message.id, error: String(error.message) }));
   }
 }
 groups.forEach(kill);

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Limits } from '../core/sandbox.ts';
-import { bytesIn, freeBytes, usageBelow, usageInside } from './usage.ts';
+import { bytesIn, canLookInside, freeBytes, PS, usageBelow, usageInside } from './usage.ts';
 
 const MB = 2 ** 20;
 /** A program can take about a gigabyte of memory between two looks. `ps` costs too much to be run as often. */
@@ -27,7 +28,8 @@ export function kernelLimits({ processes }: Limits): string {
 
 /** What this system gives no means for. */
 export function gapsInLimits(isContained: boolean): string | undefined {
-  if (process.platform !== 'linux' || !isContained) {
+  if (!isContained || !canLookInside()) {
+    if (!existsSync(PS)) return `With no ${PS}, memory and processes are not limited here.`;
     return 'Here Deputy can only look every two seconds, and misses processes that have left their parents.';
   }
   if (process.getuid?.() !== 0) return undefined;
@@ -36,8 +38,7 @@ export function gapsInLimits(isContained: boolean): string | undefined {
 
 interface Watched {
   pid: number;
-  /** `pid` is bubblewrap. */
-  hasOwnProcesses: boolean;
+  contained: boolean;
   /** Where it can write. */
   folders: string[];
   limits(): Limits;
@@ -46,16 +47,17 @@ interface Watched {
 
 /** Watches a sandbox for as long as it lives. Resolves early, with the cause, if it passes a limit. */
 export async function watchLimits(watched: Watched): Promise<string | undefined> {
-  const { pid, hasOwnProcesses, folders, limits, isAlive } = watched;
+  const { pid, contained, folders, limits, isAlive } = watched;
+  const hasOwnProcesses = contained && canLookInside();
   const diskOverrun = diskWatch(folders);
   while (await sleep(LOOK_MS[hasOwnProcesses ? 'inside' : 'below'], true, { ref: false }).then(isAlive)) {
     try {
       const { memoryMb, processes, diskMb } = limits();
+      const cause = diskOverrun(diskMb * MB);
+      if (cause) return cause;
       const usage = hasOwnProcesses ? usageInside(pid, memoryMb * MB) : await usageBelow(pid);
       if (usage.processes > processes) return passed(`ran more than ${processes} processes`, 'processes');
       if (usage.memoryBytes > memoryMb * MB) return passed(`used more than ${memoryMb} MB of memory`, 'memoryMb');
-      const cause = diskOverrun(diskMb * MB);
-      if (cause) return cause;
     } catch {
       // It is ending, or its folder is being removed.
     }

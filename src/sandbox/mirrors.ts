@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Variables that name a package mirror. */
@@ -60,9 +60,11 @@ function mirrorLines(path: string): string[] {
 
 function textOf(path: string): string {
   try {
+    // This is asked before every command, and a throw is slow.
+    if (!existsSync(path)) return '';
     return new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
   } catch {
-    // Absent or closed to this user, so the package manager does without it too.
+    // Closed to this user, so the package manager does without it too.
     return '';
   }
 }

@@ -88,6 +88,9 @@ async function inCommon(command: string, { view, proxy, bash }: Profile, alsoRea
 function withOwnTemp(line: string, temp: string): string {
   const hidden: string[] = [];
   const [mounts = '', ...rest] = line.split(AFTER_MOUNTS);
+  if (!mounts.includes(` --tmpfs ${realpathSync('/tmp')} `)) {
+    throw new Error('A job needs a /tmp of its own. In "sandbox.readable", name folders in it, and not / or /tmp.');
+  }
   const bound = mounts.replace(EMPTY_FOLDER, (mount, folder: string) => {
     if (folder === realpathSync('/tmp')) return ` --bind ${shellQuoted(temp)} ${folder}`;
     hidden.push(` --remount-ro ${folder}`);

@@ -19,11 +19,16 @@ writeFiles(home, {
   'notes/plan.md': 'the plan',
   '.tools/lang/bin/lang': '#!/bin/sh\ncat "$(dirname "$(realpath "$0")")/../lib/words"',
   '.tools/lang/lib/words': 'from its library',
+  'Downloads/fetched': '#!/bin/sh\necho fetched',
+  'Downloads/passwords.csv': 'sesame',
+  'code/other/lib/words': '',
   '.local/share/private/data': 'sesame',
 });
-for (const program of ['code/other/bin/theirs', '.tools/lang/bin/lang']) chmodSync(join(home, program), 0o755);
+for (const program of ['code/other/bin/theirs', '.tools/lang/bin/lang', 'Downloads/fetched'])
+  chmodSync(join(home, program), 0o755);
 mkdirSync(join(home, '.local/bin'));
 symlinkSync('../../.tools/lang/bin/lang', join(home, '.local/bin/lang'));
+symlinkSync(join(home, 'Downloads/fetched'), join(home, '.local/bin/fetched'));
 const PATH = [join(home, '.local/bin'), join(home, 'code/other/bin'), dirname(process.execPath), process.env.PATH];
 const env = { PATH: PATH.join(':'), HOME: home, ANTHROPIC_API_KEY: 'sesame', PLAIN: 'passed' };
 
@@ -46,7 +51,9 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     onTestFinished(() => void service.close());
     const { says, folder } = open({ readable: ['~/notes'], projectRoots: [join(home, 'code')] });
 
-    expect(await says('lang; echo; theirs; cat ~/notes/plan.md')).toBe('from its library\ntheirs\nthe plan');
+    expect(await says('lang; echo; theirs; fetched; cat ~/notes/plan.md')).toBe(
+      'from its library\ntheirs\nfetched\nthe plan',
+    );
     expect(await says(`grep -rls sesame ${root} ~/; env | grep sesame; cat /proc/*/environ | grep -ac sesame`)).toBe(
       '0',
     );
@@ -128,6 +135,7 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     const message = expect.stringContaining('could not start');
     await expect(says('echo > ran')).rejects.toMatchObject({ code: 'unavailable', message });
     expect(existsSync(join(folder, 'ran'))).toBe(false);
+    await expect(open({ readable: ['/tmp'] }).says('true')).rejects.toThrow('"sandbox.readable"');
   });
 });
 

@@ -1,49 +1,15 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { DeputyError, messageOf } from '../core/errors.ts';
-import { type DeputyPaths, isInside } from '../core/paths.ts';
-import type { CommandOptions, CommandResult, Limits, PermitHost, RunCommand, Sandbox, View } from '../core/sandbox.ts';
+import { oneAtATime } from '../core/one-at-a-time.ts';
+import type { CommandOptions, CommandResult, PermitHost, RunCommand, Sandbox, View } from '../core/sandbox.ts';
 import { inBackground } from './background.ts';
-import { furnishings, ownVariables, withoutModelKeys } from './home.ts';
-import { HostQuestions, openToCommands } from './hosts.ts';
+import { HostQuestions } from './hosts.ts';
+import { Layout, type SandboxOptions } from './layout.ts';
 import { watchLimits } from './limits.ts';
-import { type Blueprint, type Machine, OWN_FOLDERS, startMachine } from './machine.ts';
+import { type Machine, startMachine } from './machine.ts';
 import { removeTree } from './remove-tree.ts';
-import { viewOf } from './view.ts';
 
-export interface SandboxSettings {
-  /** The allowlisted variables. Commands get them all, but for the model keys. */
-  env: Record<string, string>;
-  readable: string[];
-  projectRoots: string[];
-  allowedHosts: string[];
-  forwardPorts: number[];
-  limits: Limits;
-}
-
-export interface SandboxOptions {
-  /** The checkout that commands work in. */
-  folder: string;
-  /** For package managers. It outlasts the sandbox. */
-  cache: string;
-  /** More that commands may read. It is asked for at each start. */
-  readable?(): Promise<string[]>;
-  /** The folder of the job's counter, if `readable` shows one. Its programs come first on PATH. */
-  counter?: string;
-  contained: boolean;
-  /** Names its processes, for `reap`. */
-  marker: string;
-  paths: DeputyPaths;
-  /** Asked for before each command. What is readable changes at the next start. */
-  settings(): SandboxSettings;
-}
-
-/** Holds the own folder of each sandbox. What is in it when no runner lives is left over from a crash. */
-export function ownFolders(paths: DeputyPaths): string {
-  return join(realpathSync(paths.home), 'tmp');
-}
+export { ownFolders, type SandboxSettings } from './layout.ts';
 
 export function openSandbox(options: SandboxOptions): Sandbox {
   return new LastingSandbox(options);
@@ -54,21 +20,21 @@ class LastingSandbox implements Sandbox {
   readonly own: string;
   readonly cache: string;
   readonly #options: SandboxOptions;
+  readonly #layout: Layout;
   readonly #hosts = new HostQuestions();
   readonly #preparations: ((run: RunCommand) => Promise<void>)[] = [];
   #lives = 0;
   #overrun = new AbortController();
-  #view: View | undefined;
   #machine: Machine | undefined;
   /** Starts and ends take turns. */
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(options: SandboxOptions) {
     this.#options = options;
     this.contained = options.contained;
     this.cache = options.cache;
-    // Short, since the path of a socket in it may have only about 100 bytes.
-    this.own = join(ownFolders(options.paths), randomBytes(4).toString('hex'));
+    this.#layout = new Layout(options);
+    this.own = this.#layout.own;
   }
 
   get overrun(): AbortSignal {
@@ -94,7 +60,7 @@ class LastingSandbox implements Sandbox {
   };
 
   readonly runOutside: RunCommand = async (command, options = {}) => {
-    const machine = await startMachine(this.#blueprint());
+    const machine = await startMachine(this.#layout.open());
     return this.#runIn(machine, false, command, options).finally(() => machine.shell.end());
   };
 
@@ -111,20 +77,11 @@ class LastingSandbox implements Sandbox {
   }
 
   onDisk(path: string): string {
-    const rest = /^(?:\/var)?\/tmp(\/.*|$)/.exec(path)?.[1];
-    if (rest === undefined || !this.contained || process.platform !== 'linux') return path;
-    const { paths, folder, settings } = this.#options;
-    const { env, projectRoots } = settings();
-    const machines = [folder, paths.home, homeOf(env), ...projectRoots, ...(this.#view?.readable ?? [])];
-    if (machines.some((one) => isInside(path, one))) return path;
-    const own = join(this.own, 'tmp', rest);
-    // A file that only the machine has is the machine's, and so a question for the gate.
-    return existsSync(path) && !existsSync(own) ? path : own;
+    return this.#layout.onDisk(path);
   }
 
-  async shown(): Promise<View> {
-    this.#view ??= await this.#look();
-    return this.#view;
+  shown(): Promise<View> {
+    return this.#layout.view();
   }
 
   async close(): Promise<void> {
@@ -137,18 +94,12 @@ class LastingSandbox implements Sandbox {
     });
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => {});
-    return result;
-  }
-
   async #end(): Promise<void> {
     if (!this.#machine) return;
     await this.#machine.shell.end();
     // The next start mounts into it, and would follow a link that the agent left there.
     await removeTree(join(this.own, 'tmp'));
-    [this.#machine, this.#view] = [undefined, undefined];
+    this.#machine = undefined;
     this.#lives++;
   }
 
@@ -174,38 +125,8 @@ class LastingSandbox implements Sandbox {
   }
 
   async #start(): Promise<Machine> {
-    const blueprint = this.#blueprint();
-    if (!this.contained) return startMachine(blueprint);
-    const { cache, paths, counter, settings } = this.#options;
-    const { env, limits } = settings();
-    const [view, home] = [await this.#look(), homeOf(env)];
-    this.#view = view;
-    const hosts = {
-      allowed: () => openToCommands(settings(), home).hosts,
-      permit: (host: string) => this.#hosts.permit(host),
-    };
-    const items = await furnishings({ view, home, own: this.own, cache, env });
-    return startMachine({ ...blueprint, walls: { view, furnishings: items, hosts, limits, paths, counter } });
-  }
-
-  #blueprint(): Blueprint {
-    const { folder, marker, settings } = this.#options;
-    this.#makeFolders();
-    return { folder, marker, own: this.own, env: settings().env };
-  }
-
-  #makeFolders(): string[] {
-    const folders = [this.#options.cache, ...OWN_FOLDERS.map((name) => join(this.own, name))];
-    for (const folder of folders) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return folders;
-  }
-
-  async #look(): Promise<View> {
-    const { folder, paths, settings } = this.#options;
-    const { env, projectRoots, readable } = settings();
-    const all = [...readable, ...((await this.#options.readable?.()) ?? [])];
-    const writable = this.#makeFolders();
-    return viewOf({ folder, writable, readable: all, projectRoots, home: homeOf(env), env, paths });
+    const permit = (host: string): Promise<boolean> => this.#hosts.permit(host);
+    return startMachine(this.contained ? await this.#layout.walled(permit) : this.#layout.open());
   }
 
   async #watch({ shell }: Machine): Promise<void> {
@@ -213,7 +134,7 @@ class LastingSandbox implements Sandbox {
     const overrun = this.#overrun;
     const cause = await watchLimits({
       pid: shell.pid ?? 0,
-      hasOwnProcesses: this.contained && process.platform === 'linux',
+      contained: this.contained,
       folders: [folder, this.own, cache],
       limits: () => settings().limits,
       isAlive: () => shell.isAlive,
@@ -223,18 +144,7 @@ class LastingSandbox implements Sandbox {
     await shell.end();
   }
 
-  #runIn(machine: Machine, isInside: boolean, script: string, options: CommandOptions): Promise<CommandResult> {
-    const { folder, cache, counter } = this.#options;
-    const settings = this.#options.settings();
-    const own = isInside && ownVariables(settings.env, this.own, cache, counter);
-    const env = { ...withoutModelKeys(settings.env), ...own, ...options.env };
-    const hasOwnLoopback = isInside && process.platform === 'linux';
-    const ports = hasOwnLoopback ? openToCommands(settings, homeOf(settings.env)).ports : [];
-    return machine.shell.run({ bash: machine.bash, script, cwd: options.cwd ?? folder, env, ports }, options);
+  #runIn({ shell, bash }: Machine, isWalled: boolean, script: string, options: CommandOptions): Promise<CommandResult> {
+    return shell.run({ bash, ...this.#layout.command(script, isWalled, options) }, options);
   }
-}
-
-function homeOf(env: Record<string, string>): string {
-  const home = env.HOME ?? homedir();
-  return existsSync(home) ? realpathSync(home) : home;
 }

@@ -8,7 +8,7 @@ import { DeputyError } from '../core/errors.ts';
 import type { CommandOptions, CommandResult } from '../core/sandbox.ts';
 import { tail } from '../core/text.ts';
 import { MARKER_VARIABLE, reap } from '../process/reap.ts';
-import type { Command, Furnishing, Order, Reply } from './inside.ts';
+import type { Command, Furnishing, Message, Reply } from './inside.ts';
 
 export const INSIDE = fileURLToPath(new URL(`./inside${extname(import.meta.url)}`, import.meta.url));
 
@@ -108,8 +108,8 @@ export class Shell {
     await this.ended;
   }
 
-  #send(order: Order): void {
-    this.#child.stdin.write(`${JSON.stringify(order)}\n`);
+  #send(message: Message): void {
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
   #hear(line: string): void {

@@ -21,17 +21,14 @@ const COMPANIONS: Record<string, string> = {
 const NAMES_A_PLACE =
   /^(?:(?:JAVA|ANDROID|RUSTUP|GEM|VOLTA|CUDA)_HOME|(?:GO|DOTNET_|PYENV_|RBENV_|ANDROID_SDK_|SDK)ROOT|VIRTUAL_ENV|CONDA_PREFIX|ASDF_DATA_DIR|PLAYWRIGHT_BROWSERS_PATH|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|PIP_CERT|\w+_CA_BUNDLE|\w+_CA(?:INFO|FILE))$/i;
 
-/** What a system's package manager filled. Its thousands of links stay within the system. */
-const SYSTEM_PROGRAMS = /^(?:\/usr)?\/s?bin$/;
+/** The system's thousands of links stay within the system, and WSL's Windows programs cannot run in a sandbox. */
+const NOT_SEARCHED = /^(?:\/usr)?\/s?bin$|^\/mnt\/[a-z]\//;
+const PROJECT_FILES = ['.git', '.env', 'package.json', 'Gemfile'];
 /** A link to a virtual environment, whose `python` is a link to an installation, whose name is a link. */
 const MAX_HOPS = 4;
 
-export function pathFolders(env: Record<string, string>): string[] {
-  return (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && existsSync(folder));
-}
-
 /**
- * What the programs on PATH need in order to run. `guarded` are the home and the folders of projects: a folder that is
+ * What the programs on PATH need in order to run. `guarded` are the home, temp and the folders of projects: a folder that is
  * or holds one of them is never taken for a toolchain.
  */
 export function toolchainsOf(env: Record<string, string>, home: string, guarded: string[]): string[] {
@@ -40,10 +37,11 @@ export function toolchainsOf(env: Record<string, string>, home: string, guarded:
   const isSafe = (path: string): boolean => !guarded.some((one) => isInside(one, path));
 
   function addPrograms(folder: string, hops: number): void {
-    if (searched.has(folder) || SYSTEM_PROGRAMS.test(folder) || !isSafe(folder)) return;
+    if (searched.has(folder) || NOT_SEARCHED.test(folder) || !isSafe(folder)) return;
     searched.add(folder);
     const above = dirname(folder);
-    found.add(isSafe(above) && isInstallation(folder, home) ? above : (packagesAround(folder) ?? folder));
+    for (const one of isSafe(above) && above !== join(home, '.local') ? installationOf(folder) : [folder])
+      found.add(one);
     for (const target of hops < MAX_HOPS ? linkTargets(folder) : []) addTarget(target, hops + 1);
   }
 
@@ -52,11 +50,11 @@ export function toolchainsOf(env: Record<string, string>, home: string, guarded:
     const packages = packagesAround(program);
     if (packages) found.add(packages);
     else if (basename(folder) === 'bin') addPrograms(folder, hops);
-    // A script among someone's projects or dotfiles is shown without its neighbours.
-    else found.add(isSafe(folder) && !isInCheckout(folder, home) ? folder : program);
+    else found.add(isSafe(folder) && isOwnFolder(program, home) ? folder : program);
   }
 
-  const folders = [...pathFolders(env), dirname(process.execPath)];
+  const onPath = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder) && existsSync(folder));
+  const folders = [...onPath, dirname(process.execPath)];
   for (const folder of folders) addPrograms(realpathSync(folder), 0);
   for (const [name, needs] of Object.entries(COMPANIONS)) {
     if (!folders.some((folder) => isInside(folder, join(home, name)))) continue;
@@ -68,13 +66,20 @@ export function toolchainsOf(env: Record<string, string>, home: string, guarded:
   return [...found, process.execPath].filter((path) => existsSync(path));
 }
 
-/** Whether the folder above these programs is theirs, and not just where someone keeps a `bin`. */
-function isInstallation(programs: string, home: string): boolean {
+/** The folder above these programs if it is theirs. Of a project that keeps a `bin`, only that and its libraries. */
+function installationOf(programs: string): string[] {
   const above = dirname(programs);
   const has = (name: string): boolean => existsSync(join(above, name));
-  if (above === join(home, '.local')) return false;
-  if (basename(programs) === 'shims' || ['pyvenv.cfg', 'conda-meta', 'Cellar'].some(has)) return true;
-  return basename(programs) === 'bin' && ['lib', 'libexec', 'lib64'].some(has) && !has('.git');
+  if (basename(programs) === 'shims' || ['pyvenv.cfg', 'conda-meta', 'Cellar'].some(has)) return [above];
+  const libraries = basename(programs) === 'bin' ? ['lib', 'libexec', 'lib64'].filter(has) : [];
+  if (libraries.length > 0 && !PROJECT_FILES.some(has)) return [above];
+  return [packagesAround(programs) ?? programs, ...libraries.map((name) => join(above, name))];
+}
+
+/** As in "zig-0.13/zig". A program among someone's downloads, projects or dotfiles is shown without its neighbours. */
+function isOwnFolder(program: string, home: string): boolean {
+  const folder = dirname(program);
+  return basename(folder).toLowerCase().startsWith(basename(program).toLowerCase()) && !isInCheckout(folder, home);
 }
 
 function isInCheckout(folder: string, home: string): boolean {

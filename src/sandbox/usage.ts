@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statfsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { execa } from 'execa';
 
 export interface Usage {
@@ -6,24 +6,36 @@ export interface Usage {
   memoryBytes: number;
 }
 
+export const PS = '/bin/ps';
+
+/** Only Linux names a process's children, and not every kernel. */
+export function canLookInside(): boolean {
+  return existsSync('/proc/thread-self/children');
+}
+
 /** From the sandbox's own `/proc`, which lists just its processes, however they left their parents. */
 export function usageInside(bubblewrap: number, memoryLimit: number): Usage {
   const first = readFileSync(`/proc/${bubblewrap}/task/${bubblewrap}/children`, 'utf8').trim();
   const root = `/proc/${Number.parseInt(first, 10)}/root`;
   const pids = readdirSync(`${root}/proc`).filter((name) => /^\d+$/.test(name));
-  const sum = (file: string, field: RegExp): number =>
-    pids.reduce((total, pid) => total + 1024 * Number(field.exec(textOf(`${root}/proc/${pid}/${file}`))?.[1] ?? 0), 0);
+  const sum = (file: string, fields: RegExp): number =>
+    pids
+      .flatMap((pid) => [...textOf(`${root}/proc/${pid}/${file}`).matchAll(fields)])
+      .reduce((total, [, kb]) => total + Number(kb) * 1024, 0);
   const { blocks, bfree, bsize } = statfsSync(`${root}/dev`);
   const inFiles = (blocks - bfree) * bsize;
-  const quick = inFiles + sum('status', /^RssAnon:\s*(\d+)/m);
-  // The quick figure counts what forked processes share once for each. The true one is slow to read.
-  const memoryBytes = quick > memoryLimit ? inFiles + sum('smaps_rollup', /^Pss_Anon:\s*(\d+)/m) : quick;
+  let memoryBytes = inFiles + sum('status', /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm);
+  // That counts what processes share once for each. The true figure is slow to read.
+  if (memoryBytes > memoryLimit) {
+    const shared = Math.max(inFiles, sum('smaps_rollup', /^Pss_Shmem:\s*(\d+)/gm));
+    memoryBytes = shared + sum('smaps_rollup', /^(?:Pss_Anon|SwapPss):\s*(\d+)/gm);
+  }
   return { processes: pids.length, memoryBytes };
 }
 
 /** Of a process and those below it. One that has left its parents is missed. */
 export async function usageBelow(top: number): Promise<Usage> {
-  const { stdout } = await execa('/bin/ps', ['-axo', 'pid=,ppid=,rss=']);
+  const { stdout } = await execa(PS, ['-axo', 'pid=,ppid=,rss=']);
   const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
   const children = Map.groupBy(rows, ([, parent]) => parent);
   const family = rows.filter(([pid]) => pid === top);

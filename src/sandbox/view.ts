@@ -30,6 +30,9 @@ const SYSTEM_SECRETS = words(`
   /etc/NetworkManager/system-connections /etc/environment /etc/credstore /opt/homebrew/var /usr/local/var
 `);
 
+/** Where anyone's files and sockets lie. */
+const SHARED = ['/tmp', '/var/tmp', '/run', '/mnt', '/srv'];
+
 /** The user's skills, whose scripts agents run. */
 const SKILLS = words('skills commands agents plugins get-shit-done gsd-core bin');
 
@@ -57,13 +60,17 @@ export function viewOf(options: ViewOptions): View {
   const settings = settingsWithoutLogin(home);
   const secrets = HOME_SECRETS.map((name) => join(home, name)).filter((path) => !settings.includes(path));
   const readable = [
-    ...toolchainsOf(env, home, [home, ...real([paths.home, ...options.projectRoots])]),
-    ...agentFolders(options),
+    ...toolchainsOf(env, home, [home, ...real([paths.home, ...SHARED, ...options.projectRoots])]),
+    ...skillFolders(options),
     ...BROWSERS.map((name) => join(home, name)),
     ...settings,
     ...added,
     INSIDE,
   ].filter((path) => existsSync(path));
+  // Where Claude Code will save an output that is too long to show.
+  readable.push(
+    join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'projects', options.folder.replace(/[^a-zA-Z0-9]/g, '-')),
+  );
   const system = platform === 'darwin' ? SYSTEM.darwin : SYSTEM.linux;
   return {
     readable: outermost([...system, ...readable, ...real(readable)], [home, paths.home, ...roots, ...secrets]),
@@ -72,7 +79,7 @@ export function viewOf(options: ViewOptions): View {
   };
 }
 
-function agentFolders({ folder, home, env }: ViewOptions): string[] {
+function skillFolders({ home, env }: ViewOptions): string[] {
   const claude = env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
   const others = [env.CODEX_HOME ?? join(home, '.codex'), join(home, '.gemini'), join(home, '.agents')];
   const skills = [claude, ...others].map((one) => join(one, 'skills'));
@@ -80,8 +87,6 @@ function agentFolders({ folder, home, env }: ViewOptions): string[] {
     ...SKILLS.map((name) => join(claude, name)),
     ...skills,
     ...skills.flatMap(linkTargets).filter((target) => existsSync(join(target, 'SKILL.md'))),
-    // Where Claude Code saves an output that is too long to show.
-    join(claude, 'projects', folder.replace(/[^a-zA-Z0-9]/g, '-')),
   ];
 }
 
