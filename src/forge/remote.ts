@@ -10,7 +10,7 @@ import { tail } from '../core/text.ts';
 export interface OwnerGit {
   attempt(
     args: string[],
-    options?: { input?: string; env?: Record<string, string> },
+    options?: { input?: string; env?: Record<string, string>; timeout?: number },
   ): Promise<{ exitCode?: number; stdout: string; stderr: string }>;
 }
 
@@ -22,16 +22,23 @@ const LOGIN_IN_URL = /(?<=:\/\/)[^/\s]*@/g;
 const ONLY_OBJECTS = `--quiet --refmap= --no-tags --no-prune --no-write-fetch-head --no-recurse-submodules
   --no-auto-gc --no-write-commit-graph --stdin`.split(/\s+/);
 
+const LIST_MS = 30_000;
+const FETCH_MS = 10 * 60_000;
+
 /** The project's remote, reached as its owner would. Reading it changes nothing in the owner's repository. */
 export class Remote {
+  /** What git calls it: its name, or its address if it has none. */
   readonly name: string;
+  /** As the owner wrote it, so it may hold a login. */
+  readonly url: string;
   /** Missing where the remote is no code host, but a folder. */
   readonly repository: Repository | undefined;
   readonly #git: OwnerGit;
 
-  constructor(git: OwnerGit, name: string, repository: Repository | undefined) {
+  constructor(git: OwnerGit, { name, url }: { name: string; url: string }, repository: Repository | undefined) {
     this.#git = git;
     this.name = name;
+    this.url = url;
     this.repository = repository;
   }
 
@@ -47,6 +54,39 @@ export class Remote {
     const lines = listed.split('\n').map((line) => line.replace(/^ref: /, '@').replace('\t', ' '));
     const isSymbolic = lines.some((line) => line.startsWith('@') && line.endsWith(' HEAD'));
     return lines.filter((line) => line && !(isSymbolic && /^\w+ HEAD$/.test(line)));
+  }
+
+  /** The commit that a ref has there now, with its history brought here. No ref of the owner's moves. */
+  async fetch(ref: string): Promise<string | undefined> {
+    const listed = await this.#run(['ls-remote', '--', this.name, ref], { timeout: LIST_MS });
+    const commit = listed
+      .split('\n')
+      .find((line) => line.endsWith(`\t${ref}`))
+      ?.split('\t')[0];
+    if (!commit) return undefined;
+    const isHere = (await this.#git.attempt(['rev-list', '--quiet', commit, '--not', '--all'])).exitCode === 0;
+    if (!isHere) await this.#run(['fetch', ...ONLY_OBJECTS, this.name], { input: `${ref}\n`, timeout: FETCH_MS });
+    return commit;
+  }
+
+  /** Another repository of the same host, such as a fork, reached in the same way. */
+  sibling(other: Repository): Remote {
+    const { owner, name } = this.repository ?? other;
+    const own = new RegExp(`${RegExp.escape(`${owner}/${name}`)}(?=(?:\\.git)?/?$)`);
+    const url = this.url.replace(own, () => `${other.owner}/${other.name}`);
+    return new Remote(this.#git, { name: url, url }, other);
+  }
+
+  /** The login that git has for an address, from the address itself or a credential helper. */
+  async login(url: string): Promise<{ username: string; password: string } | undefined> {
+    const { stdout } = await this.#git.attempt(['credential', 'fill'], { input: `url=${url}\n`, timeout: LIST_MS });
+    const [username, password] = [/^username=(.*)$/m, /^password=(.*)$/m].map((line) => line.exec(stdout)?.[1]);
+    return username === undefined || password === undefined ? undefined : { username, password };
+  }
+
+  /** For people. */
+  get label(): string {
+    return this.name.replace(LOGIN_IN_URL, '');
   }
 
   /** Hands `take` a pack of what leads to `wants` and not to `haves`. `scratch` is a folder that no agent writes. */
@@ -88,20 +128,29 @@ export class Remote {
     if (exitCode === 0) return stdout;
     throw new DeputyError(
       'unavailable',
-      `${this.name} could not be reached: ${tail(stderr.replace(LOGIN_IN_URL, ''), 600)}`,
+      `${this.label} could not be reached: ${tail(stderr.replace(LOGIN_IN_URL, ''), 600)}`,
     );
   }
 }
 
+/** `origin` comes first. */
+export async function remotesOf(git: OwnerGit): Promise<Remote[]> {
+  const { stdout } = await git.attempt(['config', '--get-regexp', '^remote\\..*\\.url$']);
+  const lines = [...stdout.matchAll(/^remote\.([^-].*?)\.url (.*)$/gm)];
+  const named = lines.map(([, name = '', url = '']) => ({ name, url }));
+  named.sort((a, b) => Number(b.name === 'origin') - Number(a.name === 'origin'));
+  return Promise.all(named.map(async (one) => new Remote(git, one, await repositoryBehind(one.url))));
+}
+
 /** `origin`, or else the project's first remote. */
 export async function remoteOf(git: OwnerGit): Promise<Remote | undefined> {
-  const { stdout } = await git.attempt(['config', '--get-regexp', '^remote\\..*\\.url$']);
-  const remotes = [...stdout.matchAll(/^remote\.([^-].*?)\.url (.*)$/gm)];
-  const [, name, url = ''] = remotes.find(([, one]) => one === 'origin') ?? remotes[0] ?? [];
-  if (name === undefined) return undefined;
+  return (await remotesOf(git))[0];
+}
+
+async function repositoryBehind(url: string): Promise<Repository | undefined> {
   const repository = repositoryAt(url);
   const mayBeAlias = repository && !url.startsWith('http') && repository.host !== 'github.com';
-  return new Remote(git, name, mayBeAlias ? { ...repository, host: await sshHost(repository.host) } : repository);
+  return mayBeAlias ? { ...repository, host: await sshHost(repository.host) } : repository;
 }
 
 /** People with two accounts give a code host a name of their own in SSH's settings. */

@@ -1,6 +1,7 @@
 import { DeputyError } from '../../core/errors.ts';
 import { isSameRepository, type Repository } from '../../core/repository.ts';
-import { callApi, type HttpAnswer } from './gh.ts';
+import type { HttpAnswer } from '../http.ts';
+import { callApi } from './gh.ts';
 import { readQuery } from './query.ts';
 import { repositoryInSearch } from './search.ts';
 
@@ -13,6 +14,8 @@ const OF_OWN = /^\/(?:rules|rulesets|deployments|code-scanning|dependabot\/alert
 const GENERAL = /^(?:|rate_limit|meta|(?:licenses|advisories)(?:\/[\w.-]+)?)$/;
 /** GitHub puts short-lived tokens for a private repository into its answers. */
 const TOKENS = /(?<="temp_clone_token": ?")[^"]+|(?<="download_url": ?"[^"?]{1,2000})\?token=[^"]*/g;
+/** The others name scopes and organisations, which are the owner's business. */
+const PASSED_HEADERS = ['content-type', 'content-disposition', 'link', 'etag', 'retry-after'];
 const NODE_OWNER = 'query($id:ID!){node(id:$id){...on RepositoryNode{repository{nameWithOwner}}}}';
 
 export interface HttpRequest {
@@ -112,8 +115,10 @@ export class GitHubReader {
     return isSameRepository({ host: this.#own.host, owner, name: name.join('/') }, this.#own);
   }
 
-  #call(request: Parameters<typeof callApi>[2]): Promise<HttpAnswer> {
-    return callApi(this.#gh, this.#own, request);
+  async #call(request: Parameters<typeof callApi>[2]): Promise<HttpAnswer> {
+    const answer = await callApi(this.#gh, this.#own, request);
+    const passed = Object.entries(answer.headers).filter(([name]) => PASSED_HEADERS.includes(name));
+    return { ...answer, headers: Object.fromEntries(passed) };
   }
 
   async #json(request: Parameters<typeof callApi>[2]) {

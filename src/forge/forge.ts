@@ -1,0 +1,108 @@
+import type { Repository } from '../core/repository.ts';
+
+export interface Issue {
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  author: string;
+  /** GitHub and Gitea number their issues and pull requests together. */
+  isPullRequest: boolean;
+}
+
+export interface LabelledIssue extends Issue {
+  /** Who gave the label last, and when. Missing where the host does not say. */
+  labelled?: { by: string; at: string };
+}
+
+export interface Text {
+  title: string;
+  body: string;
+}
+
+export interface PullRequest extends Text {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  base: string;
+  /** Where its branch is. Missing once that fork is deleted. */
+  from?: Repository;
+  branch: string;
+  head: string;
+  /** A ref of the repository itself that leads to `head`, also for a fork's branch or a deleted one. */
+  ref: string;
+  mergeCommit?: string;
+}
+
+export interface NewPullRequest extends Text, Required<Pick<PullRequest, 'base' | 'from' | 'branch'>> {
+  draft: boolean;
+}
+
+export interface Comment {
+  /** Unique within its issue or pull request. */
+  id: string;
+  author: string;
+  body: string;
+  at: string;
+  /** For one on the diff: "src/cart.ts:31". */
+  place?: string;
+  /** It approves, or its thread is resolved, so it asks for nothing. */
+  isSettled?: boolean;
+}
+
+/** One job of CI on one commit. */
+export interface CiRun {
+  id: string;
+  name: string;
+  state: 'pending' | 'passed' | 'failed';
+  at: string;
+  url?: string;
+  /** What it says of itself, which is all there is of a service outside the code host. */
+  summary?: string;
+  /** The API's path to its log. */
+  log?: string;
+}
+
+/**
+ * One repository on a code host, as its owner sees it. A host that is down, slow or refuses throws a `DeputyError`.
+ * All text that comes back is other people's writing.
+ */
+export interface Forge {
+  readonly repository: Repository;
+  /** The repository that it is a fork of. */
+  parent(): Promise<Repository | undefined>;
+  /** False too where the host will not say. */
+  canWrite(person: string): Promise<boolean>;
+  tipOf(branch: string): Promise<string | undefined>;
+
+  issue(number: number): Promise<Issue>;
+  issueComments(number: number): Promise<Comment[]>;
+  /** The open issues that have the label. */
+  labelled(label: string): Promise<LabelledIssue[]>;
+  /** Fetchers of the files that were uploaded to an issue or pull request. Never of one on another site. */
+  uploads(of: { number: number; isPullRequest: boolean }): Promise<(() => Promise<Buffer>)[]>;
+
+  pullRequest(number: number): Promise<PullRequest>;
+  /** The open one for a branch. */
+  find(from: Repository, branch: string): Promise<PullRequest | undefined>;
+  open(wanted: NewPullRequest): Promise<PullRequest>;
+  edit(number: number, text: Text): Promise<void>;
+  /** When each of the pull requests that changed last did so, by number. One request. */
+  changes(): Promise<Map<number, string>>;
+  /** Reviews, comments on the diff and the conversation, oldest first. */
+  comments(number: number): Promise<Comment[]>;
+  reply(number: number, text: string): Promise<void>;
+
+  /** The newest run of each name. */
+  runs(commit: string, pullRequest?: number): Promise<CiRun[]>;
+  /** Undefined if the host has none, or no longer. */
+  logOf(run: CiRun): Promise<string | undefined>;
+}
+
+export function oldestFirst(comments: Comment[]): Comment[] {
+  return comments.filter(({ body }) => body.trim()).toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+export function placeOf(path?: string | null, line?: number | null): string | undefined {
+  return path ? path + (line ? `:${line}` : '') : undefined;
+}

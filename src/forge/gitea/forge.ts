@@ -1,0 +1,103 @@
+import { DeputyError } from '../../core/errors.ts';
+import { isSameRepository, type Repository } from '../../core/repository.ts';
+import type { CiRun, Comment, Forge, LabelledIssue, NewPullRequest, PullRequest } from '../forge.ts';
+import { oldestFirst, placeOf } from '../forge.ts';
+import type { RawComment, RawIssue, RawPull, RawReview, User } from '../github/shapes.ts';
+import { commentOf, GitHubLike, issueOf, reviewOf } from '../github/shapes.ts';
+
+type RawEvent = { type: string; body: string; label: { name: string } | null; user: User; created_at: string };
+type OnDiff = RawComment & { path: string; position: number; original_position: number; resolver: User };
+type WithFiles = { body: string; assets: { uuid: string }[] | null };
+
+const UPLOAD = /(?<=attachments\/)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
+
+/** Gitea, and Forgejo, which has kept its API. */
+export class Gitea extends GitHubLike implements Forge {
+  async canWrite(person: string): Promise<boolean> {
+    if (!person) return false;
+    const path = `${this.root}/collaborators/${encodeURIComponent(person)}/permission`;
+    const known = await this.api.find<{ permission: string }>(path);
+    if (known) return ['owner', 'admin', 'write'].includes(known.permission);
+    // Only an admin may ask. Without teams, those who can be assigned are exactly those who can write.
+    if ((await this.api.statusOf(`${this.root}/teams`)) !== 405) return false;
+    return (await this.api.find<User[]>(`${this.root}/assignees`))?.some((user) => user?.login === person) ?? false;
+  }
+
+  async tipOf(branch: string): Promise<string | undefined> {
+    const path = `${this.root}/branches/${encodeURIComponent(branch)}`;
+    return (await this.api.find<{ commit: { id: string } }>(path))?.commit.id;
+  }
+
+  async labelled(label: string): Promise<LabelledIssue[]> {
+    const isIt = (one: { name: string } | null): boolean => one?.name.toLowerCase() === label.toLowerCase();
+    const path = `${this.root}/issues?state=open&type=issues&labels=${encodeURIComponent(label)}`;
+    const all = await this.api.list<RawIssue & { labels: { name: string }[] }>(path);
+    const issues: LabelledIssue[] = [];
+    // Asked for a label that it does not have, Gitea lists every issue.
+    for (const issue of all.filter(({ labels }) => labels.some(isIt))) {
+      // Without a page, the timeline comes whole. With one, nothing says whether another follows.
+      const events = await this.api.get<RawEvent[] | null>(`${this.root}/issues/${issue.number}/timeline`);
+      const last = events?.findLast((one) => one.type === 'label' && one.body === '1' && isIt(one.label));
+      const labelled = last?.user ? { by: last.user.login, at: last.created_at } : undefined;
+      issues.push({ ...issueOf(issue), labelled });
+    }
+    return issues;
+  }
+
+  async uploads({ number }: { number: number }): Promise<(() => Promise<Buffer>)[]> {
+    const path = `${this.root}/issues/${number}`;
+    const texts = [await this.api.get<WithFiles>(path), ...(await this.api.list<WithFiles>(`${path}/comments`))];
+    const ids = texts.flatMap(({ body, assets }) => [
+      ...(assets ?? []).map(({ uuid }) => uuid),
+      ...(body.match(UPLOAD) ?? []),
+    ]);
+    return [...new Set(ids)].map((id) => async () => {
+      const bytes = await this.api.bytes(`../../attachments/${id}`);
+      if (!bytes) throw new DeputyError('not-found', 'The picture is gone.');
+      return bytes;
+    });
+  }
+
+  async find(from: Repository, branch: string): Promise<PullRequest | undefined> {
+    const open = (await this.api.list<RawPull>(`${this.root}/pulls?state=open`)).map((raw) => this.pullOf(raw));
+    return open.find((one) => one.branch === branch && isSameRepository(from, one.from));
+  }
+
+  async open({ title, body, base, from, branch, draft }: NewPullRequest): Promise<PullRequest> {
+    const head = isSameRepository(from, this.repository) ? branch : this.headName(from, branch);
+    const wanted = { title: draft ? `WIP: ${title}` : title, body, base, head };
+    return this.pullOf(await this.api.change('POST', `${this.root}/pulls`, wanted));
+  }
+
+  changes(): Promise<Map<number, string>> {
+    return this.changesBy('sort=recentupdate&limit=50');
+  }
+
+  async comments(number: number): Promise<Comment[]> {
+    const path = `${this.root}/pulls/${number}/reviews`;
+    const comments = await this.issueComments(number);
+    for (const review of await this.api.list<RawReview & { comments_count: number }>(path)) {
+      if (review.state === 'PENDING') continue;
+      comments.push(reviewOf(review));
+      for (const one of review.comments_count ? await this.api.get<OnDiff[]>(`${path}/${review.id}/comments`) : []) {
+        const place = placeOf(one.path, one.position || one.original_position);
+        comments.push({ ...commentOf('diff', one), place, isSettled: Boolean(one.resolver) });
+      }
+    }
+    return oldestFirst(comments);
+  }
+
+  runs(commit: string): Promise<CiRun[]> {
+    return this.statuses(commit);
+  }
+
+  /** A status of Actions links to ".../actions/runs/RUN/jobs/PLACE", and the API wants the job's own number. */
+  override async logOf({ url = '' }: CiRun): Promise<string | undefined> {
+    const page = /\/actions\/runs\/\d+\/jobs\/\d+$/.exec(url)?.[0];
+    if (!page) return undefined;
+    const path = `${this.root}/actions/jobs?status=failure&limit=50`;
+    const failed = await this.api.find<{ jobs: { id: number; html_url: string }[] | null }>(path);
+    const job = failed?.jobs?.find(({ html_url }) => html_url.endsWith(page));
+    return job && (await this.api.bytes(`${this.root}/actions/jobs/${job.id}/logs`))?.toString();
+  }
+}

@@ -1,0 +1,157 @@
+import { DeputyError } from '../../core/errors.ts';
+import { isSameRepository, type Repository } from '../../core/repository.ts';
+import type { Api } from '../api.ts';
+import type { CiRun, Comment, Forge, Issue, LabelledIssue, NewPullRequest, PullRequest, Text } from '../forge.ts';
+import { oldestFirst } from '../forge.ts';
+import type { RawIssue, RawJob, RawMerge, RawNote, RawProject, User } from './shapes.ts';
+import { commentOf, issueOf, runOf } from './shapes.ts';
+
+type RawEvent = { action: string; label: { name: string } | null; user: User; created_at: string };
+
+const DEVELOPER = 30;
+const UPLOAD = /(?<=\/uploads\/)[\da-f]{32}\/\w[\w.%-]*/g;
+
+const pathOf = ({ owner, name }: Repository): string => `projects/${encodeURIComponent(`${owner}/${name}`)}`;
+
+/** A merge request is a pull request by another name. */
+export class GitLab implements Forge {
+  readonly repository: Repository;
+  readonly #api: Api;
+  readonly #root: string;
+
+  constructor(api: Api, repository: Repository) {
+    this.#api = api;
+    this.repository = repository;
+    this.#root = pathOf(repository);
+  }
+
+  async parent(): Promise<Repository | undefined> {
+    return this.#repositoryOf((await this.#api.get<RawProject>(this.#root)).forked_from_project);
+  }
+
+  async canWrite(person: string): Promise<boolean> {
+    if (!person) return false;
+    const [user] = (await this.#api.find<{ id: number }[]>(`users?username=${encodeURIComponent(person)}`)) ?? [];
+    const member = user && (await this.#api.find<{ access_level: number }>(`${this.#root}/members/all/${user.id}`));
+    return (member?.access_level ?? 0) >= DEVELOPER;
+  }
+
+  async tipOf(branch: string): Promise<string | undefined> {
+    const path = `${this.#root}/repository/branches/${encodeURIComponent(branch)}`;
+    return (await this.#api.find<{ commit: { id: string } }>(path))?.commit.id;
+  }
+
+  async issue(number: number): Promise<Issue> {
+    return issueOf(await this.#api.get(`${this.#root}/issues/${number}`));
+  }
+
+  issueComments(number: number): Promise<Comment[]> {
+    return this.#notes(`issues/${number}`);
+  }
+
+  async labelled(label: string): Promise<LabelledIssue[]> {
+    const path = `${this.#root}/issues?state=opened&labels=${encodeURIComponent(label)}`;
+    const issues: LabelledIssue[] = [];
+    for (const issue of await this.#api.list<RawIssue>(path)) {
+      const events = await this.#api.list<RawEvent>(`${this.#root}/issues/${issue.iid}/resource_label_events`);
+      const last = events.findLast((one) => one.action === 'add' && one.label?.name === label);
+      const labelled = last?.user ? { by: last.user.username, at: last.created_at } : undefined;
+      issues.push({ ...issueOf(issue), labelled });
+    }
+    return issues;
+  }
+
+  async uploads({
+    number,
+    isPullRequest,
+  }: Pick<Issue, 'number' | 'isPullRequest'>): Promise<(() => Promise<Buffer>)[]> {
+    const path = `${isPullRequest ? 'merge_requests' : 'issues'}/${number}`;
+    const texts = [issueOf(await this.#api.get(`${this.#root}/${path}`)), ...(await this.#notes(path))];
+    return [...new Set(texts.flatMap(({ body }) => body.match(UPLOAD) ?? []))].map((upload) => async () => {
+      const bytes = await this.#api.bytes(`${this.#root}/uploads/${upload}`);
+      if (!bytes) throw new DeputyError('not-found', 'The picture is gone.');
+      return bytes;
+    });
+  }
+
+  async pullRequest(number: number): Promise<PullRequest> {
+    return this.#pullOf(await this.#api.get(`${this.#root}/merge_requests/${number}`));
+  }
+
+  async find(from: Repository, branch: string): Promise<PullRequest | undefined> {
+    const path = `${this.#root}/merge_requests?state=opened&source_branch=${encodeURIComponent(branch)}`;
+    const open = await Promise.all((await this.#api.list<RawMerge>(path)).map((raw) => this.#pullOf(raw)));
+    return open.find((one) => isSameRepository(from, one.from));
+  }
+
+  async open({ title, body, base, from, branch, draft }: NewPullRequest): Promise<PullRequest> {
+    const wanted = {
+      title: draft ? `Draft: ${title}` : title,
+      description: body,
+      source_branch: branch,
+      target_branch: base,
+      target_project_id: (await this.#api.get<RawProject>(this.#root)).id,
+    };
+    return this.#pullOf(await this.#api.change('POST', `${pathOf(from)}/merge_requests`, wanted));
+  }
+
+  async edit(number: number, { title, body }: Text): Promise<void> {
+    await this.#api.change('PUT', `${this.#root}/merge_requests/${number}`, { title, description: body });
+  }
+
+  async changes(): Promise<Map<number, string>> {
+    const all = await this.#api.get<RawMerge[]>(`${this.#root}/merge_requests?order_by=updated_at&per_page=50`);
+    return new Map(all.map(({ iid, updated_at, state, sha }) => [iid, `${updated_at} ${state} ${sha}`]));
+  }
+
+  comments(number: number): Promise<Comment[]> {
+    return this.#notes(`merge_requests/${number}`);
+  }
+
+  async reply(number: number, body: string): Promise<void> {
+    await this.#api.change('POST', `${this.#root}/merge_requests/${number}/notes`, { body });
+  }
+
+  async runs(commit: string, number?: number): Promise<CiRun[]> {
+    // A merge request's pipeline may run in a fork, or on a trial merge, where the commit's statuses do not show it.
+    const merge =
+      number === undefined ? number : await this.#api.get<RawMerge>(`${this.#root}/merge_requests/${number}`);
+    const pipeline = merge?.head_pipeline;
+    const project = pipeline ? `projects/${pipeline.project_id}` : this.#root;
+    const jobs = pipeline ? await this.#api.list<RawJob>(`${project}/pipelines/${pipeline.id}/jobs`) : [];
+    if (jobs.length === 0)
+      jobs.push(...(await this.#api.list<RawJob>(`${project}/repository/commits/${commit}/statuses`)));
+    return jobs.map((job) => runOf(project, job));
+  }
+
+  async logOf({ log }: CiRun): Promise<string | undefined> {
+    return log && (await this.#api.bytes(log))?.toString();
+  }
+
+  async #notes(path: string): Promise<Comment[]> {
+    const notes = await this.#api.list<RawNote>(`${this.#root}/${path}/notes?sort=asc`);
+    return oldestFirst(notes.filter(({ system }) => !system).map(commentOf));
+  }
+
+  async #pullOf(raw: RawMerge): Promise<PullRequest> {
+    const { number, url, title, body } = issueOf(raw);
+    const source = raw.source_project_id;
+    const fork =
+      source && source !== raw.target_project_id ? await this.#api.find<RawProject>(`projects/${source}`) : undefined;
+    return {
+      ...{ number, url, title, body },
+      state: raw.state === 'merged' || raw.state === 'closed' ? raw.state : 'open',
+      base: raw.target_branch,
+      from: source === raw.target_project_id ? this.repository : this.#repositoryOf(fork),
+      branch: raw.source_branch,
+      head: raw.sha,
+      ref: `refs/merge-requests/${number}/head`,
+      mergeCommit: raw.state === 'merged' ? (raw.merge_commit_sha ?? raw.squash_commit_sha ?? raw.sha) : undefined,
+    };
+  }
+
+  #repositoryOf(project?: RawProject): Repository | undefined {
+    const [, owner, name] = /^(.+)\/([^/]+)$/.exec(project?.path_with_namespace ?? '') ?? [];
+    return owner && name ? { host: this.repository.host, owner, name } : undefined;
+  }
+}
