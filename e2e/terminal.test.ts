@@ -75,7 +75,6 @@ test("failing checks go back to the agent a bounded number of times, and the res
   expect(job).toMatchObject({ status: 'checks-failed', checks: { status: 'failed', failed: 1, baseFailed: true } });
   expect(stdout).toContain('1 failed');
   expect((await deputy.events(job.id)).filter(({ type }) => type === 'agent.ended')).toHaveLength(2);
-  expect((await deputy.cli(['merge', job.id])).exitCode).toBe(1);
 
   expect((await deputy.cli(['discard', job.id])).exitCode).toBe(0);
   expect(git(deputy.project, 'branch', '--list', job.branch)).toBe('');

@@ -20,7 +20,8 @@ export function examinerOf(repository, { settings = {}, env = {}, timeoutMs = 12
     settings,
     logged: '',
     canRun: (program) => locate(program, variables) !== undefined,
-    baselines: new Baselines(join(home, 'baselines')),
+    baselines: new Baselines(join(home, 'baselines'), repository),
+    announce: async () => {},
     log(text) {
       if (keepsLog) examiner.logged += text;
     },

@@ -8,7 +8,7 @@ import { runGit } from '../workspace/git.ts';
 /** What comparing a bundle with files on disk showed. */
 export type Comparison = { confirmed: string } | { problem: string };
 
-/** Whether the job's branch in `repo`, or else `ref`, is the very commit whose checks the bundle records. */
+/** Whether the job's branch in `repo`, or else `ref`, has the very files whose checks the bundle records. */
 export async function compareBranch(bundle: Bundle, repo: string, ref?: string): Promise<Comparison> {
   const job = endedJob(bundle);
   if (typeof job === 'string') return { problem: job };
@@ -30,9 +30,13 @@ export async function compareBranch(bundle: Bundle, repo: string, ref?: string):
   const copies = (await git('for-each-ref', '--format=%(refname)', ...places)).stdout.split('\n').filter(Boolean);
   // A CI checkout often has the commit and no branch.
   const names = ref === undefined ? (copies.length > 0 ? copies : ['HEAD']) : [ref];
+  const resolve = async (name: string, kind: string): Promise<string> =>
+    (await git('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{${kind}}`)).stdout;
+  // A squash or a signature makes another commit of the same tree, and the first may be gone by then.
+  const tree = checks.tree ?? (await resolve(work.head, 'tree'));
   for (const name of names) {
-    const { stdout: commit } = await git('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
-    if (commit === work.head) continue;
+    const commit = await resolve(name, 'commit');
+    if (commit && (await resolve(commit, 'tree')) === tree) continue;
     const absent = ref === undefined && copies.length === 0 ? `There is no branch ${branch} here, and ` : '';
     const found = commit ? `is at ${commit}` : 'names no commit';
     return { problem: `${absent}${name} ${found}. The commit that was checked is ${work.head}.` };
@@ -40,7 +44,10 @@ export async function compareBranch(bundle: Bundle, repo: string, ref?: string):
   if (checks.status === 'failed')
     return { problem: `It is the commit that was checked, and \`${checks.command}\` failed.` };
   const result = checks.status === 'none' ? 'The project has no checks.' : `\`${checks.command}\` passed on it.`;
-  return { confirmed: `${names[0]} is at ${work.head}, the job's result. ${result}` };
+  const isSame = (await resolve(names[0] ?? '', 'commit')) === work.head;
+  return {
+    confirmed: `${names[0]} ${isSame ? 'is at' : 'has the same files as'} ${work.head}, the job's result. ${result}`,
+  };
 }
 
 /** The job as it last ended, or why the bundle vouches for no result. */

@@ -5,8 +5,6 @@ import type { StartingPoint, Work } from '../core/work.ts';
 import type { Words } from './en.ts';
 import { dollars, duration, shortCommit } from './words.ts';
 
-export { warningLines } from './verdict.ts';
-
 /** "#12 shop: done" */
 export function headline(job: JobView, words: Words): string {
   // A debate or a review is meant to change nothing.

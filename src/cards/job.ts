@@ -7,8 +7,9 @@ import { choicesCard } from './ask.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
 import type { Words } from './en.ts';
-import { headline, jobLabel, pathText, progressLine, timeAndCost, warningLines } from './facts.ts';
+import { headline, jobLabel, pathText, progressLine, timeAndCost } from './facts.ts';
 import { resultBlocks, resultButtons, toneOf } from './result.ts';
+import { warningLines } from './verdict.ts';
 import { clockTime, dollars, duration, wordsIn } from './words.ts';
 
 const LISTED_FILES = 20;

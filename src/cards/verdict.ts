@@ -43,22 +43,22 @@ function besideBase(verdict: Verdict, words: Words['checks']): string {
 }
 
 /** The names of what fails. A card starts with them. */
-export function failingLines(checks: CheckReport | null, { checks: words }: Words): string[] {
+export function failingLines(checks: CheckReport | null, { checks: words }: Words, most = NAMED): string[] {
   if (checks?.status !== 'failed') return [];
   const { newFailures = [], oldFailures = [], failures = [] } = checks;
   const ranNone = failures.filter(({ whole }) => whole === 'no-tests').map(({ name }) => name);
   const failing = newFailures.filter((name) => !ranNone.includes(name));
   return [
-    failing.length > 0 && words.failing(listed(failing, words)),
+    failing.length > 0 && words.failing(listed(failing, words, most)),
     ranNone.length > 0 && words.ranNone(listed(ranNone, words)),
-    oldFailures.length > 0 && words.failingBefore(listed(oldFailures, words)),
+    oldFailures.length > 0 && words.failingBefore(listed(oldFailures, words, most)),
   ].filter((line) => line !== false);
 }
 
 /** The failures with their messages, or else the end of the output. It is the project's text, so it is shown apart. */
 export function failureText({ failures, output }: Verdict, limit: number): string {
   if (!failures) return output;
-  const told = failures.filter(({ message }) => message).slice(0, Math.max(3, limit / 400));
+  const told = failures.filter(({ message }) => message).slice(0, Math.max(3, limit / 1000));
   const room = Math.floor(limit / Math.max(1, told.length)) - 2;
   const entry = ({ name, message }: Failure): string =>
     head(`${oneLine(name, 150)}\n${message.replace(/^/gm, '  ')}`, room);

@@ -3,7 +3,7 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile } from '../process/replace-file.ts';
 import { installedVersion } from '../process/version.ts';
-import type { Finding } from './outcome.ts';
+import { type Finding, hasFailed } from './outcome.ts';
 import type { Plan } from './plan/check.ts';
 import type { Test } from './reports/tests.ts';
 
@@ -12,7 +12,9 @@ export type Findings = Map<string, Finding>;
 
 type Stored = [name: string, Omit<Finding, 'tests'> & { tests?: [id: string, Test['status']][] }][];
 
-const KEPT = 100;
+const KEPT = 300;
+/** A failure may have come from a service that was down, and must not excuse others for long. */
+const FAILURES_KEPT_MS = 3_600_000;
 
 /**
  * What a project's checks found, by tree and plan. A result that is merged has the tree of the next job's base, so
@@ -20,17 +22,23 @@ const KEPT = 100;
  */
 export class Baselines {
   readonly #folder: string;
+  readonly #project: string;
 
-  constructor(folder: string) {
+  /** `project` stands for all else that results depend on. */
+  constructor(folder: string, project: string) {
     this.#folder = folder;
+    this.#project = project;
   }
 
   async get(tree: string, plan: Plan): Promise<Findings | undefined> {
     try {
-      const stored: Stored = JSON.parse(await readFile(this.#file(tree, plan), 'utf8'));
-      return new Map(
+      const file = this.#file(tree, plan);
+      const stored: Stored = JSON.parse(await readFile(file, 'utf8'));
+      const findings: Findings = new Map(
         stored.map(([name, one]) => [name, { ...one, tests: one.tests && new Map(one.tests.map(entryOf)) }]),
       );
+      const isStale = findings.values().some(hasFailed) && Date.now() - (await stat(file)).mtimeMs > FAILURES_KEPT_MS;
+      return isStale ? undefined : findings;
     } catch {
       return undefined;
     }
@@ -52,7 +60,10 @@ export class Baselines {
   }
 
   #file(tree: string, { installs, checks }: Plan): string {
-    return join(this.#folder, `${hash('sha256', JSON.stringify([installedVersion(), tree, installs, checks]))}.json`);
+    return join(
+      this.#folder,
+      `${hash('sha256', JSON.stringify([installedVersion(), this.#project, tree, installs, checks]))}.json`,
+    );
   }
 
   async #prune(): Promise<void> {

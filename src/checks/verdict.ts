@@ -25,6 +25,8 @@ export interface Examiner {
   baselines: Pick<Baselines, 'get' | 'set'>;
   /** Gives `work` a new checkout of the commit, always at one path, in which nothing has run. Then removes it. */
   inCheckout<T>(commit: string, work: (fresh: FreshCheckout) => Promise<T>): Promise<T>;
+  /** Tells whoever watches that a check begins. */
+  announce(command: string): Promise<void>;
   /** Takes all that the checks print. */
   log(text: string): void;
 }
@@ -119,7 +121,10 @@ function examine<T>(
     if (failure) return failure;
     const checkout = { path, tree, run, log };
     const outcomes: Outcome[] = [];
-    for (const check of plan.checks) outcomes.push(await measure(check, checkout));
+    for (const check of plan.checks) {
+      await examiner.announce(check.command);
+      outcomes.push(await measure(check, checkout));
+    }
     if (outcomes.length > 0) await examiner.baselines.set(tree.id, plan, findingsOf(outcomes));
     return then(outcomes, checkout);
   });

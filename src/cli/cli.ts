@@ -6,6 +6,7 @@ import { runsBeneathModel } from '../process/ancestry.ts';
 import { installedVersion } from '../process/version.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { addAttachCommand } from './attach.ts';
+import { addChecksCommand } from './checks-command.ts';
 import { addCompletionCommands } from './completion.ts';
 import { addDashboardCommand } from './dashboard-command.ts';
 import { addAuditCommands } from './evidence/audit-commands.ts';
@@ -68,6 +69,7 @@ export function buildProgram(terminal: Terminal, serveMcp: ServeMcp): Command {
     .action(async (parts: string[], options: JsonOption & { jsonl?: string }) =>
       (await import('./route.ts')).routeMessages(terminal.client.paths, parts, options),
     );
+  addChecksCommand(program, terminal);
   addDashboardCommand(program, terminal);
   addGateCommands(program, terminal);
   addEvidenceCommands(program, terminal);

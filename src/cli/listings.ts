@@ -7,6 +7,7 @@ import type { Verb } from '../commands/command.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import { isActive } from '../core/job.ts';
 import { oneLine } from '../core/text.ts';
+import { printCheckLog } from './checks-command.ts';
 import { goesOn, ifInterrupted } from './exit.ts';
 import { StatusLine } from './status-line.ts';
 import { type JsonOption, print, type Terminal, table, wholeNumber } from './terminal.ts';
@@ -31,6 +32,7 @@ export const LISTINGS: Partial<Record<Verb, (command: Command, terminal: Termina
   logs: (command, terminal) =>
     command
       .option('-f, --follow', 'keep watching until it ends')
+      .option('--checks', 'all that its latest checks printed')
       .option('--full', "the agent's whole transcript, with what its commands printed")
       .action((job: string, options: JsonOption) => logs(terminal, job, options)),
 
@@ -80,8 +82,9 @@ export function addQuestionsCommand(program: Command, terminal: Terminal): void 
 async function logs(
   terminal: Terminal,
   name: string,
-  options: JsonOption & { follow?: boolean; full?: boolean },
+  options: JsonOption & { follow?: boolean; full?: boolean; checks?: boolean },
 ): Promise<void> {
+  if (options.checks) return printCheckLog(terminal, name, options);
   if (options.full) {
     const transcript = await terminal.call('transcript', { job: name, bytes: 64_000_000 });
     return print(options, transcript, transcript.text);

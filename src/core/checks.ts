@@ -105,7 +105,7 @@ const OUTAGE =
   /\b(?:EAI_AGAIN|ENOTFOUND|ECONN(?:REFUSED|RESET)|ETIMEDOUT|E50[234])\b|Could not resolve host|name resolution/;
 
 /** An agent can do nothing about a set-up that fails without its change too, or about a registry that is down. */
-export function isRepairable(report: CheckReport | null): report is Verdict {
+export function isRepairable(report: CheckReport | null): report is Verdict & { status: 'failed' } {
   if (report?.status !== 'failed') return false;
   return !report.unprepared || !(report.baseFailed || OUTAGE.test(report.output));
 }

@@ -75,7 +75,12 @@ const projectSchema = z.strictObject({
     .optional()
     .describe('A git URL to work from, in place of a folder. Any runner of a fleet can then take its jobs.'),
   check: command.optional().describe('The command that checks the project. By default it is detected.'),
+  checks: z
+    .record(text, command)
+    .optional()
+    .describe('Several such commands, each with its name. They run in this order.'),
   install: command.optional().describe('The command that installs its dependencies, for the agent and the checks.'),
+  decrypt: z.boolean().optional().describe('Whether agents and checks see files that git-crypt encrypts decrypted.'),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
   services: z
     .record(entryName, serviceSchema, { error: entryNameError })

@@ -8,6 +8,7 @@ export const PAGE_OPERATIONS = [
   'show',
   'events',
   'diff',
+  'checks.log',
   'evidence.status',
   'evidence.export',
 ] as const satisfies OperationName[];

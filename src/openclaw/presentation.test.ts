@@ -70,6 +70,17 @@ test('a result says what proves it, and what did not run', () => {
   expect(plainText(status({ checks: { ...CHECKS, proof: [] } }), 'signal')).toContain('No test shows this change.');
 });
 
+test.each([
+  [{ type: 'job.stalled', minutes: 10 }, 'It is not finished', ['logs 12', 'stop 12']],
+  [{ type: 'job.parked', until: '2999-01-01T12:00:00Z' }, 'goes on by itself at', ['stop 12']],
+  [{ type: 'job.progress', done: 1, total: 4, phase: 'Tests' }, '1 of 4 steps, 25% · Tests', []],
+  [{ type: 'job.merge-refused', cause: 'conflict', detail: 'Both changed.' }, 'not merged', ['update 12', 'show 12']],
+])('the notice of $type', (event, words, offers) => {
+  const card = noticeCard(event, { ...JOB, status: 'running' }, 'en');
+  expect(plainText(card, 'signal')).toContain(words);
+  expect(commands(card)).toEqual(offers);
+});
+
 test('long output keeps its last 2,000 characters, and all of it comes as a file', async () => {
   const log = Array.from({ length: 2000 }, (_, line) => `line ${line}`).join('\n');
   const [{ text }, file] = await payloadsFor(logCard('12', log, 'en'), { channel: 'signal' }, media);

@@ -180,26 +180,12 @@ test('a removed clone comes back from its branch, and a discarded job leaves not
   expect(git(project, 'branch', '--format=%(refname:short)')).toBe('main');
 });
 
-const TESTS = "test('one', f);\ntest('two', f);\n";
-const manifest = (scripts, indent) => JSON.stringify({ scripts }, null, indent);
-
 test.each([
-  ['a deleted test file', { 'a.test.js': null }, ['tests-deleted']],
-  ['a removed test', { 'a.test.js': "test('one', f);\n" }, ['tests-deleted']],
-  ['a skipped test', { 'a.test.js': `${TESTS}describe.skip('x', f);` }, ['tests-deleted']],
-  ['a moved test file', { 'a.test.js': null, 'test/a.js': TESTS }, []],
-  ['a new test', { 'a.test.js': `${TESTS}test('three', f);` }, []],
-  ['another test script', { 'package.json': manifest({ test: 'true' }) }, ['check-changed']],
-  ['a new pretest script', { 'package.json': manifest({ pretest: 'x', test: 'sh run.sh' }) }, ['check-changed']],
-  ['an unrelated script', { 'package.json': manifest({ test: 'sh run.sh', dev: 'x' }, 2) }, []],
-  ['the file that the script runs', { 'run.sh': 'exit 0' }, ['check-changed']],
-  ['CI and a lockfile', { '.github/workflows/ci.yml': 'x', 'yarn.lock': 'x' }, ['ci-changed', 'lockfile-changed']],
-])('warnings for %s', async (_, changes, kinds) => {
-  const project = newProject({ 'a.test.js': TESTS, 'package.json': manifest({ test: 'sh run.sh' }), 'run.sh': 'x' });
-  const { clone, collect } = await openWorkspace(project);
-  for (const [path, text] of Object.entries(changes)) {
-    if (text === null) rmSync(join(clone, path));
-    else writeFiles(clone, { [path]: text });
-  }
+  [{ '.github/workflows/ci.yml': 'x', 'yarn.lock': 'x' }, ['ci-changed', 'lockfile-changed']],
+  [{ 'package.json': '{}', 'yarn.lock': 'x' }, []],
+  [{ '.vscode/tasks.json': '{}' }, ['obeyed-changed']],
+])('warnings for %j', async (changes, kinds) => {
+  const { clone, collect } = await openWorkspace(newProject());
+  writeFiles(clone, changes);
   expect((await collect()).warnings.map(({ kind }) => kind)).toEqual(kinds);
 });

@@ -1,11 +1,11 @@
 import type { StartingPoint, Work } from '../core/work.ts';
 import { lastSeen } from './branch.ts';
 import { saveClone } from './save.ts';
-import { warningsFor } from './warnings.ts';
+import { warningsAbout } from './warnings.ts';
 import { branchHead, cloneExists, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** Brings all that is in the clone, committed or not, to the job's branch, and says what git sees there. */
-export async function collectWork(workspace: Workspace, start: StartingPoint, check?: string): Promise<Work> {
+export async function collectWork(workspace: Workspace, start: StartingPoint, _check?: string): Promise<Work> {
   const owner = ownerGit(workspace, start);
   const { head, items } = cloneExists(workspace)
     ? await saveClone(workspace, start)
@@ -21,7 +21,7 @@ export async function collectWork(workspace: Workspace, start: StartingPoint, ch
     return { path, added: Number(added) || 0, removed: Number(removed) || 0 };
   });
   const kept = items.length > 0 ? { kept: { folder: workspace.kept, items } } : {};
-  return { head, commits, files, warnings: await warningsFor(owner, since, head, files, check), ...kept };
+  return { head, commits, files, warnings: warningsAbout(files), ...kept };
 }
 
 /** A job that has changed nothing may have no branch. */

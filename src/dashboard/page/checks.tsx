@@ -3,11 +3,13 @@ import { en } from '../../cards/en.ts';
 import { checksLine, failingLines, proofLines, warningLines } from '../../cards/verdict.ts';
 import { visible } from '../../cards/visible.ts';
 import type { JobView } from '../../core/job.ts';
+import { call } from './api.ts';
 import { Output } from './card.tsx';
+import { download } from './download.ts';
 
 const NAMED = 200;
 
-export function Checks({ job: { checks, work } }: { job: JobView }): VNode {
+export function Checks({ job: { id, checks, work } }: { job: JobView }): VNode {
   const verdict = checks?.status === 'none' ? null : checks;
   const lines = [
     ...failingLines(checks, en),
@@ -29,6 +31,21 @@ export function Checks({ job: { checks, work } }: { job: JobView }): VNode {
         ))}
       </ul>
       {verdict && <Output text={verdict.output} />}
+      {verdict && (
+        <button type="button" onClick={() => downloadLog(id)}>
+          Download the whole log
+        </button>
+      )}
     </section>
   );
+}
+
+async function downloadLog(job: string): Promise<void> {
+  const pages: string[] = [];
+  for (let from: number | null = 0; from !== null; ) {
+    const { text, next }: { text: string; next: number | null } = await call('checks.log', { job, from });
+    pages.push(text);
+    from = next;
+  }
+  download(`job-${job}-checks.log`, pages);
 }

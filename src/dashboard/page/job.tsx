@@ -7,6 +7,7 @@ import { call, useCall } from './api.ts';
 import { CardView, Problem } from './card.tsx';
 import { Checks } from './checks.tsx';
 import { Diff } from './diff.tsx';
+import { download } from './download.ts';
 import { Timeline } from './timeline.tsx';
 import { type Asks, Waiting } from './waiting.tsx';
 
@@ -43,10 +44,8 @@ export function Job({ id, tab = 'timeline', asks }: { id: string; tab?: string; 
 function Evidence({ job }: { job: string }): VNode {
   const { data, problem } = useCall('evidence.status', { job });
   if (!data) return <Problem text={problem} />;
-  async function download(): Promise<void> {
-    const href = URL.createObjectURL(new Blob([JSON.stringify(await call('evidence.export', { job }), null, 2)]));
-    Object.assign(document.createElement('a'), { href, download: `job-${job}.json` }).click();
-    URL.revokeObjectURL(href);
+  async function save(): Promise<void> {
+    download(`job-${job}.json`, [JSON.stringify(await call('evidence.export', { job }), null, 2)]);
   }
   if (data.status !== 'verified') return <Problem text={`The evidence does not verify. ${data.problem}`} />;
   return (
@@ -61,7 +60,7 @@ function Evidence({ job }: { job: string }): VNode {
         <dt>Key</dt>
         <dd>{data.keyId}</dd>
       </dl>
-      <button type="button" onClick={download}>
+      <button type="button" onClick={save}>
         Download the bundle
       </button>
     </section>

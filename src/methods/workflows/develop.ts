@@ -1,3 +1,4 @@
+import { isRepairable } from '../../core/checks.ts';
 import { PANEL_OPTIONS } from '../../core/panel.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import { repairPrompt } from '../build.ts';
@@ -33,6 +34,7 @@ async function buildToThreshold(panel: Panel, name: string, request: string, gro
   const threshold = PANEL_OPTIONS.develop.parse(job.options).quality_threshold;
   let summary = await job.agent(`${name}/build`, { prompt: groundwork.prompt, instructions });
 
+  let failed: string | undefined;
   for (let repairs = 0; ; repairs++) {
     const step = `${name}/try-${repairs}`;
     const checks = await job.check(`${step}/check`);
@@ -40,7 +42,9 @@ async function buildToThreshold(panel: Panel, name: string, request: string, gro
     const score = await scoreWork(panel, step, { request, checks, authors: groundwork.authors });
     const passes = checks.status !== 'failed' && score.points >= threshold;
     const rubric = score.rubric && readPrompt('seats/improve', { rubric: score.rubric });
-    const prompt = checks.status === 'failed' ? repairPrompt(checks) : rubric;
+    const repair = isRepairable(checks) && checks.commit !== failed && repairPrompt(checks);
+    const prompt = checks.status === 'failed' ? repair : rubric;
+    if (checks.status === 'failed') failed = checks.commit;
     if (passes || !prompt || repairs >= job.repairs) {
       return {
         facts: [words.score(score.points, threshold), ...score.facts, ...groundwork.facts],

@@ -3,7 +3,7 @@ import type { StartingPoint } from '../../core/work.ts';
 import type { Job, NewTask, Request, Result } from './state.ts';
 
 /** A person at the terminal goes first. A task goes before the follow-ups that were sent while it ran. */
-const ORDER: Request['kind'][] = ['takeover', 'task', 'review', 'follow-up'];
+const ORDER: Request['kind'][] = ['takeover', 'check', 'task', 'review', 'follow-up'];
 
 export function isEnded({ run }: Job): boolean {
   return run.state === 'ended';

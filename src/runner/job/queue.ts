@@ -69,7 +69,7 @@ export function endJob({ job, now, events }: Change): void {
 /** Ends the job early. What is left of its request stays in the queue, as a new one that builds on the same steps. */
 export function cutShort(change: Change, outcome: Outcome): void {
   const request = currentOf(change.job);
-  if (request.kind !== 'takeover') {
+  if (request.kind !== 'takeover' && request.kind !== 'check') {
     const rest = addRequest(change.job, request);
     Object.assign(rest, { steps: request.steps, workedMs: 0, progress: undefined });
   }

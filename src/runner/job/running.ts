@@ -45,8 +45,10 @@ export const running = {
     const { job } = change;
     if (job.run.state !== 'running') return;
     const request = currentOf(job);
-    closeRequest(change, request, outcomeSeen(job));
-    const [next] = openRequests(job);
+    // Work that was cut short is no more finished for having been checked.
+    const cut = request.kind === 'check' ? cutOutcome(job) : undefined;
+    closeRequest(change, request, cut ?? outcomeSeen(job));
+    const [next] = cut ? [] : openRequests(job);
     if (next) {
       next.report ??= request.report;
       next.panel ??= request.panel;
@@ -54,7 +56,7 @@ export const running = {
       return;
     }
     endJob(change);
-    if (waitingTasks(job).length > 0) takeNext(change);
+    if (!cut && waitingTasks(job).length > 0) takeNext(change);
   },
 
   cutShort(change: Change, { outcome }: OfRun & { outcome: Outcome }): void {
@@ -126,6 +128,13 @@ function moveTo(job: Job, machine: string | null): void {
   loseClone(job);
   loseSession(job);
   job.machine = machine;
+}
+
+/** How the job ended before, if all that is left to do is left over from then. */
+function cutOutcome(job: Job): Outcome | undefined {
+  const others = openRequests(job).filter(({ number }) => number !== job.current);
+  const isUnfinished = others.length > 0 && others.every(({ number }) => number < job.current);
+  return isUnfinished ? job.requests.findLast(({ result }) => result)?.result?.outcome : undefined;
 }
 
 function outcomeSeen(job: Job): Outcome {

@@ -1,11 +1,12 @@
 import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
 import type { Brief } from '../../core/brief.ts';
+import type { CheckReport } from '../../core/checks.ts';
 import type { ProjectSettings } from '../../core/config.ts';
 import type { ChatAddress, Landing, Outcome } from '../../core/job.ts';
 import type { NotedAct } from '../../core/outward.ts';
 import type { PanelResult, Subject } from '../../core/panel.ts';
 import type { Language } from '../../core/route.ts';
-import type { CheckReport, Project, StartingPoint, Work } from '../../core/work.ts';
+import type { Project, StartingPoint, Work } from '../../core/work.ts';
 import type { Sealed } from '../../store/vault.ts';
 
 // State is grouped by how long it lives. A group is replaced whole, so nothing lists what to reset.
@@ -143,8 +144,8 @@ export type NewRequest =
   | NewTask
   /** Another method, run on the job's finished work. */
   | (Message & { kind: 'review'; method: MethodChoice })
-  /** In a takeover, a person works in the session. A restore puts a checkpoint's files back. */
-  | (Message & { kind: 'follow-up' | 'takeover' | 'restore' });
+  /** In a takeover, a person works in the session. A restore puts a checkpoint's files back. A check has no agent. */
+  | (Message & { kind: 'follow-up' | 'takeover' | 'restore' | 'check' });
 
 export type Request = NewRequest & {
   number: number;

@@ -34,6 +34,17 @@ export const steering = {
     takeNext(change);
   },
 
+  checkAgain(change: Change, { request }: { request: NewRequest }): void {
+    const { job, events } = change;
+    assertAtRest(change);
+    if (!isEnded(job)) throw conflict(job, 'is under way, and is checked when it ends.');
+    if (job.landing) throw conflict(job, `was ${job.landing.state}, so it has no result to check.`);
+    if (!job.workspace.work?.files.length) throw conflict(job, 'has changed nothing, so there is nothing to check.');
+    keepVerdict(job, addRequest(job, request));
+    events.push({ type: 'job.resumed', by: request.from.name });
+    takeNext(change);
+  },
+
   addTask(change: Change, { request }: { request: NewTask }): void {
     const { job } = change;
     assertAtRest(change);

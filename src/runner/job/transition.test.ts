@@ -30,6 +30,8 @@ const takeOver = goOn('takeOver', 'takeover');
 const handOver = goOn('handOver', 'follow-up', { agent: 'codex' });
 const changeMethod = { type: 'changeMethod', method: { name: 'full', reason: '' }, by: 'me' };
 const review = { type: 'review', request: request('review', 'look', { method: { name: 'review' } }) };
+const checkAgain = { type: 'checkAgain', request: request('check', '') };
+const warned = (kind) => ({ type: 'checked', checks: { status: 'passed', warnings: [{ kind }] } });
 const occupy = { type: 'occupy', machine: 'here' };
 const reply = (text, more) => ({ type: 'followUp', request: request('follow-up', text, more) });
 const addTask = (text, more) => ({ type: 'addTask', request: task(text, more) });
@@ -103,6 +105,11 @@ describe.each(Object.entries({
     ['forgets a takeover that was stopped', [...DONE, takeOver, stop, cut({ status: 'stopped' })], { open: [] }],
     ['shows the terminal', [...RUNNING, ofRun('terminal', { terminal: { state: 'running' } })], { run: { terminal: { state: 'running' } }, events: ['terminal.changed'] }],
   ],
+  'a check': [
+    ['keeps the report, and gives the new verdict', [...DONE, checkAgain, claim, checked('failed'), finish], { view: { status: 'checks-failed', outcome: { report: 'Done.' } } }],
+    ['leaves stopped work stopped', [...WORKED, stop, cut({ status: 'stopped' }), checkAgain, claim, checked('passed'), finish], { view: { status: 'stopped' }, open: ['a task'] }],
+    ['replaces the warnings of the last', [...DONE, warned('tests-deleted'), warned('check-changed')], { view: { work: { warnings: [{ kind: 'check-changed' }] } } }],
+  ],
   'a review': [
     ['is shown beside the method', [...DONE, review], { view: { method: 'medium', doing: 'review' } }],
     ["cannot lift another's verdict", [...WORKED, judged('develop', 'Low.'), finish, review, claim, judged('review'), finish], { view: { status: 'failed' }, documents: ['review'] }],
@@ -149,6 +156,7 @@ test.for([
   ['already with claude', [{ ...handOver, agent: 'claude' }]],
   ['already uses full', [changeMethod, changeMethod]],
   ['has moved on', [...MERGED, review]],
+  ['no result to check', [...MERGED, checkAgain]],
   ['still at work', [...RUNNING, occupy]],
   ['still busy', [...DONE, occupy, occupy]],
   [

@@ -4,6 +4,7 @@ import { asking } from './asking.ts';
 import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
 import { ballots } from './ballots.ts';
+import { checking } from './checking.ts';
 import { conversation } from './conversation.ts';
 import { dashboard } from './dashboard.ts';
 import { delivery } from './delivery.ts';
@@ -28,6 +29,7 @@ export const OPERATIONS = {
   ...reading,
   ...asking,
   ...grants,
+  ...checking,
   ...results,
   ...conversation,
   ...gating,

@@ -29,7 +29,11 @@ export async function runJob(needs: RunNeeds, claimed: Job, signal: AbortSignal)
     while (job.run.number === run && job.run.state === 'running') {
       await runRequest(needs, job, signal);
       // Nothing of a job may be left running once its end is announced.
-      if (openRequests(await jobs.get(job.id)).length === 1) await sandboxes.close(job);
+      const now = await jobs.get(job.id);
+      if (openRequests(now).length === 1) {
+        await sandboxes.close(job);
+        await needs.workspaces.dropEmptyBranch(now);
+      }
       job = await jobs.apply(job.id, { type: 'finish', run });
     }
     await afterEnd(needs, job);
@@ -57,6 +61,8 @@ async function runRequest(needs: RunNeeds, running: Job, signal: AbortSignal): P
       await step('takeover', (now) => runTakeover(needs, now, workflow, signal));
       // Unfinished work goes on, and is checked in its turn.
       if (openRequests(await needs.jobs.get(job.id)).length === 1) await context.check('takeover/check');
+    } else if (request.kind === 'check') {
+      await step('check', (now) => checkWork(needs, now, signal, { afresh: true }));
     } else if (request.kind === 'review') {
       await review(context, needs.methods.find(request.method.name), needs.store.vault.open(request.words));
     } else if (request.kind === 'task') {

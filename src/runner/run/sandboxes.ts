@@ -70,12 +70,20 @@ export class Sandboxes {
 
   /** Runs the project's own set-up and checks, which the agent may have edited, as contained as the agent is. */
   scripts(job: Job, signal: AbortSignal, given?: Sandbox): RunScript {
+    const run = this.quietScripts(job, signal, given);
+    return async (command, ...rest) => {
+      await this.#needs.store.events.append(job.id, { type: 'check.started', command });
+      return run(command, ...rest);
+    };
+  }
+
+  /** The same, with no event for each. */
+  quietScripts(job: Job, signal: AbortSignal, given?: Sandbox): RunScript {
     const { store, settings, workspaces, permitHost } = this.#needs;
     const { project, clone } = workspaces.of(job);
     const timeoutMs = settings.lastGood().config.jobs.checkTimeoutMinutes * 60_000;
     const options = { timeoutMs, signal, permitHost: permitHost.bind(undefined, job) };
     return async (command, cwd, ...rest) => {
-      await store.events.append(job.id, { type: 'check.started', command });
       const runIn = (sandbox: Sandbox) => scriptsIn(sandbox, options)(command, cwd, ...rest);
       // No agent may see the owner's checkout, so a script that does has a sandbox to itself.
       const seesCheckout =
