@@ -26,6 +26,7 @@ export const en = {
     merge: 'Merge',
     mergeAnyway: 'Merge anyway',
     pr: 'PR',
+    allowSecrets: 'Not secrets',
     discard: 'Discard',
     undo: 'Undo',
     resume: 'Resume',
@@ -194,6 +195,14 @@ export const en = {
   parked: (until: string) => `It hit a rate or quota limit, and goes on by itself at ${until}.`,
   merged: (job: string, target: string | null, commit: string) =>
     `Merged #${job} into ${target ?? 'your files'} as ${commit}`,
+  secrets: {
+    blocked: 'It cannot be merged or pushed: its commits hold what looks like a secret.',
+    at: (path: string | null, commit: string, what: string) => `${path ?? 'The message'} in commit ${commit}: ${what}`,
+    kind: { token: 'a token', 'private-key': 'a private key', value: 'a value' },
+    more: (count: number) => `and ${count} more`,
+    wayOut: 'Reply to have it removed, or allow it if none is real.',
+    allowed: (job: string) => `#${job} can now land with these`,
+  },
   notMerged: (job: string) => `#${job} was not merged`,
   undone: (job: string, commit: string) => `Reverted #${job} with the new commit ${commit}`,
   onlyCodeUndone: 'Only the code is reverted: data changes and deployments are not.',

@@ -7,13 +7,15 @@ import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock }
 import type { Words } from './en.ts';
 import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
 import { keptLines } from './kept.ts';
+import { secretLines } from './secrets.ts';
 import { checksLine, failingLines, failureText, proofLines, warningLines } from './verdict.ts';
 import { dollars } from './words.ts';
 
 const REPORT_LENGTH = 1200;
 const FAILURE_LENGTH = 700;
 
-export function toneOf({ status }: JobView): Card['tone'] {
+export function toneOf({ status, work, landing }: JobView): Card['tone'] {
+  if (work?.secrets && !landing) return 'error';
   if (status === 'success') return 'success';
   return status === 'no-change' || status === 'stopped' ? 'info' : 'error';
 }
@@ -28,6 +30,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     cutShort && Boolean(job.queue?.waiting) && words.queueHeld(job.queue?.waiting ?? 0),
     outcome?.problem && head(outcome.problem, OUTPUT_LENGTH),
     outcome?.cap && words.atCap[outcome.cap.scope](dollars(outcome.cap.usd)),
+    ...secretLines(job, words),
     ...failingLines(checks, words),
     ...warningLines(work, words),
     ...(outcome?.panel?.facts ?? []),
@@ -63,6 +66,9 @@ export function resultButtons(job: JobView, { button }: Words): Button[] {
   }
   const diff = job.filesChanged.length > 0 ? [offer(button.diff, 'diff')] : [];
   const discard = offer(button.discard, 'discard', 'danger');
+  if (job.work?.secrets && ['success', 'checks-failed'].includes(job.status)) {
+    return [...diff, offer(button.allowSecrets, 'allow-secrets'), discard];
+  }
   if (job.status === 'success' || (job.status === 'checks-failed' && diff.length > 0 && !blocksMerge(job.checks))) {
     if (job.brief?.forPullRequest && job.start?.kind === 'commit' && !job.pullRequest) {
       return [offer(button.pr, 'pr', 'success'), ...diff, offer(button.merge, 'merge'), discard];

@@ -1,5 +1,6 @@
 import { savedPlanPath } from '../core/brief.ts';
 import type { JobView } from '../core/job.ts';
+import { leakList } from '../core/leak.ts';
 import { describeAct } from '../core/outward.ts';
 import { head, oneLine } from '../core/text.ts';
 import { en } from './en.ts';
@@ -32,6 +33,7 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     costUsd,
     createdAt: job.createdAt,
     warnings: job.work?.warnings.map(({ kind }) => kind),
+    blockedBySecrets: job.work?.secrets && leakList(job.work.secrets, LISTED),
     problem: outcome?.problem && head(outcome.problem, 400),
     facts: outcome?.panel?.facts,
     documents: outcome?.panel?.documents,

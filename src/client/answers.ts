@@ -5,6 +5,8 @@ import type { Words } from '../cards/en.ts';
 import { diffCard, documentCard, logCard, startCard, startedCard, statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
 import { overviewCard } from '../cards/overview.ts';
+import { resultButtons } from '../cards/result.ts';
+import { leakLines } from '../cards/secrets.ts';
 import type { Command, Verb } from '../commands/command.ts';
 import type { COMMANDS } from '../commands/table.ts';
 import type { Language } from '../core/route.ts';
@@ -73,6 +75,11 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
 
   merge: notice,
   pr: notice,
+  'allow-secrets': ({ job, allowed }, _, { words }) => ({
+    ...remarkCard(words.secrets.allowed(job.id), job.id),
+    blocks: lines(...leakLines(allowed, words)),
+    buttons: resultButtons(job, words),
+  }),
   update: ({ id }, _, { words }) => remarkCard(words.updating(id), id),
   discard: notice,
   undo: notice,

@@ -107,6 +107,13 @@ export const COMMANDS = {
     announced: true,
     final: true,
   },
+  'allow-secrets': {
+    group: 'land',
+    about: 'say that what looks like a secret in the result is none, so that it can land',
+    args: ['job'],
+    operation: 'secrets.allow',
+    final: true,
+  },
   update: {
     group: 'land',
     about: "have the agent merge in the base's newer commits",

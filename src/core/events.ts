@@ -3,6 +3,7 @@ import type { LiveTerminal, Progress } from './agent.ts';
 import type { AuditEvent } from './audit.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
+import type { SecretEvent } from './leak.ts';
 import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
 
 /**
@@ -39,6 +40,7 @@ export interface Judgement {
 /** Everything that happens. Chat, terminal and audit log are views of these. `by` is a peer, as "telegram:111". */
 export type DeputyEvent =
   | AuditEvent
+  | SecretEvent
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
   | { type: 'job.recovered' }
@@ -134,6 +136,8 @@ const OTHERS = [
   'check.started',
   'check.finished',
   'action.judged',
+  'secrets.refused',
+  'secrets.allowed',
   'outward.noted',
   'outward.tried',
   'council.voted',

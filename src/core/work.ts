@@ -1,4 +1,5 @@
 import type { Warning } from './checks.ts';
+import type { Leak } from './leak.ts';
 
 export type { CheckReport } from './checks.ts';
 
@@ -38,6 +39,8 @@ export interface Work {
   commits: string[];
   files: { path: string; added: number; removed: number }[];
   warnings: Warning[];
+  /** What looks like a secret in its commits, and no person has allowed. Absent if there is none. */
+  secrets?: Leak[];
   /** What the agent left that is no part of the result, and the folder that keeps it. */
   kept?: { folder: string; items: Kept[] };
 }

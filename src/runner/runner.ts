@@ -22,6 +22,7 @@ import { discard, restore, sweepClones } from './landing/clones.ts';
 import { merge, offerBase, undo } from './landing/merge.ts';
 import { propose } from './landing/pull-request.ts';
 import { patch } from './landing/results.ts';
+import { allowSecrets } from './landing/secrets.ts';
 import { send } from './landing/send.ts';
 import { type Log, logConsole, openLog } from './log.ts';
 import { Audits } from './oversight/audits.ts';
@@ -39,7 +40,7 @@ import { Workspaces } from './run/workspaces.ts';
 import { SettingsFile } from './settings.ts';
 
 const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver };
-const LANDING = { merge, undo, offerBase, propose, send, discard, restore, sweepClones, patch };
+const LANDING = { allowSecrets, merge, undo, offerBase, propose, send, discard, restore, sweepClones, patch };
 
 /** What operations and the daemon work with. Every other part names the few that it needs. */
 export interface Runner extends Hosting {

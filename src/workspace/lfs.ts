@@ -6,7 +6,7 @@ import { fileIn, withScratch } from './files.ts';
 import type { GitResult } from './git.ts';
 import type { OwnerGit } from './owner.ts';
 
-async function lfsStore(owner: OwnerGit): Promise<string> {
+export async function lfsStore(owner: OwnerGit): Promise<string> {
   const { config, commonDir } = await owner.setup();
   return resolve(commonDir, config.get('lfs.storage') ?? 'lfs', 'objects');
 }

@@ -8,6 +8,7 @@ import { headOf, startOf } from '../job/parts.ts';
 import { type CheckNeeds, checkAt } from '../run/check-step.ts';
 import { titleOf } from './pull-request-text.ts';
 import { type Announced, type Asker, announce, evidenceRoot, type LandingNeeds, withResult } from './results.ts';
+import { assertNoSecrets, maskPrivate } from './secrets.ts';
 
 /** A target that moves this often while we check it is being worked on; the user should try later. */
 const MERGE_ATTEMPTS = 3;
@@ -21,13 +22,15 @@ export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker
   return withResult(needs, id, 'merge', async (job, signal) => {
     const workspace = workspaces.of(job);
     const start = startOf(job);
-    const message = `Merge #${id}: ${titleOf(job)}\n\nDeputy-Evidence: ${await evidenceRoot(needs, id)}`;
+    const title = await maskPrivate(needs, job, titleOf(job));
+    const message = `Merge #${id}: ${title}\n\nDeputy-Evidence: ${await evidenceRoot(needs, id)}`;
     const prepare = () => workspaces.locked(job, () => prepareMerge(workspace, start, message, headOf(job)));
 
     let prepared = await prepare();
     for (let attempt = 1; ; attempt++) {
       if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
       const ready = prepared;
+      await assertNoSecrets(needs, job, { head: ready.commit, there: [ready.onto] });
       if (!force) {
         const checks = (!ready.baseMoved && job.workspace.checks) || (await checkAt(needs, job, ready.commit, signal));
         if (checks.status === 'failed') {
@@ -59,7 +62,7 @@ export function undo(needs: LandingNeeds, id: string, asker: Asker): Promise<Ann
     const { lastMerge } = job;
     if (!lastMerge) throw new DeputyError('conflict', `#${id} has no merge to undo.`);
     workspaces.assertReachable(job);
-    const message = `Undo #${id}: ${titleOf(job)}`;
+    const message = `Undo #${id}: ${await maskPrivate(needs, job, titleOf(job))}`;
     const undone = await workspaces.locked(job, () =>
       undoMerge(workspaces.of(job), lastMerge.start, lastMerge.commit, message),
     );

@@ -9,8 +9,9 @@ import { viewOf } from '../job/view.ts';
 import type { Evidence } from '../oversight/evidence.ts';
 import type { CloneNeeds } from '../run/clone.ts';
 import type { Busy } from './busy.ts';
+import { maskPrivate } from './secrets.ts';
 
-export interface LandingNeeds extends Pick<CloneNeeds, 'store' | 'jobs' | 'workspaces'> {
+export interface LandingNeeds extends Pick<CloneNeeds, 'store' | 'jobs' | 'settings' | 'workspaces'> {
   busy: Busy;
   evidence: Pick<Evidence, 'save'>;
 }
@@ -56,9 +57,11 @@ export function announce(
   });
 }
 
-export async function patch({ workspaces }: LandingNeeds, job: Job): Promise<string> {
+/** Unless `exact`, every secret in it is masked. */
+export async function patch(needs: LandingNeeds, job: Job, exact: boolean): Promise<string> {
   if (job.landing?.state === 'discarded') throw new DeputyError('conflict', `#${job.id} was discarded.`);
-  return readPatch(await workspaces.openBranch(job), startOf(job), headOf(job));
+  const text = await readPatch(await needs.workspaces.openBranch(job), startOf(job), headOf(job));
+  return exact ? text : needs.store.redact(await maskPrivate(needs, job, text));
 }
 
 export async function evidenceRoot({ evidence }: LandingNeeds, id: string): Promise<string> {

@@ -9,6 +9,7 @@ import { headOf, startOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import { viewOf } from '../job/view.ts';
 import type { Asker, LandingNeeds } from './results.ts';
+import { clearToPush, maskPrivate } from './secrets.ts';
 
 /**
  * Does what the job's agent noted, in order, up to the first act that fails. `seen` is the last act on the card
@@ -28,11 +29,14 @@ export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infin
     const git = ownerGit(await workspaces.openBranch(job), startOf(job));
     const remote = await remoteOf(git);
     if (!remote) throw new DeputyError('conflict', `${job.project.name} has no remote any more.`);
-    for (const { act } of waiting) await assertInResult(git, job, act);
+    for (const { act } of waiting) {
+      await assertInResult(git, job, act);
+      if (act.kind === 'push') await assertClear(needs, job, remote, act.commit);
+    }
     for (const { number, act } of waiting) {
       // A second push of one commit changes nothing, so it may be tried again after a crash.
       if (act.kind !== 'push') await jobs.apply(id, { type: 'sending', number });
-      const outcome = await store.redact(await attempt(remote, act));
+      const outcome = await store.redact(await attempt(remote, await maskPrivate(needs, job, act)));
       await jobs.apply(id, { type: 'tried', outcome: { number, ...outcome }, by: asker.by });
       if (outcome.state !== 'sent') break;
     }
@@ -40,7 +44,7 @@ export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infin
   });
 }
 
-/** Only the result has been searched for secrets, and can be read with Diff. */
+/** Only the result can be read with Diff. */
 async function assertInResult(git: Git, job: Job, act: OutwardAct): Promise<void> {
   if (act.kind !== 'push') return;
   if ((await git.resolve(`${act.commit}^{commit}`)) && (await git.isAncestor(act.commit, headOf(job)))) return;
@@ -48,6 +52,13 @@ async function assertInResult(git: Git, job: Job, act: OutwardAct): Promise<void
     'conflict',
     `The commit that #${job.id} would push to ${act.branch} is no part of its result, so nothing was sent. Reply "push again".`,
   );
+}
+
+async function assertClear(needs: LandingNeeds, job: Job, remote: Remote, commit: string): Promise<void> {
+  const { head } = await clearToPush(needs, job, remote.name, { head: commit, title: `#${job.id}` });
+  if (head === commit) return;
+  const fix = 'PR pushes its changes alone.';
+  throw new DeputyError('conflict', `#${job.id} rests on history that was rewritten, so nothing was sent. ${fix}`);
 }
 
 async function attempt(remote: Remote, act: OutwardAct) {

@@ -55,10 +55,9 @@ export const reading = {
     async handle({ job: name }, call) {
       const { store, landing } = call.runner;
       const job = await jobFor(name, call);
-      const patch = await landing.patch(job);
       // The terminal's user may apply it, so they get it exactly. Chats and models never get a secret.
       const exact = call.caller.via === 'person' && call.caller.cwd !== undefined;
-      return { job: await viewOf(store, job), patch: exact ? patch : await store.redact(patch) };
+      return { job: await viewOf(store, job), patch: await landing.patch(job, exact) };
     },
   }),
 

@@ -61,6 +61,14 @@ export const results = {
     handle: async ({ job, seen }, call) => call.runner.landing.send((await jobFor(job, call)).id, askerOf(call), seen),
   }),
 
+  'secrets.allow': operation({
+    description: 'Let a job land with the secrets that were found in its commits.',
+    access: 'person',
+    once: true,
+    input: oneJob,
+    handle: async ({ job }, call) => call.runner.landing.allowSecrets((await jobFor(job, call)).id, askerOf(call)),
+  }),
+
   undo: operation({
     description: "Revert a job's merge with a new commit.",
     access: 'person',

@@ -9,6 +9,7 @@ import { catchUpWithOwner } from './catch-up-step.ts';
 import { checkWork } from './check-step.ts';
 import { type PanelNeeds, panelSteps } from './panel-steps.ts';
 import { runSeatsStep, type SeatsNeeds } from './seats-step.ts';
+import { handingBackSecrets } from './secrets-step.ts';
 import type { Step } from './step.ts';
 
 export type ContextNeeds = SeatsNeeds & PanelNeeds;
@@ -33,6 +34,12 @@ export function contextOf(
   let hasChecked = false;
   // An agent's step ends by saving its work, which a check that comes straight after need not do again.
   let justSaved = false;
+  const agent: JobContext['agent'] = (name, agentStep) =>
+    step(name, async (now) => {
+      const text = await runAgentStep(needs, now, { ...agentStep, name, workflow }, signal);
+      justSaved = true;
+      return text;
+    });
 
   return {
     ...panelSteps(needs, job, step, signal),
@@ -45,12 +52,7 @@ export function contextOf(
     repairs: settings.lastGood().config.jobs.repairs,
     hasChecked: () => hasChecked,
 
-    agent: (name, agentStep) =>
-      step(name, async (now) => {
-        const text = await runAgentStep(needs, now, { ...agentStep, name, workflow }, signal);
-        justSaved = true;
-        return text;
-      }),
+    agent: handingBackSecrets(agent, step, workspaces),
     seats(name, seats) {
       justSaved = false;
       return step(

@@ -19,6 +19,7 @@ import { branchOf, isEnded, startOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import { assertAllowed, projectSettings } from '../projects.ts';
 import type { SettingsFile } from '../settings.ts';
+import { secretsInWork } from './job-secrets.ts';
 
 /** Where each job's files are on this machine, and how its work gets from there to its branch. */
 export class Workspaces {
@@ -100,7 +101,13 @@ export class Workspaces {
       await this.shareBranch(job);
       return collected;
     });
-    const work = { ...found, commits: await this.#store.redact(found.commits) };
+    const secrets = await secretsInWork(
+      { store: this.#store, settings: this.#settings },
+      job,
+      this.of(job),
+      found.head,
+    );
+    const work = { ...found, commits: await this.#store.redact(found.commits), secrets };
     await this.#jobs.apply(job.id, { type: 'saved', work });
     return work;
   }

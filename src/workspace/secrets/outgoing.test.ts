@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, git, scratchDir } from '../../../e2e/rig/repository.ts';
 import { newProject, openWorkspace } from '../../../e2e/rig/workspace.ts';
+import { offerTarget } from '../merge.ts';
 import { outgoingTo } from './outgoing.ts';
 
 /** A job that began while main, here and on the remote, held `leak.txt`. */
@@ -54,4 +55,16 @@ test('a purge on the remote stops the push, fetched or not, until the checkout h
   await expect(outgoing()).rejects.toThrow('main was rewritten on origin');
   git(project, 'reset', '-q', '--hard', 'origin/main');
   expect(holds((await outgoing()).head)).toEqual(PURGED);
+});
+
+test('a purged commit that an update had brought in is neither pushed nor merged back', async () => {
+  const { project, workspace, start, clone, outgoing, holds, merge } = await jobOnLeak();
+  commitFiles(project, { 'later.txt': 'oops\n' }, 'Later leak');
+  git(clone, 'merge', '-q', '-m', 'Update', await offerTarget(workspace, start));
+  git(project, 'reset', '-q', '--hard', 'HEAD~');
+  const files = ['a.txt', 'b.txt', 'leak.txt', 'work.txt'];
+  expect(holds((await outgoing()).head)).toEqual([['The job', 'Leak', 'Start'], files]);
+  expect(await offerTarget(workspace, start)).toMatchObject({ refused: 'other' });
+  await merge();
+  expect(holds('main')).toEqual([['Merge it', 'Leak', 'Start'], files]);
 });

@@ -1,10 +1,11 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSecretName } from '../../core/secret-name.ts';
 import type { StartingPoint } from '../../core/work.ts';
 import { isLiteral, keySpans, placeSpans } from '../../evidence/secret-patterns.ts';
 import { SHORTEST_SECRET, secretsOfSetting } from '../../evidence/secret-values.ts';
 import { isSecretFile } from '../../policy/secrets.ts';
+import { asBytes, fileIn } from '../files.ts';
 import { includedFiles } from '../setup.ts';
 import { ownerGit, type Workspace } from '../workspace.ts';
 
@@ -15,6 +16,7 @@ export type PrivateValues = Map<string, string>;
 const MAX_FILE_BYTES = 256 * 1024;
 /** `.worktreeinclude` may name a whole folder of generated files. Those named like a secret are read first. */
 const MAX_FILES = 200;
+const WITH_MAGIC = { env: { GIT_LITERAL_PATHSPECS: '0' } };
 
 /** A name and its value, as dotenv, JSON, YAML, TOML, INI, XML and most source code write them. */
 const SETTING =
@@ -28,19 +30,22 @@ const STANDS_FOR_NONE =
 
 /**
  * The secrets in the files that were copied into the job's clone, as they are there and in the owner's checkout. The
- * owner's other untracked secret files count too, since a set-up script may have copied those.
+ * owner's other untracked secret files count too, since a set-up script may have copied those, and so do the files
+ * that git-crypt encrypts.
  */
 export async function privateValues(workspace: Workspace, start: StartingPoint): Promise<PrivateValues> {
-  const [untracked, copied] = await Promise.all([
-    ownerGit(workspace, start).list(['ls-files', '-z', '--others', '--directory']),
+  if (workspace.project.url) return new Map();
+  const owner = ownerGit(workspace, start);
+  const [untracked, copied, decrypted] = await Promise.all([
+    owner.list(['ls-files', '-z', '--others', '--directory']),
     includedFiles(workspace, start),
+    workspace.decrypt ? owner.list(['ls-files', '-z', ':(attr:filter=git-crypt)'], WITH_MAGIC) : [],
   ]);
   const secretFiles = [...untracked, ...copied].filter((path) => isSecretFile(`/${path}`));
-  const paths = [...new Set([...secretFiles, ...copied])].slice(0, MAX_FILES);
-  const files = paths.flatMap((path) =>
-    [workspace.project.path, workspace.clone].map((folder) => ({ path, file: join(folder, path) })),
+  const paths = [...new Set([...secretFiles, ...decrypted, ...copied])].slice(0, MAX_FILES);
+  return new Map(
+    paths.flatMap((path) => [owner.tree, workspace.clone].flatMap((top) => valuesIn(smallText(top, path), path))),
   );
-  return new Map(files.flatMap(({ path, file }) => valuesIn(smallText(file), path)));
 }
 
 /** The secrets in a private file's text, each with its source. */
@@ -71,10 +76,10 @@ function looksGenerated(value: string): boolean {
 }
 
 /** The agent may have put anything in a file's place. */
-function smallText(file: string): string {
+function smallText(top: string, path: string): string {
   try {
-    const stats = lstatSync(file);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(file, 'utf8') : '';
+    const stats = fileIn(top, asBytes(path));
+    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(join(top, path), 'utf8') : '';
   } catch {
     return '';
   }

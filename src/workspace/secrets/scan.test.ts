@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, git, writeFiles } from '../../../e2e/rig/repository.ts';
 import { newProject, openWorkspace } from '../../../e2e/rig/workspace.ts';
-import { Git } from '../git.ts';
+import { OwnerGit } from '../owner.ts';
 import { privateValues, valuesIn } from './private-values.ts';
 import { findLeaks } from './scan.ts';
 
@@ -17,7 +17,11 @@ async function leaksOf(work, files = { 'a.txt': 'a\n' }) {
   const base = git(project, 'rev-parse', 'HEAD');
   work(project);
   const range = { head: git(project, 'rev-parse', 'HEAD'), there: [base] };
-  const leaks = await findLeaks(new Git(join(project, '.git'), project), range, new Map([['c0pied-välue', '.env']]));
+  const leaks = await findLeaks(
+    new OwnerGit(join(project, '.git'), project),
+    range,
+    new Map([['c0pied-välue', '.env']]),
+  );
   return leaks.map(({ commit, path, kind }) => [git(project, 'log', '-1', '--format=%s', commit), path, kind]);
 }
 
@@ -106,8 +110,8 @@ test("a copy of a copied-in file is found in Deputy's own commit", async () => {
   const { workspace, start, clone, collect } = await openWorkspace(project);
   writeFiles(clone, { 'local.cfg.bak': 'shop_token = Plain-Words\n', 'db.js': 'connect("Other-Words")' });
   const { head } = await collect();
-  const owner = new Git(join(project, '.git'), project);
-  expect(await findLeaks(owner, { head, there: [start.commit] }, await privateValues(workspace, start))).toEqual([
+  const owner = new OwnerGit(join(project, '.git'), project);
+  expect(await findLeaks(owner, { head, there: [start.commit] }, await privateValues(workspace, start))).toMatchObject([
     { commit: head, path: 'db.js', kind: 'value', source: 'DB_PASSWORD in .env' },
     { commit: head, path: 'local.cfg.bak', kind: 'value', source: 'shop_token in local.cfg' },
   ]);

@@ -1,8 +1,9 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Leak } from '../../core/leak.ts';
-import { gitPath } from '../clone.ts';
-import { Git, outputOf } from '../git.ts';
+import { type Git, outputOf } from '../git.ts';
+import { lfsStore } from '../lfs.ts';
+import { OwnerGit } from '../owner.ts';
 import { createDetector, type Found } from './detect.ts';
 import { type Addition, additionsIn, piecesOf } from './objects.ts';
 import type { PrivateValues } from './private-values.ts';
@@ -24,7 +25,7 @@ const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:.*\n){0,10}oid sha256:((\
  * does what a later one removes. Files are read as git stores them, so no attribute or filter can hide one. A secret
  * that is in the files beneath the range is there already, and is no finding.
  */
-export async function findLeaks(git: Git, { head, there }: Range, values: PrivateValues): Promise<Leak[]> {
+export async function findLeaks(git: OwnerGit, { head, there }: Range, values: PrivateValues): Promise<Leak[]> {
   const input = `${[head, ...there.map((commit) => `^${commit}`)].join('\n')}\n`;
   const listed = await git.run(['rev-list', '--topo-order', '--reverse', '--boundary', '--stdin'], { input });
   const commits = listed.split('\n').filter((line) => /^\w/.test(line));
@@ -43,13 +44,13 @@ export async function findLeaks(git: Git, { head, there }: Range, values: Privat
     const keyOf = (secret: string): string => `${path ?? commit}\0${secret}`;
     const news = (found.get(id) ?? []).filter(({ secret }) => !old.has(secret) && !told.has(keyOf(secret)));
     for (const { secret } of news) told.add(keyOf(secret));
-    return news.slice(0, 1).map(({ kind, source }) => ({ commit, path, kind, ...(source && { source }) }));
+    return news.slice(0, 1).map(({ kind, source }) => ({ commit, path, object: id, kind, ...(source && { source }) }));
   });
   for (const addition of additions) leaks.push(...(await leaksInSubmodule(git, addition, values)));
   return leaks;
 }
 
-async function searchObjects(git: Git, ids: string[], values: PrivateValues): Promise<Map<string, Found[]>> {
+async function searchObjects(git: OwnerGit, ids: string[], values: PrivateValues): Promise<Map<string, Found[]>> {
   const detect = createDetector(values);
   const found = new Map<string, Found[]>();
   let window: Buffer = Buffer.alloc(0);
@@ -68,13 +69,11 @@ async function searchObjects(git: Git, ids: string[], values: PrivateValues): Pr
     return text;
   }
 
-  let lfsFolder: string | undefined;
   for await (const { id, bytes, last } of piecesOf(git, ids)) {
     const [, oid, first = '', second = ''] = LFS_POINTER.exec((await take(id, bytes, last)) ?? '') ?? [];
     if (!oid) continue;
     // What a pointer stands for is uploaded with it.
-    lfsFolder ??= await gitPath(git, 'lfs/objects');
-    const file = join(lfsFolder, first, second, oid);
+    const file = join(await lfsStore(git), first, second, oid);
     for await (const chunk of existsSync(file) ? createReadStream(file) : []) await take(id, chunk, false);
     await take(id, Buffer.alloc(0), true);
   }
@@ -95,7 +94,7 @@ async function textsAmong(git: Git, texts: string[], commits: string[]): Promise
 
 /** Work in a submodule is on a branch of the owner's copy of it, and lands with the commit that points there. */
 async function leaksInSubmodule(git: Git, { path, id, formerly }: Addition, values: PrivateValues): Promise<Leak[]> {
-  const inner = new Git(join(git.tree, path, '.git'), join(git.tree, path));
+  const inner = new OwnerGit(join(git.tree, path, '.git'), join(git.tree, path));
   if (!formerly?.length || !existsSync(inner.dir)) return [];
   for (const commit of [id, ...formerly]) if (!(await inner.resolve(`${commit}^{commit}`))) return [];
   const leaks = await findLeaks(inner, { head: id, there: formerly }, values);
