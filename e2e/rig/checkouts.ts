@@ -91,6 +91,23 @@ export const SHAPES: Record<string, Shape> = {
     edit: 'cp old.bin seen.txt; seq 3000 > old.bin; seq 9 > new.bin; rm gone.bin',
     later: `seq 4000 > new.bin; git lfs track '*.psd' > /dev/null; seq 7 > 'a b.psd'`,
   },
+  'LFS in a linked worktree with an odd path, and a store elsewhere': {
+    make: `git config lfs.storage "$PWD/../store"; ${lfs}; ${commit}
+      git worktree add -q -b side "../it's 100%f"; cd "../it's 100%f"`,
+    edit: 'seq 3000 >> old.bin',
+  },
+  'LFS whose files were never downloaded': {
+    make: `${lfs}; ${commit}; rm -r .git/lfs/objects old.bin; git lfs install --skip-smudge; git checkout -q old.bin`,
+    edit: 'mv old.bin moved.bin',
+  },
+  'git-crypt with a named key, on a folder': {
+    make: `git crypt init -k ops 2> /dev/null; mkdir ops; echo old > ops/old
+      printf '* filter=git-crypt-ops\\n.gitattributes !filter\\n' > ops/.gitattributes; ${commit}`,
+    edit: `seq 3000 > ops/new; : > ops/empty; printf 'x\\r\\n' > 'ops/a b'`,
+  },
+  'files that the owner has git skip': {
+    make: 'git update-index --skip-worktree docs/d.txt; echo local >> docs/d.txt; git config core.ignoreCase true',
+  },
   'git-crypt': {
     make: `git crypt init 2> /dev/null; echo '*.key filter=git-crypt' > .gitattributes; echo old | tee x.key > y.key; ${commit}`,
     edit: 'echo new > new.key; mv x.key moved.key',

@@ -44,6 +44,24 @@ export function agentIndex(git: Git): Promise<Entries | undefined> {
   }, git.dir);
 }
 
+/** What the agent's git was told to skip counts all the same: an edit there is work, and a sparse file is not deleted. */
+export async function stopSkipping(ours: IndexFile, theirs: Entries): Promise<void> {
+  const skipped = [...theirs].filter(([, { skipped }]) => skipped);
+  if (skipped.length === 0) return;
+  const tracked = await ours.entries();
+  const isAbsent = (path: string): boolean => tracked.has(path) && !existsSync(onDisk(ours.git.tree, path));
+  await ours.checkOut(skipped.map(([path]) => path).filter(isAbsent));
+  for (const [, entry] of skipped) entry.skipped = false;
+}
+
+/** The commit of a merge that the agent has settled and not committed. */
+export async function unfinishedMerge(git: Git): Promise<string | undefined> {
+  const commit = /^[0-9a-f]{40,64}$/m.exec(agentText(git, '.git/MERGE_HEAD'))?.[0];
+  const entries = commit ? await agentIndex(git) : undefined;
+  const isSettled = entries && ![...entries.values()].some(({ conflicted }) => conflicted);
+  return isSettled ? git.resolve(`${commit}^{commit}`) : undefined;
+}
+
 /** A file of the clone's, in bytes; empty unless it is a plain one. */
 export function agentText({ tree }: Git, path: string): string {
   return fileIn(tree, path)?.isFile() ? readFileSync(join(tree, path), 'latin1') : '';

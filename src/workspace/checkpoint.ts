@@ -19,6 +19,7 @@ export async function takeCheckpoint(workspace: Workspace, start: StartingPoint,
 
 /** Call it right after taking a checkpoint: that one says which of today's files are to go. */
 export async function restoreCheckpoint(workspace: Workspace, start: StartingPoint, number: number): Promise<void> {
-  const { git } = await Records.open(workspace, start);
+  // A checkpoint holds changed files as they were, so nothing in it is to be decrypted.
+  const { git } = await Records.open({ ...workspace, decrypt: false }, start);
   await git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', checkpointRef(number)]);
 }

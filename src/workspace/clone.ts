@@ -92,8 +92,3 @@ export async function checkOut(owner: OwnerGit, folder: string, branch: string, 
   }
   return missing;
 }
-
-/** Where a file of the repository is, which for a linked worktree is not in its own `.git`. */
-export function gitPath(git: Git, name: string): Promise<string> {
-  return git.run(['rev-parse', '--path-format=absolute', '--git-path', name]);
-}

@@ -35,32 +35,28 @@ export async function holdBack(
   const heldBack: HeldBack = new Map();
   if (versions.length === 0) return { head: tip, heldBack };
 
+  // Newest first. A version that the agent has itself replaced is dropped without a word.
+  const newest = new Map(versions.toReversed().map((version) => [version.path, version]));
   const blobs = new Map<string, string | undefined>(versions.map((version) => [keyOf(version), version.blob]));
+  const hold = (version: Version, reason: 'too-large' | 'unencrypted'): void => {
+    blobs.set(keyOf(version), undefined);
+    if (newest.get(version.path) === version) heldBack.set(version.path, reason);
+  };
   for (const [name, group] of await byFilter(git, owner, versions, tip, bases)) {
     const filter = filterNamed(await owner.setup(), name);
     const filtered = await refilter(owner, git.dir, filter, group);
     for (const version of group) {
-      const blob = filtered.get(keyOf(version)) ?? (filter.encrypts ? undefined : version.blob);
-      blobs.set(keyOf(version), blob);
-      if (!blob) heldBack.set(version.path, 'unencrypted');
+      const blob = filtered.get(keyOf(version));
+      if (blob) blobs.set(keyOf(version), blob);
+      else if (filter.encrypts) hold(version, 'unencrypted');
     }
   }
-  const sizes = await sizesOf(
-    git,
-    versions.map((version) => blobs.get(keyOf(version)) ?? version.blob),
-  );
+  const stored = versions.map((version) => blobs.get(keyOf(version)) ?? version.blob);
+  const sizes = await sizesOf(git, stored);
   const large = versions.filter((_, at) => (sizes[at] ?? 0) > MAX_FILE_BYTES);
-  const stray = new Set(
-    await notLargeIn(
-      git,
-      bases[0],
-      large.map(({ path }) => path),
-    ),
-  );
-  for (const version of large.filter(({ path }) => stray.has(path))) {
-    blobs.set(keyOf(version), undefined);
-    heldBack.set(version.path, 'too-large');
-  }
+  const largePaths = large.map(({ path }) => path);
+  const stray = await notLargeIn(git, bases[0], largePaths);
+  for (const version of large) if (stray.includes(version.path)) hold(version, 'too-large');
   for (const version of versions.filter(({ path }) => copied.includes(path))) blobs.set(keyOf(version), undefined);
 
   const wrong = versions.filter((version) => blobs.get(keyOf(version)) !== version.blob);

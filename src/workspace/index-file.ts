@@ -5,6 +5,7 @@ export interface Entry {
   blob: string;
   /** Marked skip-worktree or assume-unchanged, so git does not look at the file. */
   skipped?: boolean;
+  conflicted?: boolean;
 }
 
 /** By path, in bytes. */
@@ -32,8 +33,8 @@ export class IndexFile {
     const lines = await this.git.list(['ls-files', '-z', '--stage', '-v'], { env: this.env, bytes: true });
     return new Map(
       lines.map((line) => {
-        const [, tag = '', mode = '', blob = '', path = ''] = /^(.) (\d+) (\w+) \d\t(.*)$/s.exec(line) ?? [];
-        return [path, { mode, blob, skipped: /[Sa-z]/.test(tag) }];
+        const [, tag = '', mode = '', blob = '', stage, path = ''] = /^(.) (\d+) (\w+) (\d)\t(.*)$/s.exec(line) ?? [];
+        return [path, { mode, blob, skipped: /[Sa-z]/.test(tag), conflicted: stage !== '0' }];
       }),
     );
   }

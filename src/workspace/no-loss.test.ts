@@ -62,7 +62,7 @@ describe("a person's commits on the job's branch", () => {
     expect(git(project, 'rev-parse', branch)).toBe(commit);
     expect(shell(home, workspace.kept, 'cat *.patch')).toContain('+job again');
     expect(await takeInCommits(workspace, start)).toEqual({ commit, conflicts: true });
-    git(clone, 'merge', '-q', '-Xours', '--no-edit', commit);
+    git(clone, 'merge', '-q', '-Xours', '--no-commit', commit);
     expect((await collect()).kept).toBeUndefined();
     expect(has(commit)).toBe(true);
   });
@@ -151,6 +151,12 @@ test('what the agent takes back is no longer kept', async () => {
   shell(home, clone, 'git stash pop -q; rm notes');
   expect(await collect()).toEqual(expect.not.objectContaining({ kept: expect.anything() }));
   expect(existsSync(workspace.kept)).toBe(false);
+});
+
+test('what the agent tells git to skip is neither deleted nor lost', async () => {
+  const { clone, changed } = await openWorkspace(newProject({ 'a.txt': 'a', 'docs/d.txt': 'd' }));
+  shell(home, clone, 'git sparse-checkout set src; git update-index --assume-unchanged a.txt; echo new > a.txt');
+  expect([await changed(), await changed()]).toEqual([['a.txt'], ['a.txt']]);
 });
 
 test('a nested repository that the agent commits comes as files', async () => {

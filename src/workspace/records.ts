@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:
 import { dirname, join } from 'node:path';
 import type { StartingPoint } from '../core/work.ts';
 import { replaceFileSync } from '../process/replace-file.ts';
-import { agentIndex } from './agent-git.ts';
+import { agentIndex, stopSkipping } from './agent-git.ts';
 import { filesBeside } from './build-output.ts';
 import { attachRepository, borrowObjects } from './clone.ts';
 import { asBytes, fileIn } from './files.ts';
@@ -110,12 +110,14 @@ export class Records {
     rmSync(join(git.dir, 'index.lock'), { force: true });
     await copyRules(this.owner, git.dir, { after: [...copied, ...added].map(ignorePattern) });
     const [theirs] = await Promise.all([agentIndex(git), git.run(['read-tree', '--reset', base])]);
+    const index = new IndexFile(git);
+    if (theirs) await stopSkipping(index, theirs);
     let tooLarge: string[] = [];
     const leaveOut = async (paths: string[], tracked: Entries): Promise<string[]> => {
       tooLarge = await this.#tooLarge(base, paths);
       return [...tooLarge, ...paths.filter((path) => !tracked.has(path) && isStandIn(git.tree, path))];
     };
-    await stageFiles(new IndexFile(git), { evenIfIgnored: this.#workspace.deliverables, theirs, leaveOut });
+    await stageFiles(index, { evenIfIgnored: this.#workspace.deliverables, theirs, leaveOut });
 
     const staged = new Set(changed.length > 0 ? await git.list(['ls-files', '-z', '--stage']) : []);
     const isAsSetupLeftIt = (after: string): boolean =>

@@ -42,9 +42,9 @@ export interface Version {
   blob: string;
 }
 
-/** Every version of a file that those same commits bring in. A merge brings in what neither parent had. */
+/** Every version of a file that those same commits bring in, newest first. A merge brings in what neither parent had. */
 export async function versionsIn(git: Git, tip: string, known: string[]): Promise<Version[]> {
-  const commits = await git.run(['rev-list', tip, '--not', ...known, '--']);
+  const commits = await git.run(['rev-list', '--topo-order', tip, '--not', ...known, '--']);
   if (!commits) return [];
   const args = ['diff-tree', '--stdin', '-r', '-c', '-z', '--raw', '--root', '--no-commit-id', '--no-renames'];
   const fields = await git.list(args, { input: `${commits}\n`, bytes: true });

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import type { Kept, StartingPoint } from '../core/work.ts';
-import { agentHead } from './agent-git.ts';
+import { agentHead, unfinishedMerge } from './agent-git.ts';
 import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
 import { asBytes } from './files.ts';
 import { type Git, outputOf } from './git.ts';
@@ -77,7 +77,9 @@ async function commitFiles(
   const keepsHistory = tip === floor || (await git.isAncestor(floor, tip));
   const parent = keepsHistory ? tip : floor;
   const message = keepsHistory ? 'Keep what the agent left uncommitted' : "The agent's work, as one commit";
-  const draft = (await haveSameFiles(git, tree, parent)) ? parent : await git.commit(tree, [parent], message);
+  const merged = await unfinishedMerge(git);
+  const isClean = !merged && (await haveSameFiles(git, tree, parent));
+  const draft = isClean ? parent : await git.commit(tree, merged ? [parent, merged] : [parent], message);
 
   const target = start.target && (await owner.resolve(`refs/heads/${start.target}`));
   const copied = records.leftovers.copied.map(asBytes);

@@ -47,6 +47,7 @@ export class Workspaces {
       private: join(state, 'jobs', uuid),
       shadow: join(work, 'shadows', projectKey(job)),
       kept: join(state, 'kept', job.id),
+      decrypt: this.settingsOf(job).decrypt,
       deliverables: planPath ? [planPath] : [],
     };
   }
