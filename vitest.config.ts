@@ -1,8 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
-// `npm run test:all` sets SLOW. These files each start OpenClaw once more, for which CI has no time.
-const SLOW_FILES = ['e2e/channels/**', 'e2e/host-gate.test.ts', 'e2e/skills.test.ts'];
-
 // Tests run in the zone where it is now noon, so no day's budget, log or file name turns over beneath them.
 const hoursPastNoon = new Date().getUTCHours() - 12;
 const TZ = `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}`;
@@ -10,7 +7,6 @@ const TZ = `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}`;
 export default defineConfig({
   test: {
     include: ['src/**/*.test.ts', 'e2e/**/*.test.ts'],
-    exclude: ['**/node_modules/**', ...(process.env.SLOW ? [] : SLOW_FILES)],
     // Real agents, gateways and git run here. The limits only catch hangs; speed is the benchmarks' business.
     testTimeout: 180_000,
     hookTimeout: 400_000,

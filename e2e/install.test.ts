@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { git, scratchDir, writeFiles } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 import { npmEnvironment, packTarball } from './rig/tarball.ts';
 
 const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
@@ -47,7 +48,7 @@ beforeAll(async () => {
 
 test('the tarball runs its main job outside the checkout', () => expectDemoToWork(packed));
 
-test.runIf(process.env.SLOW)(
+slowTest(
   'an install from a git URL builds the same package, and runs it too',
   async () => {
     const repository = scratchDir();

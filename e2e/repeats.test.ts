@@ -5,7 +5,7 @@ import { HANG, startDeputy } from './rig/deputy.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
-// Messages that OpenClaw hands over late or again. `chat.test.ts` and the fault harness make the real gateway do it.
+// Messages that OpenClaw hands over late or again. `telegram.test.ts` and the fault harness make the real gateway do it.
 
 const TWICE = 'reached me more than once';
 

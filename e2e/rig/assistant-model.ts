@@ -14,6 +14,9 @@ export interface ModelRequest {
 
 export type AssistantTurn = string | { tool: string; input: Record<string, unknown> };
 
+/** A turn that never comes. */
+export const SILENCE = '<silence>';
+
 /** OpenClaw follows the user's words with a block of its own, in the user's role. */
 const HOST_BLOCK = '<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>';
 
@@ -42,7 +45,8 @@ export async function startAssistantModel() {
       if (!request.url?.endsWith('/chat/completions')) return void response.writeHead(404).end();
       const { fields } = await readBody<ModelRequest>(request);
       requests.push(fields);
-      response.writeHead(200, { 'content-type': 'text/event-stream' }).end(streamOf(turnFor(fields)));
+      const turn = turnFor(fields);
+      if (turn !== SILENCE) response.writeHead(200, { 'content-type': 'text/event-stream' }).end(streamOf(turn));
     }),
   );
 

@@ -5,7 +5,8 @@ import { messageOf } from '../../src/core/errors.ts';
 import { type Component, readMessage } from './discord-limits.ts';
 import { Inbox, listen, readBody, type SentFile, sendJson } from './loopback.ts';
 
-const { WebSocketServer } = createRequire(new URL('../channels/', import.meta.url))('ws');
+// OpenClaw's own copy.
+const { WebSocketServer } = createRequire(new URL('../node_modules/openclaw/', import.meta.url))('ws');
 
 const USERS = { owner: '800000000000000001', colleague: '800000000000000002', approver: '800000000000000003' };
 const BOT = { id: '900000000000000001', username: 'assistant', discriminator: '0', bot: true };

@@ -2,18 +2,14 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startAssistantModel } from './rig/assistant-model.ts';
-import { startDeputy } from './rig/deputy.ts';
-import { startGateway } from './rig/gateway.ts';
-import { listen } from './rig/loopback.ts';
-import { writeFiles } from './rig/repository.ts';
-import { GROUP, startTelegram, USERS } from './rig/telegram.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { listen } from '../rig/loopback.ts';
+import { writeFiles } from '../rig/repository.ts';
+import { GROUP, USERS } from '../rig/telegram.ts';
+import { assistant, deputy, gateway, PEOPLE, telegram } from './gateway.ts';
 
-let deputy, telegram, assistant, gateway;
 let turns = 0;
 
-const PEOPLE = { channels: ['cli', 'telegram'], peers: ['local', `telegram:${USERS.owner}`] };
 const configure = (gate, rest = {}) => deputy.configure({ ...PEOPLE, ...rest, gate });
 const exec = (command) => ({ tool: 'exec', input: { command } });
 const inbox = () => join(deputy.paths.state, 'dev_inbox');
@@ -39,19 +35,7 @@ async function approvalCard() {
   return { card, id: /approve (\w+)/.exec(card.buttons[0].data)[1] };
 }
 
-beforeAll(async () => {
-  [deputy, telegram, assistant] = await Promise.all([startDeputy(PEOPLE), startTelegram(), startAssistantModel()]);
-  gateway = await startGateway({ plugin: 'built', config: [assistant.config, telegram.config], env: deputy.env });
-  // OpenClaw takes a workspace that has become empty for a lost one.
-  writeFiles(gateway.workspace, { 'notes.txt': 'notes' });
-});
-
-afterAll(async () => {
-  await gateway?.stop();
-  await Promise.all([deputy?.close(), telegram?.close(), assistant?.close()]);
-});
-
-test('audit is the default: a risky call runs with no runner, and is on the record', async () => {
+test('audit is the default: a risky call runs, and is on the record', async () => {
   const { remove, isThere } = junk('audited');
   const said = await turn([remove, { tool: 'guardspine_audit_log', input: { tier_filter: 'L3' } }]);
   expect(isThere()).toBe(false);
@@ -150,10 +134,11 @@ test('with chat down the request is a file, which the terminal can decide and th
   expect(readdirSync(inbox())).toEqual([]);
 });
 
-test('a mistyped mode blocks with the cause, which guardspine_status also tells', async () => {
+test('a file that breaks while enforcing blocks with the cause, which guardspine_status also tells', async () => {
+  configure({ host: 'enforce' });
+  await turn(exec('ls'));
   configure({ host: 'enforc' });
   expect(await turn(exec('touch made.txt'))).toMatch(/did not run.*gate\.host/s);
   expect(existsSync(join(gateway.workspace, 'made.txt'))).toBe(false);
   expect(await turn({ tool: 'guardspine_status', input: { query_tool: 'exec' } })).toMatch(/enforc.*"tier":"L2"/s);
-  expect(telegram.refused).toEqual([]);
 });

@@ -1,16 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { startAssistantModel } from '../rig/assistant-model.ts';
-import { bash, startDeputy } from '../rig/deputy.ts';
-import { startDiscord } from '../rig/discord.ts';
-import { startFeishu } from '../rig/feishu.ts';
-import { startGateway } from '../rig/gateway.ts';
-import { writeFiles } from '../rig/repository.ts';
-import { openclawPlugins } from './package.json';
+import { startAssistantModel } from './rig/assistant-model.ts';
+import { bash, startDeputy } from './rig/deputy.ts';
+import { startDiscord } from './rig/discord.ts';
+import { startFeishu } from './rig/feishu.ts';
+import { startGateway } from './rig/gateway.ts';
+import { writeFiles } from './rig/repository.ts';
 
 // The same stories on both services, through one real gateway with their real plugins, and real Claude Code.
 
+/** OpenClaw trusts its channel plugins only if it installed them itself, so they are no dependencies. */
+const PLUGINS = ['npm:@openclaw/discord@2026.9.6', 'npm:@openclaw/feishu@2026.9.5'];
 const COLOURS = {
   discord: { green: 0x2ecc71, red: 0xe74c3c, blue: 0x3498db, orange: 0xe67e22 },
   feishu: { green: 'green', red: 'red', blue: 'blue', orange: 'orange' },
@@ -52,7 +53,7 @@ beforeAll(async () => {
   [deputy, assistant] = await Promise.all([startDeputy(people, FILES), startAssistantModel()]);
   gateway = await startGateway({
     plugin: 'built',
-    install: openclawPlugins,
+    install: PLUGINS,
     config: [assistant.config, discord.config, feishu.config],
     env: { ...deputy.env, ...discord.env, ...feishu.env },
   });
