@@ -15,8 +15,9 @@ const OPTION_BUTTONS = 10;
 
 export function approvalCard(approval: Approval, language: Language): Card {
   const words = wordsIn(language);
-  const { id, job, tier, council } = approval;
+  const { id, job, tier, council, always } = approval;
   const forJob: Button = { label: words.button.allowForJob, command: { verb: 'approve', id, forJob: true } };
+  const forGood: Button = { label: words.grants.always, command: { verb: 'approve', id, always: true } };
   return {
     tone: 'approval',
     title: words.wantsToRun(job, tier),
@@ -27,6 +28,7 @@ export function approvalCard(approval: Approval, language: Language): Card {
         oneLine(approval.reason, 400),
         approval.liftsSandbox && words.liftsSandbox,
         approval.grantable && words.allowForJobCovers(coveredBy(approval, words)),
+        always && words.grants.history(always.project, always.saves, always.denied),
         council && councilLine(council, words),
         words.deniesIn(duration(Date.parse(approval.expiresAt) - Date.now(), words)),
       ),
@@ -34,6 +36,7 @@ export function approvalCard(approval: Approval, language: Language): Card {
     buttons: [
       { label: words.button.allow, command: { verb: 'approve', id }, style: 'success' },
       ...(approval.grantable ? [forJob] : []),
+      ...(always ? [forGood] : []),
       { label: words.button.deny, command: { verb: 'deny', id }, style: 'danger' },
     ],
     about: { stream: job ?? 'host', ask: id },

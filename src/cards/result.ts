@@ -7,6 +7,7 @@ import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock }
 import type { Words } from './en.ts';
 import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
 import { keptLines } from './kept.ts';
+import { outwardBlocks, packagesLine, sendButtons } from './outward.ts';
 import { secretLines } from './secrets.ts';
 import { checksLine, failingLines, failureText, proofLines, warningLines } from './verdict.ts';
 import { dollars } from './words.ts';
@@ -41,6 +42,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     ...(holdsOnlyPlans(job) ? [] : proofLines(checks, words)),
     work && changesLine(work, words),
     ...keptLines(job.landing?.state === 'discarded' ? undefined : job.work?.kept, words),
+    packagesLine(job, words),
     start && !job.project.none && startLine(start, words),
     outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
     job.pullRequest,
@@ -51,10 +53,15 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
   const length = failures.length > 0 ? FAILURE_LENGTH : work ? REPORT_LENGTH : OUTPUT_LENGTH;
   // A panel's summary begins with its conclusion, where an agent's words end with it.
   const report = outputBlock(outcome?.panel ? head(outcome.report ?? '', length) : (outcome?.report ?? ''), length);
-  return [...facts, ...failures, ...(report.length > 0 ? [...lines(words.agentSays), ...report] : [])];
+  const said = report.length > 0 ? [...lines(words.agentSays), ...report] : [];
+  return [...facts, ...failures, ...outwardBlocks(job, words), ...said];
 }
 
-export function resultButtons(job: JobView, { button }: Words): Button[] {
+export function resultButtons(job: JobView, words: Words): Button[] {
+  return [...sendButtons(job, words), ...landingButtons(job, words)];
+}
+
+function landingButtons(job: JobView, { button }: Words): Button[] {
   const offer = (label: string, verb: JobVerb, style?: Button['style']): Button => ({
     label,
     command: { verb, job: job.id },

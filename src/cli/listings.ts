@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { approvalCard, questionCard } from '../cards/ask.ts';
+import { en } from '../cards/en.ts';
 import { describeEvent } from '../cards/event-line.ts';
 import { dollars } from '../cards/words.ts';
 import { followJob } from '../client/follow.ts';
@@ -58,6 +59,21 @@ export const LISTINGS: Partial<Record<Verb, (command: Command, terminal: Termina
       const rows = checkpoints.map((one) => [`${one.checkpoint}`, one.at, `before: ${oneLine(one.before, 80)}`]);
       print(options, checkpoints, table(rows) || 'No checkpoints: nothing destructive has run in this job.');
     }),
+
+  grants(command, terminal) {
+    command
+      .command('revoke <id>')
+      .description('the same as `deputy revoke`')
+      .action(async (id: string, _, revoking: Command) => {
+        const grant = await terminal.call('revoke', { id });
+        print(revoking.optsWithGlobals(), grant, en.grants.revoked(grant.allows));
+      });
+    command.action(async (options: JsonOption) => {
+      const grants = await terminal.call('grants', {});
+      const rows = grants.map(({ id, project, allows, by, at }) => [id, project, allows, by, at.slice(0, 10)]);
+      print(options, grants, table(rows) || en.grants.none);
+    });
+  },
 
   approvals: (command, terminal) =>
     command.action(async (options: JsonOption) => {

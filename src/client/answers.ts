@@ -2,8 +2,10 @@ import { approvalCard, questionCard } from '../cards/ask.ts';
 import { type Card, lines, showButton } from '../cards/card.ts';
 import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
 import type { Words } from '../cards/en.ts';
+import { grantsCard } from '../cards/grants.ts';
 import { diffCard, documentCard, logCard, startCard, startedCard, statusCard } from '../cards/job.ts';
 import { noticeCard } from '../cards/notice.ts';
+import { sentCard } from '../cards/outward.ts';
 import { overviewCard } from '../cards/overview.ts';
 import { resultButtons } from '../cards/result.ts';
 import { leakLines } from '../cards/secrets.ts';
@@ -75,6 +77,7 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
 
   merge: notice,
   pr: notice,
+  send: (job, _, { words }) => sentCard(job, words),
   'allow-secrets': ({ job, allowed }, _, { words }) => ({
     ...remarkCard(words.secrets.allowed(job.id), job.id),
     blocks: lines(...leakLines(allowed, words)),
@@ -91,7 +94,10 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
     if (!because) return cards;
     return [remarkCard(because === 'several' ? words.several : words.pressNeeded), ...cards];
   },
-  approve: ({ job }, { forJob = false }, { words }) => remarkCard(words.allowed(forJob), job),
+  approve: ({ job }, { forJob = false, always }, { words }) =>
+    remarkCard(always ? words.grants.given : words.allowed(forJob), job),
+  grants: (grants, _, { words }) => grantsCard(grants, words),
+  revoke: ({ allows }, _, { words }) => remarkCard(words.grants.revoked(oneLine(allows, 120))),
   deny: ({ job }, { reason }, { words }) => remarkCard(words.denied(Boolean(reason)), job),
   answer: ({ question: { job }, answer }, _, { words }) => remarkCard(words.answered(job, oneLine(answer, 80)), job),
 };

@@ -9,6 +9,8 @@ export interface Arguments {
   agent: string;
   checkpoint: number;
   project: string;
+  /** The last outward act on the card that was pressed. */
+  seen?: number;
 }
 
 export interface Argument {
@@ -30,5 +32,6 @@ export const ARGUMENTS: Record<keyof Arguments, Argument> = {
   method: { usage: '<method>', pattern: WORD, example: 'plan' },
   agent: { usage: '<agent>', pattern: /^(?:to\s+)?(.+)/s, example: 'codex' },
   checkpoint: { usage: '<checkpoint>', pattern: /^(\d+)(?!\S)/, example: '1' },
+  seen: { usage: '[seen]', pattern: /^(\d+)(?!\S)/, example: '2' },
   project: { usage: '<project>', pattern: WORD, example: 'shop' },
 };

@@ -114,6 +114,14 @@ export const COMMANDS = {
     operation: 'secrets.allow',
     final: true,
   },
+  send: {
+    group: 'land',
+    about: 'do the pushes, pull requests and comments that the agent noted',
+    args: ['job', 'seen'],
+    operation: 'send',
+    slow: true,
+    final: true,
+  },
   update: {
     group: 'land',
     about: "have the agent merge in the base's newer commits",
@@ -144,7 +152,10 @@ export const COMMANDS = {
     group: 'decide',
     about: 'allow a waiting action, once',
     args: ['id'],
-    flags: { forJob: { flag: '--job', about: 'also allow this kind of action for the rest of the job' } },
+    flags: {
+      forJob: { flag: '--job', about: 'also allow this kind of action for the rest of the job' },
+      always: { flag: '--always', about: 'also allow it in every job of this project, until you revoke it' },
+    },
     operation: 'approve',
   },
   deny: {
@@ -153,6 +164,8 @@ export const COMMANDS = {
     args: ['id', 'reason'],
     operation: 'deny',
   },
+  grants: { group: 'decide', about: 'list what is always allowed in each project', operation: 'grants' },
+  revoke: { group: 'decide', about: 'take back a grant, so that jobs ask again', args: ['id'], operation: 'revoke' },
   answer: {
     group: 'decide',
     about: "answer an agent's question, with an option's number or your own words",
