@@ -19,7 +19,9 @@ test('a stray copy of .env goes back to the agent, and is in no commit that land
   const base = git(deputy.project, 'rev-parse', 'main');
   const redo = `git reset -q --soft ${base} && git commit -qm 'Set the port'`;
   deputy.scene('a value of SHOP_TOKEN in .env', bash(`git rm -q old.txt && ${redo}`), { text: 'Removed.' });
-  const job = await deputy.ended(await deputy.start('set the port', bash('cp .e?v old.txt; echo 4000 > port')));
+  const id = await deputy.start('set the port', bash('cp .env old.txt; echo 4000 > port'));
+  await deputy.call('approve', { id: (await deputy.approvalOf(id)).id });
+  const job = await deputy.ended(id);
   expect(job).toMatchObject({ status: 'success', filesChanged: ['port'] });
   expect(job.work.secrets).toBeUndefined();
   expect((await deputy.cli(['merge', job.id])).exitCode).toBe(0);

@@ -2,6 +2,8 @@ import { execa } from 'execa';
 import { DeputyError } from '../core/errors.ts';
 import { tail } from '../core/text.ts';
 import type { StartingPoint } from '../core/work.ts';
+import { pushWithLfs } from './lfs.ts';
+import type { Outgoing } from './secrets/outgoing.ts';
 import { branchRef, ownerGit, type Workspace } from './workspace.ts';
 
 const GH_TIMEOUT_MS = 120_000;
@@ -12,6 +14,7 @@ export async function openPullRequest(
   workspace: Workspace,
   start: StartingPoint,
   { title, body }: { title: string; body: string },
+  outgoingTo: (remote: string) => Promise<Outgoing>,
 ): Promise<string> {
   const git = ownerGit(workspace, start);
   const remotes = (await git.run(['remote'])).split('\n').filter(Boolean);
@@ -34,14 +37,8 @@ export async function openPullRequest(
   }
 
   const ref = branchRef(workspace);
-  const pushed = await git.attempt([
-    'push',
-    '--quiet',
-    '--no-follow-tags',
-    '--recurse-submodules=no',
-    remote,
-    `${ref}:${ref}`,
-  ]);
+  const { head, replaces } = await outgoingTo(remote);
+  const pushed = await pushWithLfs(git, remote, head, ref, replaces ? [`--force-with-lease=${ref}:${replaces}`] : []);
   if (pushed.exitCode !== 0)
     throw new DeputyError('unavailable', `The push to ${remote} failed: ${tail(pushed.stderr, 600)}`);
 

@@ -3,7 +3,7 @@ import { DeputyError } from '../../core/errors.ts';
 import type { JobView } from '../../core/job.ts';
 import { type Leak, leakList } from '../../core/leak.ts';
 import { createRedactor } from '../../evidence/redact.ts';
-import { type Outgoing, outgoingTo } from '../../workspace/secrets/outgoing.ts';
+import { type Outgoing, outgoingTo, type Push } from '../../workspace/secrets/outgoing.ts';
 import type { Range } from '../../workspace/secrets/scan.ts';
 import { ownerGit } from '../../workspace/workspace.ts';
 import { startOf } from '../job/parts.ts';
@@ -38,16 +38,11 @@ export async function assertNoSecrets(needs: Needs, job: Job, range: Range): Pro
 }
 
 /** What may go to the remote for the job's `head`: no purged history, and no secret. */
-export async function clearToPush(
-  needs: Needs,
-  job: Job,
-  remote: string,
-  wanted: { head: string; title: string },
-): Promise<Outgoing> {
+export async function clearToPush(needs: Needs, job: Job, remote: string, wanted: Push): Promise<Outgoing> {
   const { workspaces } = needs;
   const title = await maskPrivate(needs, job, wanted.title);
   const outgoing = await workspaces.locked(job, () =>
-    outgoingTo(remote, workspaces.of(job), startOf(job), { head: wanted.head, title }),
+    outgoingTo(remote, workspaces.of(job), startOf(job), { ...wanted, title }),
   );
   await assertNoSecrets(needs, job, outgoing);
   return outgoing;

@@ -31,7 +31,7 @@ const FILES = [
   'state/fleet',
 ];
 /** A restore adds what these lack, and leaves what is newer. */
-const FOLDERS = ['methods', 'results', 'state/evidence', 'state/transcripts'];
+const FOLDERS = ['methods', 'results', 'state/evidence', 'state/transcripts', 'state/kept'];
 /** The branches of jobs in plain folders are nowhere else. */
 const SHADOWS = 'work/shadows';
 

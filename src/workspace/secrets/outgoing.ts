@@ -5,7 +5,7 @@ import type { Git } from '../git.ts';
 import { prepareMerge } from '../merge.ts';
 import { holdsPurged, purgedBases } from '../purged.ts';
 import { targetHead } from '../target.ts';
-import { branchRef, ownerGit, type Workspace } from '../workspace.ts';
+import { ownerGit, type Workspace } from '../workspace.ts';
 import type { Range } from './scan.ts';
 
 /** What a pull request would push. */
@@ -17,12 +17,23 @@ export interface Outgoing extends Range {
 /** Marks the one commit that stands for a job whose base was rewritten. */
 const REPLAYS = 'Deputy-Replays:';
 
-/** The job's `head`, or its changes alone where it rests on purged history. Hold the project's lock. */
+export interface Push {
+  head: string;
+  /** For the one commit that may have to stand for the job. */
+  title: string;
+  /** Its name on the remote, if not the job's own. */
+  branch?: string;
+}
+
+/**
+ * The job's `head`, or its changes alone where it rests on purged history. `remote` is a name or a URL. Hold the
+ * project's lock.
+ */
 export async function outgoingTo(
   remote: string,
   workspace: Workspace,
   start: StartingPoint,
-  { head, title }: { head: string; title: string },
+  { head, title, branch = workspace.branch }: Push,
 ): Promise<Outgoing> {
   const git = ownerGit(workspace, start);
   const tips = await tipsOf(git, remote, start.target);
@@ -35,7 +46,7 @@ export async function outgoingTo(
     const fix = `Fetch, move your ${start.target} onto ${remote}/${start.target}, and try again.`;
     throw new DeputyError('conflict', `Nothing was pushed: ${cause}. ${fix}`);
   }
-  const pushed = tips.get(branchRef(workspace));
+  const pushed = tips.get(`refs/heads/${branch}`);
   if (!pushed || (await git.isAncestor(pushed, commit))) return { head: commit, there };
   const isOurs =
     (await git.isAncestor(pushed, head)) || (await git.run(['cat-file', 'commit', pushed])).includes(`\n${REPLAYS} `);
@@ -70,11 +81,12 @@ async function assertBaseIsKept(git: Git, start: StartingPoint): Promise<void> {
 
 /** The remote's branches as they are now, as far as their commits are here. No ref of the owner's moves. */
 async function tipsOf(git: Git, remote: string, target: string | null): Promise<Map<string, string>> {
-  const url = await git.run(['remote', 'get-url', '--push', remote]);
+  const named = await git.attempt(['remote', 'get-url', '--push', '--', remote]);
+  const url = named.exitCode === 0 ? named.stdout : remote;
   const ask = async (args: string[]): Promise<string> => {
     const { exitCode, stdout, stderr } = await git.attempt(args);
     if (exitCode === 0) return stdout;
-    throw new DeputyError('unavailable', `Cannot read ${remote}, so nothing was pushed: ${tail(stderr.trim(), 600)}`);
+    throw new DeputyError('unavailable', `Cannot read the remote, so nothing was pushed: ${tail(stderr.trim(), 600)}`);
   };
   const listed = await ask(['ls-remote', '--heads', '--', url]);
   const tips = [...listed.matchAll(/^(\w+)\t(.+)$/gm)].map(([, commit = '', ref = '']) => ({ commit, ref }));
