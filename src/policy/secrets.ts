@@ -1,8 +1,6 @@
 import { ACCOUNT_PROGRAMS } from './rules/cloud.ts';
 import { baseName, matchesGlob, words } from './value.ts';
 
-export { isSecretName } from '../core/secret-name.ts';
-
 /** Files and folders of a home folder that hold credentials. */
 export const HOME_SECRETS = words(`
   .ssh .aws .azure .kube .gnupg .oci .gsutil .boto .s3cfg .netrc .pgpass .my.cnf .mylogin.cnf .npmrc .yarnrc.yml .pypirc

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../e2e/rig/repository.ts';
@@ -22,4 +23,12 @@ test('work waits for another holder, then takes turns: urgent work next, the res
   await all;
   await take('later');
   expect(order).toEqual(['first', 'urgent', 'second', 'third', 'later']);
+});
+
+test('a lock file that holds rubbish still locks', () => {
+  const file = join(scratchDir(), 'runner.lock');
+  writeFileSync(file, 'rubbish '.repeat(99));
+  const release = tryLock(file);
+  expect(tryLock(file)).toBeNull();
+  release();
 });

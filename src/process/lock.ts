@@ -1,10 +1,11 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { oneAtATime, type Queue } from '../core/one-at-a-time.ts';
 
 const SQLITE_BUSY = 5;
+const SQLITE_NOTADB = 26;
 const RETRY_MS = 15;
 
 /**
@@ -19,8 +20,12 @@ export function tryLock(file: string): (() => void) | null {
     return () => database.close();
   } catch (error) {
     database.close();
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return null;
-    throw error;
+    const { errcode } = error as { errcode?: number };
+    if (errcode === SQLITE_BUSY) return null;
+    if (errcode !== SQLITE_NOTADB) throw error;
+    // What is in the file means nothing.
+    truncateSync(file);
+    return tryLock(file);
   }
 }
 

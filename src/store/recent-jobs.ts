@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JobView } from '../core/job.ts';
 import type { DeputyPaths } from '../core/paths.ts';
@@ -13,8 +13,11 @@ export function saveRecentJobs(paths: DeputyPaths, jobs: RecentJobs): void {
   replaceFileSync(fileIn(paths), JSON.stringify(jobs));
 }
 
-/** Newest first. */
+/** Newest first. It is only a hint, which the next runner writes again. */
 export function readRecentJobs(paths: DeputyPaths): RecentJobs {
-  const file = fileIn(paths);
-  return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as RecentJobs) : [];
+  try {
+    return JSON.parse(readFileSync(fileIn(paths), 'utf8')) as RecentJobs;
+  } catch {
+    return [];
+  }
 }
