@@ -28,16 +28,20 @@ test('when the base has moved, the merged result is checked first', async () => 
   expect((await deputy.call('merge', { job: job.id })).event.type).toBe('job.merged');
 });
 
-test('a conflict goes back to the agent, and then merges', async () => {
+test('a conflict goes back to the agent, fails until the base is in, and then merges', async () => {
   const job = await finished('change a', 'echo job > a.txt');
-  commitFiles(deputy.project, { 'a.txt': 'mine\n' });
+  commitFiles(deputy.project, { 'a.txt': 'mine\n', '.vscode/settings.json': '{}' });
   const refusal = await deputy.cli(['merge', job.id]);
   expect(refusal.stderr).toMatch(new RegExp(`conflict.*a.txt.*deputy update ${job.id}`, 's'));
+
+  await deputy.cli(['update', job.id]);
+  const { outcome } = await deputy.ended(job.id);
+  expect(outcome).toMatchObject({ status: 'failed', problem: expect.stringContaining('did not happen') });
 
   const base = git(deputy.project, 'rev-parse', 'main');
   deputy.scene(base, bash(`git merge ${base}; echo both > a.txt; git commit -qam Settle`));
   await deputy.cli(['update', job.id]);
-  await deputy.ended(job.id);
+  expect((await deputy.ended(job.id)).status).toBe('success');
   expect((await deputy.cli(['merge', job.id])).exitCode).toBe(0);
   expect(readFileSync(join(deputy.project, 'a.txt'), 'utf8')).toBe('both\n');
 });

@@ -41,13 +41,13 @@ export const running = {
   },
 
   /** The request's method has run to its end. The job ends too, unless more was asked of it meanwhile. */
-  finish(change: Change, _: OfRun): void {
+  finish(change: Change, { shortfall }: OfRun & { shortfall?: string }): void {
     const { job } = change;
     if (job.run.state !== 'running') return;
     const request = currentOf(job);
     // Work that was cut short is no more finished for having been checked.
     const cut = request.kind === 'check' ? cutOutcome(job) : undefined;
-    closeRequest(change, request, cut ?? outcomeSeen(job));
+    closeRequest(change, request, cut ?? outcomeSeen(job, shortfall));
     const [next] = cut ? [] : openRequests(job);
     if (next) {
       next.report ??= request.report;
@@ -137,10 +137,11 @@ function cutOutcome(job: Job): Outcome | undefined {
   return isUnfinished ? job.requests.findLast(({ result }) => result)?.result?.outcome : undefined;
 }
 
-function outcomeSeen(job: Job): Outcome {
+/** `shortfall` is what Deputy saw left undone. */
+function outcomeSeen(job: Job, shortfall?: string): Outcome {
   const { panel } = currentOf(job);
   const status = statusSeen(job);
-  const problem = panel?.shortfall;
+  const problem = shortfall ?? panel?.shortfall;
   return { status: problem && status !== 'checks-failed' ? 'failed' : status, problem, panel };
 }
 

@@ -12,6 +12,7 @@ import { afterEnd, cutJobShort, type EndingNeeds } from './ending.ts';
 import { watchingProgress } from './progress.ts';
 import { failure, JobEnd, RunOver, type Step, type StepNeeds, stepsOf } from './step.ts';
 import { runTakeover } from './takeover-step.ts';
+import { missedUpdate } from './update.ts';
 
 export interface RunNeeds extends StepNeeds, ContextNeeds, EndingNeeds {
   methods: Methods;
@@ -28,13 +29,14 @@ export async function runJob(needs: RunNeeds, claimed: Job, signal: AbortSignal)
     let job = claimed;
     while (job.run.number === run && job.run.state === 'running') {
       await runRequest(needs, job, signal);
+      const shortfall = await missedUpdate(needs, job.id);
       // Nothing of a job may be left running once its end is announced.
       const now = await jobs.get(job.id);
       if (openRequests(now).length === 1) {
         await sandboxes.close(job);
         await needs.workspaces.dropEmptyBranch(now);
       }
-      job = await jobs.apply(job.id, { type: 'finish', run });
+      job = await jobs.apply(job.id, { type: 'finish', run, shortfall });
     }
     await afterEnd(needs, job);
   } catch (error) {
