@@ -20,7 +20,9 @@ async function turn(calls, where = {}) {
   assistant.scene(words, ...[calls].flat());
   telegram.say(words, where);
   const { chat = USERS.owner } = where;
-  return (await telegram.next((message) => message.chat === chat && message.text.includes('Tool said'))).text;
+  const isEnd = (message) => message.chat === chat && message.text.includes('Tool said');
+  // Most of a test happens while its turn waits, so this has nearly the test's own time.
+  return (await telegram.next(isEnd, 170_000)).text;
 }
 
 /** A folder in the assistant's workspace, and the L3 call that deletes it. */
