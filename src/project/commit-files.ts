@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Git } from '../workspace/git.ts';
 
@@ -68,13 +67,8 @@ export class CommitFiles {
     return new Map(found.map(({ path, real }) => [path, texts.get(real) ?? '']));
   }
 
-  /** One git process, however many files. */
   async #contents(paths: string[]): Promise<Map<string, string>> {
-    if (paths.length === 0) return new Map();
-    const mark = randomUUID();
-    const input = paths.map((path) => `${this.#entries.get(path)?.id}\n`).join('');
-    const output = await this.#git.run(['cat-file', `--batch=${mark}`], { input });
-    const texts = `\n${output}`.split(`\n${mark}\n`).slice(1);
+    const texts = await this.#git.readAll(paths.map((path) => this.#entries.get(path)?.id ?? ''));
     return new Map(paths.map((path, index) => [path, texts[index] ?? '']));
   }
 
