@@ -4,7 +4,10 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { describeAction } from '../../src/core/action.ts';
 import { deputyPaths } from '../../src/core/paths.ts';
+import { CommitFiles } from '../../src/project/commit-files.ts';
+import { makeProfile } from '../../src/project/profile.ts';
 import { withoutModelKeys } from '../../src/sandbox/home.ts';
+import { Git } from '../../src/workspace/git.ts';
 import { makeRepository, scratchDir, writeFiles } from './repository.ts';
 import { sandboxAround } from './sandbox.ts';
 
@@ -46,6 +49,8 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     const env = { PATH, HOME: home, ...model.env, ...changes.env };
     const sandbox =
       changes.sandbox ?? sandboxAround(cwd, withoutModelKeys(env, agent.keyVariables), { contained, marker });
+    const base = await CommitFiles.of(new Git(join(cwd, '.git'), cwd), 'HEAD').catch(() => undefined);
+    const profile = base && (await makeProfile({ clone: cwd, private: join(paths.state, marker) }, base));
     const prompt = changes.prompt ?? `Task ${marker}`;
     if (turns) scenes.push({ match: prompt, turns });
     const asked = [];
@@ -55,6 +60,7 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
       instructions: 'Method text 4711.',
       signal: new AbortController().signal,
       sandbox,
+      profile,
       commandLimitMs: 600_000,
       ask: async () => 'no answer',
       ...changes,

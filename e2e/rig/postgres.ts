@@ -7,17 +7,18 @@ import { execa } from 'execa';
 import { listen } from './loopback.ts';
 
 const OWN = fileURLToPath(new URL('../../.tools/postgres/bin', import.meta.url));
+export const [POSTGRES_BIN] = [...globSync('/usr/lib/postgresql/*/bin'), OWN];
 const NOBODY = 65534;
 
 /** A real Postgres on loopback, with its data in a scratch folder. Call `close` afterwards. */
 export async function startPostgres() {
-  const [bin] = [...globSync('/usr/lib/postgresql/*/bin'), OWN];
   const folder = mkdtempSync('/tmp/deputy-postgres-');
   const data = join(folder, 'data');
   // Postgres refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(folder, NOBODY, NOBODY);
-  const run = (program, ...args) => execa(join(bin, program), args, { ...user, cwd: folder, stdout: 'ignore' });
+  const run = (program, ...args) =>
+    execa(join(POSTGRES_BIN, program), args, { ...user, cwd: folder, stdout: 'ignore' });
 
   const probe = await listen(createServer());
   await probe.close();
@@ -35,7 +36,7 @@ export async function startPostgres() {
     /** As in a crash: nothing is flushed, and no client is warned. */
     stop,
     query,
-    dump: async (url) => (await execa(join(bin, 'pg_dump'), [url])).stdout,
+    dump: async (url) => (await execa(join(POSTGRES_BIN, 'pg_dump'), [url])).stdout,
     /** The URL of a new, empty database. */
     async database() {
       const name = `d${randomUUID().replaceAll('-', '')}`;

@@ -1,6 +1,6 @@
 import { matchesGlob, relative, resolve } from 'node:path';
 import type { Action } from '../core/action.ts';
-import type { Guidance } from '../core/project.ts';
+import type { Guidance, ProjectProfile } from '../core/project.ts';
 import { readPrompt } from '../process/prompt.ts';
 
 /** Of one command. A long one is a script or a file's content, and names no more paths that matter. */
@@ -13,7 +13,7 @@ export class Guide {
   readonly #clone: string;
 
   /** `readsGemini`: GEMINI.md is meant for one agent alone. */
-  constructor(guidance: Guidance[], clone: string, readsGemini = false) {
+  constructor({ guidance, clone }: Pick<ProjectProfile, 'guidance' | 'clone'>, readsGemini = false) {
     const own = guidance.filter(({ file }) => readsGemini || !/(?:^|\/)GEMINI\.md$/.test(file));
     this.#standing = own.filter(({ folder, globs }) => !folder && !globs);
     this.#untold = new Set(own.filter((one) => !this.#standing.includes(one)));
@@ -26,9 +26,9 @@ export class Guide {
   }
 
   /** What this action is the first to come near. */
-  reachedBy(action: Action): Guidance[] {
+  reachedBy(action: Action, cwd: string): Guidance[] {
     if (this.#untold.size === 0) return [];
-    const paths = pathsIn(action, this.#clone).map((path) => relative(this.#clone, path));
+    const paths = pathsIn(action, cwd).map((path) => relative(this.#clone, path));
     const reached = [...this.#untold].filter((one) => paths.some((path) => isAbout(one, path)));
     for (const one of reached) this.#untold.delete(one);
     return reached;
@@ -39,11 +39,11 @@ export function wordsOf({ file, text }: Guidance): string {
   return readPrompt('agents/project', { file, text });
 }
 
-function pathsIn(action: Action, clone: string): string[] {
-  if (action.kind === 'read' || action.kind === 'write') return action.paths.map((path) => resolve(clone, path));
+function pathsIn(action: Action, cwd: string): string[] {
+  if (action.kind === 'read' || action.kind === 'write') return action.paths.map((path) => resolve(cwd, path));
   if (action.kind !== 'shell') return [];
   const words = action.command.split(/[\s;&|<>()'"=]+/, MAX_WORDS);
-  return ['.', ...words].map((word) => resolve(clone, action.cwd ?? '.', word));
+  return ['.', ...words].map((word) => resolve(cwd, action.cwd ?? '.', word));
 }
 
 /** As in .gitignore, a pattern with no slash matches at any depth, and one for a folder matches all in it. */

@@ -1,29 +1,18 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { Agent, Turn, TurnEnd } from '../core/agent.ts';
-import { isInside } from '../core/paths.ts';
-import { head, oneLine } from '../core/text.ts';
-import { isSecretFile } from '../policy/secrets.ts';
+import { dataBlock, oneLine } from '../core/text.ts';
 import { readPrompt } from '../process/prompt.ts';
-
-const PROJECT_LENGTH = 64_000;
+import type { Guide } from './guide.ts';
 
 export type AnswerRequest = Parameters<Agent['answer']>[0];
 
-/** For an agent that is not let read the project's configuration, and so misses its instruction files too. */
-export function turnInstructions({ cwd, instructions }: Turn, files: string[]): string {
-  const root = realpathSync(cwd);
-  const found = new Map(
-    files.filter((file) => existsSync(join(root, file))).map((file) => [realpathSync(join(root, file)), file]),
+/** For an agent that works with lent tools. */
+export function turnInstructions({ cwd, instructions, mcp = [] }: Turn, guide: Guide | undefined): string {
+  const offered = mcp.flatMap(({ name: server, tools }) =>
+    tools.map(({ name, description, inputSchema }) => ({ server, tool: name, description, input: inputSchema })),
   );
-  // No gate sees this read, so a link must not lead it out of the clone or to a secret.
-  const project = [...found]
-    .filter(([path]) => isInside(path, root) && !isSecretFile(path) && statSync(path).isFile())
-    .map(([path, file]) =>
-      readPrompt('agents/project', { file, text: head(readFileSync(path, 'utf8'), PROJECT_LENGTH) }),
-    );
-  return [instructions, readPrompt('agents/tools', { cwd }), ...project].filter(Boolean).join('\n\n');
+  const servers = offered.length > 0 && readPrompt('project/mcp-tools', { tools: dataBlock(offered) });
+  return [instructions, readPrompt('agents/tools', { cwd }), servers, guide?.standing()].filter(Boolean).join('\n\n');
 }
 
 /** The schema goes in words, because the services that enforce one accept only a subset of JSON Schema. */

@@ -49,6 +49,17 @@ export const en = {
   queueHeld: (waiting: number) =>
     `On hold: ${count(waiting, 'command')}. Resume runs them next; a new command drops them.`,
   noSandbox: 'No sandbox here: its commands are gated, but not contained.',
+  envLeftBehind: (files: string) => `The job does not get your ${files}. To bring one in, name it in .worktreeinclude.`,
+  goesWithout: {
+    title: 'Jobs in this project go without these. I say so only once.',
+    hooks: (names: string) => `Its hooks, which would run past the gate: ${names}`,
+    mcpServers: (names: string) => `Its MCP servers, unless you name them in config.json: ${names}`,
+    permissions: (names: string) => `Its allow and ask rules, since the gate decides: ${names}`,
+    variables: (names: string) => `Variables that a repository may not set: ${names}`,
+    settings: (names: string) => `Its other Claude Code settings: ${names}`,
+    unreadable: (names: string) => `Whatever is not valid JSON in ${names}`,
+    down: (names: string) => `Your MCP servers that did not start: ${names}`,
+  },
   runsSkills: (names: string) => `gstack: ${names}`,
   skillMissing: (skill: string, method: string, install: string) =>
     `gstack's /${skill} is not installed, so Deputy's own ${method} method stands in. To install gstack: ${install}`,

@@ -5,6 +5,8 @@ import type { StartingPoint, Work } from '../core/work.ts';
 import type { Words } from './en.ts';
 import { dollars, duration, shortCommit } from './words.ts';
 
+const LISTED_NAMES = 5;
+
 /** "#12 shop: done" */
 export function headline(job: JobView, words: Words): string {
   // A debate or a review is meant to change nothing.
@@ -49,4 +51,10 @@ export function progressLine({ done, total, phase }: Progress, words: Words): st
   if (total === 0 && phase) return oneLine(phase, 120);
   const steps = words.progress(done, total, total > 0 ? Math.floor((100 * done) / total) : 0);
   return phase ? `${steps} · ${oneLine(phase, 120)}` : steps;
+}
+
+/** Names from a repository, the first few of them. */
+export function namesText(names: string[], words: Words): string {
+  const more = names.length > LISTED_NAMES ? [words.checks.more(names.length - LISTED_NAMES)] : [];
+  return [...names.slice(0, LISTED_NAMES).map(pathText), ...more].join(', ');
 }

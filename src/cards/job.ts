@@ -7,7 +7,7 @@ import { choicesCard } from './ask.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
 import type { Words } from './en.ts';
-import { headline, jobLabel, pathText, progressLine, timeAndCost } from './facts.ts';
+import { headline, jobLabel, namesText, pathText, progressLine, timeAndCost } from './facts.ts';
 import { resultBlocks, resultButtons, toneOf } from './result.ts';
 import { warningLines } from './verdict.ts';
 import { clockTime, dollars, duration, wordsIn } from './words.ts';
@@ -33,6 +33,7 @@ export function startCard(job: JobView, { detached = false } = {}): Card {
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
       ...briefLines(job, words),
+      job.envLeftBehind && words.envLeftBehind(namesText(job.envLeftBehind, words)),
       !job.sandboxed && words.noSandbox,
     ),
     buttons: [],

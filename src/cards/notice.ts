@@ -2,11 +2,12 @@ import type { JobVerb } from '../commands/command.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import type { Notice } from '../core/events.ts';
 import type { JobView } from '../core/job.ts';
+import type { LeftOutKind } from '../core/project.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
 import { type Button, type Card, lines, outputBlock, showButton } from './card.ts';
-import { jobLabel, progressLine, timeAndCost } from './facts.ts';
+import { jobLabel, namesText, progressLine, timeAndCost } from './facts.ts';
 import { handOverButtons, statusCard } from './job.ts';
 import { checksLine, failingLines, failureText } from './verdict.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
@@ -57,6 +58,13 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return { ...info(words.retrying, event.problem), buttons: [stop] };
     case 'job.progress':
       return info(progressLine(event, words), timeAndCost(job, words));
+    case 'project.left-out':
+      return info(
+        words.goesWithout.title,
+        ...Object.entries(event.leftOut).map(([kind, names]) =>
+          words.goesWithout[kind as LeftOutKind](namesText(names, words)),
+        ),
+      );
     case 'job.stalled':
       return {
         ...info(words.stalled(duration(event.minutes * 60_000, words))),

@@ -46,6 +46,17 @@ export const zh: Words = {
   queuedBehind: (ahead: number) => `已在此项目的 GSD 会话中排队，前面还有 ${ahead} 条命令。`,
   queueHeld: (waiting: number) => `另有 ${waiting} 条命令暂缓。继续任务后会依次执行；发送新命令则会丢弃它们。`,
   noSandbox: '这台机器没有沙箱：命令会经过审批，但不受隔离。',
+  envLeftBehind: (files) => `任务拿不到你的 ${files}。如需带入，请写进 .worktreeinclude。`,
+  goesWithout: {
+    title: '这个项目的任务不会用到以下内容。只提示这一次。',
+    hooks: (names) => `项目的钩子，它们会绕过审批：${names}`,
+    mcpServers: (names) => `项目的 MCP 服务器，除非你在 config.json 中指定：${names}`,
+    permissions: (names) => `项目的允许和询问规则，一律由审批决定：${names}`,
+    variables: (names) => `不允许仓库设置的环境变量：${names}`,
+    settings: (names) => `项目的其他 Claude Code 设置：${names}`,
+    unreadable: (names) => `${names} 中不是合法 JSON 的部分`,
+    down: (names) => `你配置的、未能启动的 MCP 服务器：${names}`,
+  },
   runsSkills: (names) => `gstack：${names}`,
   skillMissing: (skill, method, install) =>
     `未安装 gstack 的 /${skill}，改用 Deputy 自带的 ${method} 方法。安装 gstack：${install}`,

@@ -1,4 +1,5 @@
 import type { Action, Permit } from './action.ts';
+import type { McpLink, ProjectProfile } from './project.ts';
 import type { CommandOptions, Sandbox } from './sandbox.ts';
 
 export interface Question {
@@ -23,6 +24,9 @@ export interface Turn {
   verbatim?: boolean;
   /** Added to the agent's own instructions and the project's. */
   instructions: string;
+  /** The project's own instructions, skills and rules. An agent takes none from `cwd`. */
+  profile?: ProjectProfile;
+  mcp?: McpLink[];
   session?: AgentSession;
   /** The last turn was cut off: go on from `session.settledAt`, so that a call that never ran is made again. */
   interrupted?: boolean;
@@ -30,7 +34,7 @@ export interface Turn {
   env: Record<string, string>;
   /** Where every command runs. It outlasts the turn. */
   sandbox: Sandbox;
-  /** What commands get besides the sandbox's own variables. Nothing of the agent's program or settings reaches them. */
+  /** What commands in the sandbox get besides its own variables. Nothing of the agent's program reaches them. */
   commandEnv?: CommandOptions['env'];
   /** How long one command may run. */
   commandLimitMs: number;

@@ -4,6 +4,7 @@ import type { AuditEvent } from './audit.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { SecretEvent } from './leak.ts';
+import type { LeftOut } from './project.ts';
 import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
 
 /**
@@ -64,6 +65,7 @@ export type DeputyEvent =
   | { type: 'job.pull-request'; url: string; by: string }
   /** Who the assistant's next tool calls are for, and what they asked of it. */
   | { type: 'host.request'; text: string; by: string }
+  | { type: 'project.left-out'; leftOut: LeftOut }
   | { type: 'workspace.ready'; start: StartingPoint }
   | { type: 'checkpoint.taken'; checkpoint: number; commit: string; before: string }
   | { type: 'checkpoint.restored'; checkpoint: number; by: string }
@@ -110,6 +112,7 @@ const NOTICES = [
   'job.undone',
   'job.discarded',
   'job.pull-request',
+  'project.left-out',
   'approval.requested',
   'approval.expired',
   'question.asked',

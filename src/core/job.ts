@@ -115,6 +115,8 @@ export interface JobView {
   requester: string;
   language: Language;
   sandboxed: boolean;
+  /** The `.env` files of the owner's checkout that the job does not get. */
+  envLeftBehind?: string[];
   start: StartingPoint | null;
   work: Work | null;
   outcome: Outcome | null;

@@ -56,7 +56,11 @@ export type LeftOut = Partial<Record<LeftOutKind, string[]>>;
 export interface ProjectProfile {
   /** Laid out as Claude Code expects a project's settings. Commands can read it, and nothing of a job's can write it. */
   folder: string;
+  /** The top of the job's clone, where the paths of `guidance` start. */
+  clone: string;
   guidance: Guidance[];
+  /** The names of its skills and commands. */
+  commands: string[];
   /** For the agent's commands, and never for its program. */
   env: Record<string, string>;
   leftOut: LeftOut;

@@ -14,7 +14,7 @@ export interface Surroundings extends LeftBehind {
   checks: { command: string; folder: string }[];
 }
 
-export function briefing(known: Surroundings, services: string[], subfolder: string | undefined): string {
+export function briefing(known: Surroundings, services: string[], subfolder: string): string {
   const { installs, failedInstall, checks, uncommitted, ignored } = known;
   const parts = [
     checks.length > 0
@@ -29,7 +29,7 @@ export function briefing(known: Surroundings, services: string[], subfolder: str
     services.length > 0 && readPrompt('project/services', { names: services.join(', ') }),
     uncommitted.length > 0 && readPrompt('project/uncommitted', { paths: pathList(uncommitted) }),
     ignored.length > 0 && readPrompt('project/ignored', { paths: pathList(ignored) }),
-    subfolder && readPrompt('project/subfolder', { folder: JSON.stringify(subfolder) }),
+    subfolder !== '.' && readPrompt('project/subfolder', { folder: JSON.stringify(subfolder) }),
   ];
   return parts.filter(Boolean).join('\n\n');
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -13,8 +13,14 @@ export type Ran = Awaited<ReturnType<RunScript>> & { command: string };
 /** A sandbox over the checkout, and where its package managers keep their downloads. */
 export interface Machine {
   run: RunScript;
+  /** The same, for errands that are not shown as steps. */
+  quietly: RunScript;
   cache: string;
+  /** Its loopback is the machine's. */
+  sharesPorts: boolean;
 }
+
+export type InClean = <T>(work: (machine: Machine) => Promise<T>) => Promise<T>;
 
 export interface InstallSite {
   /** The project's path, which sets its snapshots apart from those of others. */
@@ -26,10 +32,10 @@ export interface InstallSite {
   snapshots: string;
   machine: Machine;
   /**
-   * Makes snapshots: its cache is one that no agent's code has written, and nothing outlives a command. It is absent
+   * Lends a new sandbox, whose cache no agent's code has written, for making a snapshot. It is absent
    * unless the commit is the owner's, so an agent's commit can use a snapshot and can never make one.
    */
-  clean?: Machine;
+  inClean?: InClean;
 }
 
 /** Returns the command that failed, if one did. */
@@ -53,21 +59,21 @@ export async function installDependencies(site: InstallSite, installs: Install[]
 
 /** Whether the recipe's outputs are now in place. If not, the checkout is as it was. */
 async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe): Promise<boolean> {
-  const { folder, files, machine, clean } = site;
+  const { folder, files, machine, inClean } = site;
   const outputs = recipe.outputs.map((output) => join(folder, output));
   // The set-up script has installed something, or the project tracks such a folder.
   if (outputs.some((output) => lstatSync(output, { throwIfNoEntry: false }))) return false;
-  const toolchain = await machine.run(recipe.toolchain, join(folder, install.folder));
+  const toolchain = await machine.quietly(recipe.toolchain, join(folder, install.folder));
   if (toolchain.exitCode !== 0) return false;
 
   const place = digest([site.project, install.folder]);
   const key = digest([install.command, toolchain.output, recipe.inputs.map((path) => [path, files.idOf(path)])]);
   const snapshot = new Snapshot(join(site.snapshots, 'kept', `${place}-${key}`));
-  if (clean && !snapshot.exists()) {
+  if (inClean && !snapshot.exists()) {
     // Jobs that start together wait for one install.
     await withLock(join(site.snapshots, 'locks', place), async () => {
-      if (snapshot.exists() || !(await installAlone(folder, install, recipe, clean.run))) return;
-      await snapshot.take({ folder, cache: clean.cache }, recipe.outputs);
+      const cache = snapshot.exists() ? undefined : await installAlone(folder, install, recipe, inClean);
+      if (cache) await snapshot.take({ folder, cache }, recipe.outputs);
     });
   }
   const restore = (): Promise<boolean> =>
@@ -80,14 +86,21 @@ async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe)
   return false;
 }
 
-/** Installs the dependencies without the project's own hooks, and says whether that worked. */
-async function installAlone(folder: string, install: Install, recipe: Recipe, run: RunScript): Promise<boolean> {
+/** Installs the dependencies without the project's own hooks. If that worked, it returns the cache that it used. */
+async function installAlone(
+  folder: string,
+  install: Install,
+  recipe: Recipe,
+  inClean: InClean,
+): Promise<string | undefined> {
   const manifests = [...recipe.withoutHooks].map(([path, text]) => ({ file: join(folder, path), text }));
-  if (!manifests.every(({ file }) => isReachedPlainly(file))) return false;
+  if (!manifests.every(({ file }) => isReachedPlainly(file))) return undefined;
   const originals = manifests.map(({ file }) => ({ file, text: readFileSync(file) }));
   for (const { file, text } of manifests) writeFileSync(file, text);
   try {
-    return (await run(install.command, join(folder, install.folder))).exitCode === 0;
+    return await inClean(async ({ run, cache }) =>
+      (await run(install.command, join(folder, install.folder))).exitCode === 0 ? cache : undefined,
+    );
   } finally {
     for (const { file, text } of originals) if (isReachedPlainly(file)) writeFileSync(file, text);
   }
@@ -103,5 +116,5 @@ function isReachedPlainly(path: string): boolean {
 }
 
 function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+  return hash('sha256', JSON.stringify(value)).slice(0, 32);
 }

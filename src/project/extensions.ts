@@ -23,11 +23,13 @@ export type Extension = { path: string } & ({ text: string; leftOut: LeftOutKind
  * A commit's skills, commands and subagents, as Claude Code may load them. What else a skill holds is a link into the
  * clone, where its scripts find the project around them, and which only gated calls open.
  */
-export async function readExtensions(files: CommitFiles, clone: string): Promise<Extension[]> {
+export async function readExtensions(files: CommitFiles, clone: string, subfolder: string): Promise<Extension[]> {
   const definitions = new Map<string, string>();
   const links: Extension[] = [];
-  const top = ['commands', 'agents'].flatMap((kind) => files.below(`.claude/${kind}`));
-  for (const path of top.filter((file) => file.endsWith('.md'))) definitions.set(path, path);
+  for (const home of new Set(['', subfolder])) {
+    const found = ['commands', 'agents'].flatMap((kind) => files.below(posix.join(home, '.claude', kind)));
+    for (const file of found) if (file.endsWith('.md')) definitions.set(posix.relative(home, file), file);
+  }
   for (const [name, source] of skillsIn(files)) {
     for (const file of files.below(source)) {
       const inner = file.slice(source.length);

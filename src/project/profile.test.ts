@@ -54,7 +54,8 @@ test('nested instructions and scoped rules are told once, when the work reaches 
     '.claude/rules/ci.md': '---\r\npaths:\r\n  - ".github/"\r\n---\r\nd',
     'web/.claude/rules/css.md': '---\npaths: ["styles/*.css"]\n---\ne',
   });
-  const told = (action, guide = new Guide(guidance, clone)) => guide.reachedBy(action).map(({ text }) => text);
+  const told = (action, guide = new Guide({ guidance, clone })) =>
+    guide.reachedBy(action, clone).map(({ text }) => text);
   const reading = (path) => ({ kind: 'read', paths: [join(clone, path)] });
   const cases = {
     'api/v1/users.py': ['a'],
@@ -68,7 +69,7 @@ test('nested instructions and scoped rules are told once, when the work reaches 
     '../other/a.ts': [],
   };
   for (const [path, texts] of Object.entries(cases)) expect(told(reading(path)), path).toEqual(texts);
-  const guide = new Guide(guidance, clone);
+  const guide = new Guide({ guidance, clone });
   expect(told({ kind: 'shell', command: 'cd api && cat "users.py"' }, guide)).toEqual(['a']);
   expect(told(reading('api/users.py'), guide)).toEqual([]);
 });

@@ -9,6 +9,8 @@ import { readExtensions } from './extensions.ts';
 import { readGuidance } from './guidance.ts';
 import { MCP_FILE, readSettings, SETTINGS_FILE } from './settings.ts';
 
+const COMMAND = /^\.claude\/(?:commands\/(.+)\.md|skills\/([^/]+)\/SKILL\.md)$/;
+
 type Place = Pick<Workspace, 'clone' | 'private'>;
 
 export function profileFolder({ clone }: Pick<Workspace, 'clone'>): string {
@@ -25,17 +27,22 @@ export function savedProfile(place: Place): ProjectProfile | undefined {
  * Takes what the base commit tells agents. It is read from git, and never from the clone: an agent's program runs
  * outside the sandbox, so it must obey no file that the agent can write.
  */
-export async function makeProfile(place: Place, base: CommitFiles): Promise<ProjectProfile> {
+export async function makeProfile(place: Place, base: CommitFiles, subfolder = ''): Promise<ProjectProfile> {
   const folder = profileFolder(place);
-  const [guidance, extensions, texts] = await Promise.all([
+  const home = base.fileAt(join(subfolder, SETTINGS_FILE)) ? subfolder : '';
+  const [all, extensions, texts] = await Promise.all([
     readGuidance(base),
-    readExtensions(base, place.clone),
-    base.read([SETTINGS_FILE, MCP_FILE]),
+    readExtensions(base, place.clone, subfolder),
+    base.read([SETTINGS_FILE, MCP_FILE].map((file) => join(home, file))),
   ]);
-  const { deny, env, leftOut } = readSettings(texts, place.clone);
+  // What is about a folder above the project holds for all of it.
+  const guidance = all.map((one) =>
+    !one.globs && `${subfolder}/`.startsWith(one.folder) ? { ...one, folder: '' } : one,
+  );
+  const { deny, env, leftOut } = readSettings((file) => texts.get(join(home, file)), join(place.clone, home));
   const own = [
     { path: SETTINGS_FILE, text: JSON.stringify({ permissions: { deny } }), leftOut: [] },
-    { path: 'CLAUDE.md', text: fenced(new Guide(guidance, place.clone).standing()), leftOut: [] },
+    { path: 'CLAUDE.md', text: fenced(new Guide({ guidance, ...place }).standing()), leftOut: [] },
   ];
 
   rmSync(folder, { recursive: true, force: true });
@@ -48,8 +55,9 @@ export async function makeProfile(place: Place, base: CommitFiles): Promise<Proj
       for (const kind of new Set<LeftOutKind>(file.leftOut)) leftOut[kind]?.push(file.path);
     }
   }
+  const commands = extensions.flatMap(({ path }) => COMMAND.exec(path)?.slice(1).join('').replaceAll('/', ':') ?? []);
   const named: LeftOut = Object.fromEntries(Object.entries(leftOut).filter(([, names]) => names.length > 0));
-  const profile = { folder, guidance, env, leftOut: named };
+  const profile = { folder, clone: place.clone, guidance, commands, env, leftOut: named };
   await replaceFile(join(place.private, 'profile.json'), JSON.stringify(profile), { flush: false });
   return profile;
 }

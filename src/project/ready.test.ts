@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listen } from '../../e2e/rig/loopback.ts';
@@ -40,14 +40,21 @@ function nodeFiles(scripts = {}, version = '1.0.0') {
 function newProject(files) {
   const root = scratchDir();
   const path = makeRepository(join(root, 'shop'), files);
-  const machine = (cache, more = {}) => ({
-    cache,
-    async run(command, cwd, extra) {
-      const env = { PATH: process.env.PATH, HOME: root, TMPDIR: root, npm_config_cache: cache, ...more, ...extra };
+  function machine(cache, more = {}) {
+    async function run(command, cwd, extra) {
+      const env = {
+        PATH: process.env.PATH,
+        HOME: root,
+        TMPDIR: dirname(cwd),
+        npm_config_cache: cache,
+        ...more,
+        ...extra,
+      };
       const ran = await execa('bash', ['-c', command], { cwd, env, extendEnv: false, reject: false, all: true });
       return { exitCode: ran.exitCode, timedOut: false, output: ran.all };
-    },
-  });
+    }
+    return { cache, run, quietly: run, sharesPorts: true };
+  }
   async function ready({ base = 'HEAD', installs = NPM_CI, services = {}, env } = {}) {
     const folder = join(scratchDir(), 'checkout');
     git(root, 'clone', '-q', path, folder);
@@ -58,7 +65,7 @@ function newProject(files) {
       folder,
       snapshots: join(root, 'snapshots'),
       machine: machine(join(root, 'jobs-cache'), env),
-      clean: machine(join(root, 'clean-cache'), env),
+      inClean: (work) => work(machine(join(root, 'clean-cache'), env)),
     };
     const failure = await makeReady(checkout, installs, services);
     const read = (file) => readFileSync(join(folder, file), 'utf8').trim();
@@ -115,6 +122,7 @@ test("a failure names its stage, and the project's own command", async () => {
   expect(slow.output).toBe('The service db was not ready after 0 seconds.');
   const daemon = { command: '(sleep 0.3; touch up) &', ready: 'test -e up', waitSeconds: 60, env: {} };
   expect(await failureOf(daemon)).toBeUndefined();
+  expect((await failureOf({ ...daemon, ready: 'true' })).output).toContain('something else has its place');
 });
 
 test.each([

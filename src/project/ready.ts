@@ -1,8 +1,9 @@
-import type { RunScript, StartingPoint } from '../core/work.ts';
+import { join } from 'node:path';
+import type { StartingPoint } from '../core/work.ts';
 import { copyIncluded, runSetupScript } from '../workspace/setup.ts';
 import { ownerGit, type Workspace } from '../workspace/workspace.ts';
 import { CommitFiles } from './commit-files.ts';
-import { installDependencies, type Machine, type Ran } from './dependencies.ts';
+import { type InClean, installDependencies, type Machine, type Ran } from './dependencies.ts';
 import type { Install } from './recipe.ts';
 import { type ProjectServices, startServices } from './services.ts';
 
@@ -17,10 +18,8 @@ export interface Checkout {
   snapshots: string;
   /** The sandbox in which the work will be done. */
   machine: Machine;
-  /** For the owner's set-up script, which also sees the owner's checkout. */
-  setup: RunScript;
   /** For making snapshots. See `InstallSite`. */
-  clean: Machine;
+  inClean: InClean;
 }
 
 /** Gives a checkout the owner's included files, the set-up, its dependencies and its services. */
@@ -30,12 +29,13 @@ export async function makeReady(
   services: ProjectServices,
 ): Promise<Failure | undefined> {
   const { workspace, start, folder } = checkout;
+  const home = join(folder, start.subfolder ?? '');
   await copyIncluded(workspace, start, folder);
-  const setup = await runSetupScript(workspace, folder, checkout.setup);
+  const setup = await runSetupScript(workspace, home, checkout.machine.run);
   if (setup && setup.exitCode !== 0) return { ...setup, stage: 'setup' };
   const install = await installInto(checkout, installs);
   if (install) return { ...install, stage: 'install' };
-  const service = await startServices(services, folder, checkout.machine.run);
+  const service = await startServices(services, home, checkout.machine);
   return service && { ...service, stage: 'service' };
 }
 
@@ -47,8 +47,8 @@ export async function installInto(checkout: Checkout, installs: Install[]): Prom
     CommitFiles.of(ownerGit(workspace, start), commit),
     isOwners(checkout),
   ]);
-  const clean = isTrusted ? checkout.clean : undefined;
-  return installDependencies({ project: workspace.project.path, folder, files, snapshots, machine, clean }, installs);
+  const inClean = isTrusted ? checkout.inClean : undefined;
+  return installDependencies({ project: workspace.project.path, folder, files, snapshots, machine, inClean }, installs);
 }
 
 /** A job can also start from another job's branch, which nobody has accepted yet. */

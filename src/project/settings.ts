@@ -22,12 +22,12 @@ export interface ProjectRules {
   leftOut: LeftOut;
 }
 
-/** Of a project's Claude Code settings, takes what only restricts or informs. `texts` are the files, by path. */
-export function readSettings(texts: Map<string, string>, clone: string): ProjectRules {
+/** Of a project's Claude Code settings, takes what only restricts or informs. `read` gives a file's text. */
+export function readSettings(read: (file: string) => string | undefined, clone: string): ProjectRules {
   const unreadable: string[] = [];
   const json = (file: string): Record<string, unknown> => {
     const errors: ParseError[] = [];
-    const value = table.safeParse(parse(texts.get(file)?.trim() || '{}', errors, { allowTrailingComma: true }));
+    const value = table.safeParse(parse(read(file)?.trim() || '{}', errors, { allowTrailingComma: true }));
     if (errors.length > 0 || !value.success) unreadable.push(file);
     return value.data ?? {};
   };

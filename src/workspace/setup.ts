@@ -26,7 +26,7 @@ export async function runSetup(
   const records = await Records.open(workspace, start);
   records.noteLeftovers({ copied });
 
-  const result = await runSetupScript(workspace, workspace.clone, run);
+  const result = await runSetupScript(workspace, join(workspace.clone, start.subfolder ?? ''), run);
   if (result && result.exitCode !== 0) {
     const how = result.timedOut ? 'ran out of time' : `failed with exit code ${result.exitCode}`;
     throw new DeputyError('config', `${SETUP_SCRIPT} ${how}. Fix it and resume the job.\n${tail(result.output, 1000)}`);
@@ -37,12 +37,13 @@ export async function runSetup(
   await records.resetClone(head);
 }
 
-/** The owner's files that `.worktreeinclude` names and git ignores. */
-export async function includedFiles(workspace: Workspace, start: Pick<StartingPoint, 'kind'>): Promise<string[]> {
-  const source = workspace.project.path;
-  if (!existsSync(join(source, INCLUDE_FILE))) return [];
+/** The owner's files that `.worktreeinclude` names and git ignores, from the top of the repository. */
+export async function includedFiles(workspace: Workspace, start: StartingPoint): Promise<string[]> {
+  if (!existsSync(join(workspace.project.path, INCLUDE_FILE))) return [];
   const owner = ownerGit(workspace, start);
-  const named = await owner.list(['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`]);
+  const { subfolder } = start;
+  const rules = subfolder ? [`--exclude-per-directory=${INCLUDE_FILE}`, subfolder] : [`--exclude-from=${INCLUDE_FILE}`];
+  const named = await owner.list(['ls-files', '-z', '--others', '--ignored', ...rules]);
   const input = named.map((path) => `./${path}\0`).join('');
   const ignored = await owner.attempt(['check-ignore', '-z', '--stdin'], {
     input,
@@ -50,15 +51,16 @@ export async function includedFiles(workspace: Workspace, start: Pick<StartingPo
   });
   // A plain folder has no say in what git ignores: what its snapshot left out is what is missing.
   const paths = start.kind === 'folder' ? named : ignored.stdout.split('\0').map((path) => path.slice(2));
-  return paths.filter((path) => path && lstatSync(join(source, path), { throwIfNoEntry: false })?.isFile());
+  return paths.filter((path) => path && lstatSync(join(owner.tree, path), { throwIfNoEntry: false })?.isFile());
 }
 
 /** Copies those that `folder` does not have, and returns their paths. Nothing may be running there. */
 export async function copyIncluded(workspace: Workspace, start: StartingPoint, folder: string): Promise<string[]> {
+  const source = ownerGit(workspace, start).tree;
   return (await includedFiles(workspace, start)).filter((path) => {
     const target = join(folder, path);
     if (!isPlainFolder(dirname(target), folder) || lstatSync(target, { throwIfNoEntry: false })) return false;
-    cpSync(join(workspace.project.path, path), target, { mode: constants.COPYFILE_FICLONE });
+    cpSync(join(source, path), target, { mode: constants.COPYFILE_FICLONE });
     return true;
   });
 }

@@ -44,7 +44,7 @@ export function geminiProfile({ path, model }: Config['agents']['gemini']): Prof
     title: 'Gemini CLI',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
     testedVersion: '0.72.0',
-    instructionFiles: ['GEMINI.md', 'AGENTS.md'],
+    readsGeminiMd: true,
     disarmed: true,
     loginFix: 'Run `gemini` and log in; or export GEMINI_API_KEY and run `deputy init` again.',
     loginPrompt: /visit the following URL/,

@@ -17,8 +17,7 @@ export interface Profile {
   title: string;
   keyVariables: string[];
   testedVersion?: string;
-  /** The project's instruction files, which Deputy passes on. */
-  instructionFiles: string[];
+  readsGeminiMd?: boolean;
   /** Its own tools are switched off, so it has only Deputy's. */
   disarmed: boolean;
   loginFix: string;
@@ -35,7 +34,6 @@ export function configuredProfile(name: string, settings: Config['agents']['acp'
   return {
     title: name,
     keyVariables,
-    instructionFiles: [],
     disarmed: false,
     loginFix: `Log in with ${command} itself; or add its key to "envAllowlist", export it and run \`deputy init\` again.`,
     payer: () => `as ${command} is set up`,

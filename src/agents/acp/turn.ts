@@ -3,6 +3,7 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import type { AgentEvent, AgentStatus, Turn, TurnEnd } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { Guide } from '../guide.ts';
 import { type AnswerRequest, answerInstructions, turnInstructions } from '../instructions.ts';
 import { STATUS_PATIENCE_MS } from '../program.ts';
 import { serveTools } from '../tools/server.ts';
@@ -39,7 +40,8 @@ export async function ask(profile: Profile, request: AnswerRequest): Promise<Tur
 }
 
 export async function runTurn(profile: Profile, turn: Turn, emit: (event: AgentEvent) => void): Promise<TurnEnd> {
-  const toolbox = new Toolbox(turn, emit, ALL_TOOLS, profile.keyVariables);
+  const guide = turn.profile && new Guide(turn.profile, profile.readsGeminiMd);
+  const toolbox = new Toolbox(turn, emit, ALL_TOOLS, profile.keyVariables, guide);
   const tools = await serveTools(toolbox);
   let connection: Connection | undefined;
   let end: TurnEnd | undefined;
@@ -49,12 +51,7 @@ export async function runTurn(profile: Profile, turn: Turn, emit: (event: AgentE
     const id = await agent.open(turn.session?.id);
     emit({ type: 'session', session: { id } });
     // ACP has no system prompt. Coming first, ours also keeps a task that starts with "/" from being the agent's own command.
-    const ended = await converse(
-      agent,
-      id,
-      [turnInstructions(turn, profile.instructionFiles), turn.prompt],
-      conversation,
-    );
+    const ended = await converse(agent, id, [turnInstructions(turn, guide), turn.prompt], conversation);
     if (ended.outcome !== 'finished' || !profile.disarmed || tools.wasReached()) return ended;
     const message = `${profile.title} did not take Deputy's tools, so it could do nothing. Its administrator's settings must allow MCP servers.`;
     return { outcome: 'failed', message };

@@ -33,7 +33,7 @@ async function runTurn(
 ): Promise<TurnEnd> {
   const problem = await tmuxProblem(turn.env);
   if (problem) return { outcome: 'failed', message: problem };
-  await markTrusted(turn.cwd, turn.env);
+  await markTrusted(turn);
   mkdirSync(turn.privateFolder, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(turn.privateFolder, 'tui'));
   const socket = join(folder, 'tmux');
@@ -71,7 +71,7 @@ async function runTurn(
     line?.close();
     hooks.relay();
     rmSync(folder, { recursive: true, force: true });
-    hooks.count(await unmarkTrusted(turn.cwd, turn.env));
+    hooks.count(await unmarkTrusted(turn));
     enter('disposed');
   }
 }

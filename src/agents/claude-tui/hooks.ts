@@ -74,7 +74,7 @@ export class Hooks {
         this.working = true;
         return;
       case 'PreToolUse': {
-        const result = await this.#decide(call.tool_name, call.tool_input as Input, call.cwd, signal);
+        const result = await this.#decide(call, signal);
         if (result.behavior === 'allow') this.#passed.push({ tool: call.tool_name, input: result.updatedInput ?? {} });
         return preToolUseOutput(result, this.#turn);
       }

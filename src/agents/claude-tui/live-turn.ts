@@ -46,7 +46,8 @@ export class LiveTurn {
 
   async type(): Promise<void> {
     const { prompt, env, verbatim } = this.#turn;
-    for (const text of pastesFor(prompt, installedCommands(env), verbatim)) {
+    const commands = [...installedCommands(env), ...(this.#turn.profile?.commands ?? [])];
+    for (const text of pastesFor(prompt, commands, verbatim)) {
       await this.ready();
       const { screen: before } = await this.#tmux.look();
       await this.#tmux.paste(text);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } f
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Turn } from '../../core/agent.ts';
 import { replaceFileSync } from '../../process/replace-file.ts';
 
 /** Claude Code renews its lock while it holds it, and takes one this old for a dead program's. */
@@ -11,18 +12,19 @@ interface ClaudeState {
   projects?: Record<string, { hasTrustDialogAccepted?: boolean; lastCost?: number }>;
 }
 
-/** Marks the folder as trusted in Claude Code's own records, so that it does not ask. */
-export function markTrusted(folder: string, env: Record<string, string>): Promise<void> {
+/** Marks the turn's folders as trusted in Claude Code's own records, so that it does not ask. */
+export function markTrusted({ cwd, profile, env }: Turn): Promise<void> {
   return editState(env, (state) => {
-    state.projects = { ...state.projects, [folder]: { hasTrustDialogAccepted: true } };
+    state.projects ??= {};
+    for (const folder of [cwd, profile?.folder ?? cwd]) state.projects[folder] = { hasTrustDialogAccepted: true };
   });
 }
 
-/** Removes the mark, with all that Claude Code noted beside it. Returns its last note of the session's cost. */
-export function unmarkTrusted(folder: string, env: Record<string, string>): Promise<number | undefined> {
+/** Removes the marks, with all that Claude Code noted beside them. Returns its last note of the session's cost. */
+export function unmarkTrusted({ cwd, profile, env }: Turn): Promise<number | undefined> {
   return editState(env, ({ projects = {} }) => {
-    const cost = projects[folder]?.lastCost;
-    delete projects[folder];
+    const cost = projects[cwd]?.lastCost;
+    for (const folder of [cwd, profile?.folder ?? cwd]) delete projects[folder];
     return cost;
   });
 }

@@ -46,7 +46,8 @@ export async function withDoor<T>(turn: Turn, work: (door: Door) => Promise<T>):
     const [ticket, held] = [...tickets].find(([one]) => script.includes(one)) ?? [];
     if (!ticket || !held) return (await sandbox.run(script, options)).exitCode;
     tickets.delete(ticket);
-    if (held.way === 'outside') return (await sandbox.runOutside(held.command, options)).exitCode;
+    // The repository has a say in `commandEnv`, and so would choose what runs outside.
+    if (held.way === 'outside') return (await sandbox.runOutside(held.command, { ...options, env: {} })).exitCode;
     socket.write(await startInBackground(turn, held.command, cwd));
     return 0;
   }

@@ -5,6 +5,7 @@ import type {
   HookJSONOutput,
   Options,
   PermissionResult,
+  PreToolUseHookInput,
 } from '@anthropic-ai/claude-agent-sdk';
 import type { Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -12,6 +13,7 @@ import type { Sandbox } from '../../core/sandbox.ts';
 import { sandboxAdvice } from '../../sandbox/advice.ts';
 import { claudeAction, subagentName } from './action.ts';
 import type { Door } from './door.ts';
+import { guidanceNotes, withoutFileArguments } from './project.ts';
 import { answerQuestions, reviewPlan } from './questions.ts';
 
 /** Just under the longest that a timer can be set for. An approval expires by its own clock long before. */
@@ -21,14 +23,18 @@ const PATH_FIELDS = ['file_path', 'notebook_path', 'path'];
 
 type Input = Record<string, unknown>;
 
-type Decide = (tool: string, input: Input, cwd: string, own: AbortSignal) => Promise<PermissionResult>;
+/** `guidance` is what the project says of the files that the call names. */
+type Decision = PermissionResult & { guidance?: string };
+
+type Decide = (call: PreToolUseHookInput, own: AbortSignal) => Promise<Decision>;
 
 /** Settles one tool call: a question goes to the user, and anything else to the gate. */
 export function decider(turn: Turn, door: Door, lastWords: () => string): Decide {
   const { sandbox } = turn;
   const subagents = new Set<string>();
-  return async (tool, given, cwd, own) => {
-    const input = withPathsOnDisk(given, sandbox);
+  const noteOn = guidanceNotes(turn);
+  return async ({ tool_name: tool, tool_input: given, cwd, agent_id }, own) => {
+    const input = tool === 'Skill' ? withoutFileArguments(given as Input) : withPathsOnDisk(given as Input, sandbox);
     const signal = AbortSignal.any([own, turn.signal]);
     try {
       if (tool === 'AskUserQuestion') return await answerQuestions(turn, input, signal);
@@ -40,12 +46,13 @@ export function decider(turn: Turn, door: Door, lastWords: () => string): Decide
       if (name) subagents.add(name);
       // In the background, a subagent would still be at work when the turn's result comes.
       if (tool === 'Agent') return { behavior: 'allow', updatedInput: { ...input, run_in_background: false } };
-      if (action.kind !== 'shell') return { behavior: 'allow', updatedInput: input };
+      const guidance = noteOn(action, agent_id);
+      if (action.kind !== 'shell') return { behavior: 'allow', updatedInput: input, guidance };
       // Both are the door's to carry out. Claude Code's own background commands would end with its process.
       const { dangerouslyDisableSandbox, run_in_background, ...plain } = input;
       const way = permit.unsandboxed ? 'outside' : run_in_background === true && 'background';
       const command = way ? door.ticket(action.command, way) : action.command;
-      return { behavior: 'allow', updatedInput: { ...plain, command } };
+      return { behavior: 'allow', updatedInput: { ...plain, command }, guidance };
     } catch (error) {
       // A denial would go into the session, where the call must stay open to be made again.
       if (turn.signal.aborted) return new Promise(() => {});
@@ -63,10 +70,12 @@ function withPathsOnDisk(input: Input, sandbox: Sandbox): Input {
   return { ...input, ...Object.fromEntries(moved) };
 }
 
-export function preToolUseOutput(result: PermissionResult, turn: Turn): HookJSONOutput {
+export function preToolUseOutput(result: Decision, turn: Turn): HookJSONOutput {
+  const news = (): string | undefined =>
+    [turn.sandboxNews?.(), result.guidance].filter(Boolean).join('\n\n') || undefined;
   const detail =
     result.behavior === 'allow'
-      ? { updatedInput: result.updatedInput, additionalContext: turn.sandboxNews?.() }
+      ? { updatedInput: result.updatedInput, additionalContext: news() }
       : { permissionDecisionReason: result.message };
   return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: result.behavior, ...detail } };
 }
@@ -86,7 +95,7 @@ export function gatekeeper(turn: Turn, door: Door, lastWords: () => string): Pic
 
   const beforeCall: HookCallback = async (call, _, { signal }) => {
     if (call.hook_event_name !== 'PreToolUse') return {};
-    const result = await decide(call.tool_name, call.tool_input as Input, call.cwd, signal);
+    const result = await decide(call, signal);
     if (result.behavior === 'allow') passed.set(call.tool_use_id, result.updatedInput ?? {});
     return preToolUseOutput(result, turn);
   };

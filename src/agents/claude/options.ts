@@ -3,6 +3,7 @@ import type { Options, Settings } from '@anthropic-ai/claude-agent-sdk';
 import type { Turn } from '../../core/agent.ts';
 import type { Door } from './door.ts';
 import type { ClaudeSettings } from './program.ts';
+import { projectOptions } from './project.ts';
 
 /** These would carry work out of the clone, past the turn's end, or to someone other than the job's requester. */
 const UNFIT_TOOLS = [
@@ -45,17 +46,26 @@ export function hardenedOptions({ model }: ClaudeSettings, env: Record<string, s
 
 type TurnSettings = Pick<
   Turn,
-  'cwd' | 'instructions' | 'session' | 'interrupted' | 'env' | 'sandbox' | 'commandLimitMs' | 'budgetUsd'
+  | 'cwd'
+  | 'instructions'
+  | 'profile'
+  | 'mcp'
+  | 'session'
+  | 'interrupted'
+  | 'env'
+  | 'sandbox'
+  | 'commandLimitMs'
+  | 'budgetUsd'
 >;
 
 export function turnOptions(settings: ClaudeSettings, turn: TurnSettings, door: Pick<Door, 'variables'>): Options {
   const { cwd, session } = turn;
+  const project = projectOptions(turn);
   const pinned = { ...commandVariables(turn), ...door.variables };
   const env = {
     ...turn.env,
+    ...project.env,
     ...pinned,
-    // With the clone as an additional directory, this loads its CLAUDE.md and none of its settings.
-    CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
     // Its notes would be about a clone that is soon gone.
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   };
@@ -63,10 +73,10 @@ export function turnOptions(settings: ClaudeSettings, turn: TurnSettings, door: 
   const own = hardened.settings as Settings;
   return {
     ...hardened,
+    ...project.options,
     // The `env` of a settings file wins over the process's own, and ours over the user's and the project's.
-    settings: { ...own, env: { ...own.env, ...pinned } },
+    settings: { ...own, ...project.settings, env: { ...own.env, ...pinned } },
     cwd,
-    additionalDirectories: [cwd],
     // With a snapshot, a resumed session would keep the instructions of its first turn.
     systemPrompt: { type: 'preset', preset: 'claude_code', append: turn.instructions, snapshot: false },
     disallowedTools: UNFIT_TOOLS,

@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import type { Agent, AgentEvent, AgentStatus, Turn, TurnEnd } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
 import { channel } from '../channel.ts';
+import { Guide } from '../guide.ts';
 import { type AnswerRequest, answerIn, answerInstructions, turnInstructions } from '../instructions.ts';
 import { STATUS_PATIENCE_MS } from '../program.ts';
 import { BASIC_TOOLS, Toolbox } from '../tools/toolbox.ts';
@@ -95,9 +96,10 @@ async function runTurn(settings: CodexSettings, turn: Turn, emit: (event: AgentE
     await server.initialize();
     const account = await readAccount(server, turn.env);
     if (!account.payer) return { outcome: 'failed', message: `${loginProblem(account)} Then resume the job.` };
-    toolbox = new Toolbox(turn, emit, BASIC_TOOLS, account.keyVariable ? [account.keyVariable] : []);
+    const guide = turn.profile && new Guide(turn.profile);
+    toolbox = new Toolbox(turn, emit, BASIC_TOOLS, account.keyVariable ? [account.keyVariable] : [], guide);
     const options = { ...APPROVALS, cwd, model: settings.model, config: account.config };
-    const instructions = turnInstructions(turn, ['AGENTS.md']);
+    const instructions = turnInstructions(turn, guide);
     // A session that is gone costs only its history: the instructions repeat the request.
     const resumed =
       session &&

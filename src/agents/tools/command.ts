@@ -36,10 +36,12 @@ export const runCommand = tool({
     });
     const news = turn.sandboxNews?.() ?? '';
     const timeoutMs = Math.min(timeout_seconds * 1000, turn.commandLimitMs);
+    // The repository has a say in `commandEnv`, and so would choose what runs outside.
+    const ours = unsandboxed ? { ...turn, commandEnv: {} } : turn;
     const report =
       background && !unsandboxed
         ? await startInBackground(turn, command, turn.cwd)
-        : await reportOf(unsandboxed ? sandbox.runOutside : sandbox.run, command, timeoutMs, turn);
+        : await reportOf(unsandboxed ? sandbox.runOutside : sandbox.run, command, timeoutMs, ours);
     return `${news}\n${report}`.trimStart();
   },
 });

@@ -3,8 +3,10 @@ import { z } from 'zod';
 import type { AgentEvent, Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
 import { oneAtATime } from '../../core/one-at-a-time.ts';
+import { type Guide, wordsOf } from '../guide.ts';
 import { runCommand } from './command.ts';
 import { FILE_TOOLS } from './files.ts';
+import { callMcpTool } from './mcp.ts';
 import { type Tool, tool } from './tool.ts';
 
 /** For a command to be killed, or a question to be withdrawn. */
@@ -25,7 +27,7 @@ interface ToolResult {
 }
 
 /** Enough for an agent whose own way of editing files asks the gate. */
-export const BASIC_TOOLS = [runCommand, askDeveloper];
+export const BASIC_TOOLS = [runCommand, askDeveloper, callMcpTool];
 export const ALL_TOOLS = [...BASIC_TOOLS, ...FILE_TOOLS];
 
 /** The tools that Deputy lends an agent for one turn. */
@@ -33,12 +35,14 @@ export class Toolbox {
   readonly tools: Tool[];
   readonly #turn: Turn;
   readonly #emit: (event: AgentEvent) => void;
+  readonly #guide: Guide | undefined;
   readonly #closed = new AbortController();
   readonly #inTurn = oneAtATime();
 
   /** `hidden` are variables of the agent's that its commands must not see. */
-  constructor(turn: Turn, emit: (event: AgentEvent) => void, tools: Tool[], hidden: string[]) {
-    this.tools = tools;
+  constructor(turn: Turn, emit: (event: AgentEvent) => void, tools: Tool[], hidden: string[], guide?: Guide) {
+    this.tools = tools.filter((one) => one !== callMcpTool || turn.mcp?.length);
+    this.#guide = guide;
     this.#turn = {
       ...turn,
       commandEnv: { ...turn.commandEnv, ...Object.fromEntries(hidden.map((name) => [name, undefined])) },
@@ -68,12 +72,19 @@ export class Toolbox {
     await Promise.race([idle, sleep(PATIENCE_MS, undefined, { ref: false })]);
   }
 
-  #run(name: string, input: unknown, signal: AbortSignal): Promise<string> {
+  async #run(name: string, input: unknown, signal: AbortSignal): Promise<string> {
     signal.throwIfAborted();
     const found = this.tools.find((one) => one.name === name);
     if (!found) throw new Error(`There is no tool ${name}.`);
     const parsed = found.input.safeParse(input);
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-    return found.run(parsed.data, { ...this.#turn, signal });
+    const guidance: string[] = [];
+    const permit: Turn['permit'] = async (action, waiting) => {
+      const answer = await this.#turn.permit(action, waiting);
+      if (answer.allow) guidance.push(...(this.#guide?.reachedBy(action, this.#turn.cwd).map(wordsOf) ?? []));
+      return answer;
+    };
+    const text = await found.run(parsed.data, { ...this.#turn, signal, permit });
+    return [text, ...guidance].join('\n\n');
   }
 }

@@ -138,6 +138,9 @@ export interface NewTask extends Message {
   unpriced?: boolean;
   budgetUsd: number;
   sandboxed: boolean;
+  /** Where in the project its sender was. */
+  subfolder?: string;
+  envLeftBehind?: string[];
 }
 
 export type NewRequest =

@@ -25,7 +25,7 @@ export async function viewOf({ asks, events }: Pick<Store, 'asks' | 'events'>, j
 export function plainView(job: Job, now: number): JobView {
   const { run, usage } = job;
   const { start, work, checks } = job.workspace;
-  const { from, text, method, sandboxed } = taskOf(job);
+  const { from, text, method, sandboxed, envLeftBehind } = taskOf(job);
   const current = currentOf(job);
   const parked = run.state === 'waiting' && run.cause === 'limit' ? run : undefined;
   return {
@@ -51,6 +51,7 @@ export function plainView(job: Job, now: number): JobView {
     requester: from.name,
     language: from.language,
     sandboxed,
+    envLeftBehind,
     start,
     work,
     outcome: resultOf(job)?.outcome ?? null,

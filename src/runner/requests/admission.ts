@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { z } from 'zod';
 import { allAgents } from '../../agents/registry.ts';
 import type { Agent } from '../../core/agent.ts';
@@ -10,6 +12,7 @@ import { explainIssues } from '../../core/schema-issues.ts';
 import type { Project } from '../../core/work.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
+import { envFilesLeftBehind } from '../../project/left-behind.ts';
 import { addressee } from '../../routing/addressee.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import { route } from '../../routing/route.ts';
@@ -55,10 +58,12 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
   const { project, subject, within } = where;
   if (!project.none && !project.url) assertApartFromDeputy(needs.paths, project);
   const settled = await settleMethod(needs, method, { task, context, project, agent }, caller);
+  const left = await envFilesLeftBehind(project);
   return {
     uuid: randomUUID(),
     project,
-    projectSettings: project.url ? projectSettings(config, project) : undefined,
+    // The tokens of MCP servers stay in this machine's configuration.
+    projectSettings: project.url ? { ...projectSettings(config, project), mcpServers: undefined } : undefined,
     takesTasks,
     machine: project.url && store.db.shared ? null : store.machine,
     within,
@@ -71,6 +76,8 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
       unpriced,
       budgetUsd: config.budget.perJobUsd,
       sandboxed: await hasSandbox(needs),
+      subfolder: subfolderOf(project, caller),
+      envLeftBehind: left.length > 0 ? left : undefined,
     },
   };
 }
@@ -80,9 +87,16 @@ function methodFor({ task, method }: AskedTask, config: Config): { name: string;
   if (named) return { name: named, reason: '' };
   assertWithinLimit(task);
   const { tier, reason } = route(task, routingFor(config));
+  // One of the project's commands must lead the prompt, and brings its own steps.
+  if (tier !== 'heavy' && /^\/[\w:-]+(?:\s|$)/.test(task)) return { name: 'simple', reason: '' };
   // A skill that is named, or a plan that must change no code, is no task for GSD.
   const goesToGsd = config.gsd.default && tier !== 'heavy' && tier !== 'plan';
   return goesToGsd ? { name: 'gsd', reason: '' } : { name: tier, reason };
+}
+
+function subfolderOf({ path, url }: Project, { cwd }: Caller): string | undefined {
+  const folder = !url && cwd && existsSync(cwd) ? realpathSync(cwd) : path;
+  return (isInside(folder, path) && relative(path, folder)) || undefined;
 }
 
 function assertWithinLimit(task: string, workflow?: Workflow): void {

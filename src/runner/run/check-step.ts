@@ -10,8 +10,9 @@ import { ownerGit } from '../../workspace/workspace.ts';
 import { startOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import { CheckLog, checkLogFile } from './check-log.ts';
-import { checkSettings, inCheckout, programsOf } from './check-site.ts';
+import { inCheckout } from './check-site.ts';
 import type { CloneNeeds } from './clone.ts';
+import { checkSettings, programsOf } from './planning.ts';
 
 export interface CheckNeeds extends CloneNeeds {
   disk: Disk;

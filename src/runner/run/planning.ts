@@ -1,17 +1,18 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Plan } from '../../checks/plan/check.ts';
-import { planOf } from '../../checks/plan/plan.ts';
+import { type CheckSettings, planOf } from '../../checks/plan/plan.ts';
 import { Tree } from '../../checks/tree.ts';
+import type { ProjectSettings } from '../../core/config.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
-import type { Project } from '../../core/work.ts';
+import type { Project, StartingPoint } from '../../core/work.ts';
+import { locate } from '../../process/search-path.ts';
 import { removeTree } from '../../sandbox/remove-tree.ts';
 import { findStart } from '../../workspace/create.ts';
 import { refreshMirror } from '../../workspace/mirror.ts';
 import { ownerGit, type Workspace } from '../../workspace/workspace.ts';
 import { projectSettings } from '../projects.ts';
 import type { SettingsFile } from '../settings.ts';
-import { checkSettings, programsOf } from './check-site.ts';
 
 /** The plan that a job would get if it started on the project now. */
 export async function planFor(
@@ -38,4 +39,16 @@ export async function planFor(
   } finally {
     await removeTree(scratch);
   }
+}
+
+export function checkSettings(
+  { install, check, checks, services = {} }: ProjectSettings,
+  start: Pick<StartingPoint, 'subfolder'>,
+): CheckSettings {
+  return { install, check, checks, hasServices: Object.keys(services).length > 0, subfolder: start.subfolder };
+}
+
+export function programsOf(settings: SettingsFile): (program: string) => boolean {
+  const { env } = settings.lastGood();
+  return (program) => locate(program, env) !== undefined;
 }

@@ -11,6 +11,7 @@ import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
 import { reap } from '../../process/reap.ts';
 import { profileFolder } from '../../project/profile.ts';
+import { serviceVariables } from '../../project/services.ts';
 import { withoutModelKeys } from '../../sandbox/home.ts';
 import { withDefaults } from '../../sandbox/limits.ts';
 import { objectStores } from '../../sandbox/objects.ts';
@@ -146,13 +147,14 @@ export class Sandboxes {
 
   #settingsFor(job: Job, workflow: Workflow): SandboxSettings {
     const { config, env } = this.#needs.settings.lastGood();
+    const { services = {}, forwardPorts } = this.#needs.workspaces.settingsOf(job);
     const keys = [...allAgents(config.agents).values()].flatMap((agent) => agent.keyVariables);
     return {
-      env: { ...withoutModelKeys(env, keys), ...workflow.env?.(env) },
+      env: { ...withoutModelKeys(env, keys), ...workflow.env?.(env), ...serviceVariables(services) },
       readable: config.sandbox.readable,
       projectRoots: config.projectRoots,
       allowedHosts: config.sandbox.allowedHosts,
-      forwardPorts: this.#needs.workspaces.settingsOf(job).forwardPorts,
+      forwardPorts,
       limits: withDefaults(config.sandbox.limits),
     };
   }

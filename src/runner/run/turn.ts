@@ -3,7 +3,6 @@ import { dirname } from 'node:path';
 import { describeAction } from '../../core/action.ts';
 import type { Agent, AgentSession, Question, TurnEnd } from '../../core/agent.ts';
 import { DeputyError } from '../../core/errors.ts';
-import type { DeputyPaths } from '../../core/paths.ts';
 import { head, tail } from '../../core/text.ts';
 import type { Inbox } from '../../gate/inbox.ts';
 import type { AgentStep } from '../../methods/context.ts';
@@ -14,11 +13,11 @@ import { currentOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import type { CloneNeeds } from './clone.ts';
 import type { JobGate } from './job-gate.ts';
+import { openProject } from './project-turn.ts';
 import { TurnClock } from './turn-clock.ts';
 import { TurnRecord } from './turn-record.ts';
 
 export interface TurnNeeds extends CloneNeeds {
-  paths: DeputyPaths;
   inbox: Inbox;
   jobGate: JobGate;
   /** Throws for a name that is no agent. */
@@ -77,6 +76,7 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
   const { config, env } = settings.lastGood();
   const { prompt, writesOnly, takeover, workflow } = order;
   const agent = needs.agent(order.agent);
+  await using project = await openProject(needs, job, stop);
   const record = new TurnRecord(needs, job);
   const timeUp = new AbortController();
   const clock = new TurnClock({
@@ -126,12 +126,14 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
       cwd: workspaces.of(job).clone,
       prompt,
       verbatim,
-      instructions: order.instructions,
+      instructions: [order.instructions, project.briefing].filter(Boolean).join('\n\n'),
+      profile: project.profile,
+      mcp: project.mcp,
       session: order.session,
       interrupted: order.interrupted,
       env,
       sandbox: sandboxes.of(job),
-      commandEnv: takeover ? {} : UNATTENDED,
+      commandEnv: { ...project.env, ...(!takeover && UNATTENDED) },
       commandLimitMs: config.jobs.checkTimeoutMinutes * 60_000,
       budgetUsd: order.budgetUsd,
       marker: job.uuid,
@@ -141,7 +143,9 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
       permit: (action, signal) =>
         onOurSide(signal, async () => {
           await record.transcribe(`$ ${head(describeAction(action), TRANSCRIBED_ACTION)}`);
-          return jobGate.permit(job, action, signal, { writesOnly, mayDefer });
+          const permit = await jobGate.permit(job, action, signal, { writesOnly, mayDefer });
+          if (permit.allow) await project.refresh();
+          return permit;
         }),
       ask: async (question, signal) => order.standingAnswer ?? onOurSide(signal, () => ask(question, signal)),
     });
