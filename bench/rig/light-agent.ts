@@ -1,4 +1,5 @@
-// An agent that speaks ACP and calls no model. Its task says what to do: "wait 500" (ms) and "emit 200" (MB).
+// An agent that speaks ACP and calls no model. Its task says what to do: "wait 500" (ms), "emit 200" (MB),
+// "write NAME" and "fail now".
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -13,6 +14,7 @@ async function send(message: object): Promise<void> {
 async function work(task: string): Promise<object> {
   const amount = (verb: string): number => Number(new RegExp(`${verb} (\\d+)`).exec(task)?.[1] ?? 0);
   await sleep(amount('wait'));
+  if (task.includes('fail now')) return { stopReason: 'refusal' };
   for (let chunk = 0; chunk * CHUNK.length < amount('emit') * 2 ** 20; chunk++) {
     const content = { type: 'text', text: CHUNK };
     const output = {
@@ -29,7 +31,7 @@ async function work(task: string): Promise<object> {
       : { ...output, content: [{ type: 'content', content }] };
     await send({ method: 'session/update', params: { sessionId: 'light', update } });
   }
-  writeFileSync('done.txt', task);
+  writeFileSync(/write ([\w-]+)/.exec(task)?.[1] ?? 'done.txt', task);
   return { stopReason: 'end_turn' };
 }
 

@@ -283,6 +283,53 @@ export const en = {
   },
 
   /** For a panel's facts and the documents that it saves. */
+  backlog: {
+    button: {
+      confirm: 'Confirm',
+      pause: 'Pause',
+      resume: 'Resume',
+      delete: 'Delete',
+      mergeAll: 'Merge all',
+      answer: 'Answer',
+    },
+    startsAt: (time: string) => `It starts ${time}.`,
+    startsAfter: (jobs: string) => `It starts once ${jobs} has succeeded.`,
+    triedAs: (jobs: string) => `It is tried as ${jobs}, each with that cap. You get the best.`,
+    buildsOn: (jobs: string) => `It builds on ${jobs}, to be merged first.`,
+    won: (job: string, agent: string, why: string) => `Attempt #${job} (${agent}) won: ${why}.`,
+    because: {
+      'only-one': 'no other changed anything',
+      checks: 'it does better at the checks',
+      expectations: 'it changes no old expectation',
+      'others-tests': "it does better at the other attempts' tests",
+      answer: 'you chose its behaviour',
+      proof: 'it has a test that shows the change',
+      smallest: 'it is as sound as the next, and no larger',
+    },
+    lost: (job: string, agent: string, status: string, fails: string) =>
+      `#${job} (${agent}): ${status}${fails ? `, but fails ${fails}` : ''}.`,
+    disagree: (one: string, other: string) =>
+      `Attempts #${one} and #${other} both pass, and each fails a test of the other's. Which is right?`,
+    expects: (tests: string) => `Its tests: ${tests}`,
+    schedule: (id: string, project: string) => `Schedule ${id} for ${project}`,
+    schedules: 'Your schedules',
+    noSchedules: 'You have no schedules.',
+    state: { proposed: 'waits for your word', active: 'active', paused: 'paused' },
+    when: (cron: string, zone: string, runs: string) => `${cron} (${zone}).${runs ? ` Next: ${runs}` : ''}`,
+    keptFailing: (problem: string) => `It failed three times in a row. The last time: ${problem}`,
+    digest: (ready: number, failed: number, asks: number) =>
+      `While it was quiet: ${ready} ready, ${failed} failed, ${asks} for you to answer`,
+    ready: 'Ready:',
+    failed: 'Failed:',
+    waiting: 'Waiting for you:',
+    others: 'The others:',
+    spent: (usd: string) => `These jobs have cost ${usd}.`,
+    nothingReady: 'No job is ready to merge.',
+    mergedAll: (merged: number, left: number) => `Merged ${count(merged, 'job')}${left ? `, and left ${left}` : ''}`,
+    sentBack: (job: string, against: string | null) =>
+      `#${job} does not work together with ${against ? `#${against}` : 'the base as it is now'}, and went back to its agent.`,
+  },
+
   panel: {
     answered: (n: number, of: number) => `${n} of ${of} answered`,
     noAnswer: (who: string, why: string) => `No answer from ${who}: ${why}`,

@@ -4,6 +4,7 @@ import { type Language, METHOD_TIERS } from '../core/route.ts';
 import { head, oneLine } from '../core/text.ts';
 import type { Project } from '../core/work.ts';
 import { choicesCard } from './ask.ts';
+import { waitLines } from './backlog.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
 import type { Words } from './en.ts';
@@ -30,6 +31,7 @@ export function startCard(job: JobView, { detached = false } = {}): Card {
     title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
     blocks: lines(
       job.queue?.waiting ? words.queuedBehind(job.queue.waiting) : started + promise,
+      ...waitLines(job, words),
       job.methodReason && words.method(job.method, job.methodReason),
       job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
       ...briefLines(job, words),
@@ -64,6 +66,7 @@ export function statusCard(job: JobView, language: Language): Card {
     tone: 'info',
     blocks: lines(
       oneLine(job.task, 120),
+      ...waitLines(job, words),
       parkedUntil && words.parked(clockTime(parkedUntil, language)),
       progress && progressLine(progress, words),
       activity && words.lastActivity(duration(Date.now() - Date.parse(activity.at), words), activity.text),

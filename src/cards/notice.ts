@@ -6,21 +6,31 @@ import type { LeftOutKind } from '../core/project.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import { approvalCard, questionCard } from './ask.ts';
+import { digestCard, scheduleCard } from './backlog.ts';
 import { type Button, type Card, lines, outputBlock, showButton } from './card.ts';
 import { jobLabel, namesText, progressLine, timeAndCost } from './facts.ts';
 import { handOverButtons, statusCard } from './job.ts';
 import { checksLine, failingLines, failureText } from './verdict.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
-type JobNotice = Exclude<Notice, { type: 'approval.requested' | 'approval.expired' | 'question.asked' }>;
+type JobNotice = Exclude<
+  Notice,
+  { type: 'approval.requested' | 'approval.expired' | 'question.asked' | 'digest' | `schedule.${string}` }
+>;
 
-/** `job` is null for OpenClaw's own tools, which only ever ask for approval. */
+/** `job` is null for what belongs to no job: OpenClaw's own tools, a schedule, a digest. */
 export function noticeCard(event: Notice, job: JobView | null, language: Language): Card {
   switch (event.type) {
     case 'approval.requested':
       return approvalCard(event.approval, language);
     case 'question.asked':
       return questionCard(event.question, language);
+    case 'schedule.proposed':
+      return scheduleCard(event.schedule, event.language);
+    case 'schedule.paused':
+      return scheduleCard(event.schedule, event.language, event.problem);
+    case 'digest':
+      return digestCard(event.digest);
     case 'approval.expired': {
       const title = wordsIn(language).expired(job?.id ?? null);
       return { tone: 'error', title, blocks: outputBlock(event.action), buttons: [] };

@@ -2,6 +2,7 @@ import type { JobVerb } from '../commands/command.ts';
 import { blocksMerge } from '../core/checks.ts';
 import type { JobView } from '../core/job.ts';
 import { head, oneLine } from '../core/text.ts';
+import { choiceLines } from './backlog.ts';
 import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock } from './card.ts';
 import type { Words } from './en.ts';
@@ -40,6 +41,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     planLine(job, words),
     (work ?? checks) && !holdsOnlyPlans(job) && checksLine(checks, words),
     ...(holdsOnlyPlans(job) ? [] : proofLines(checks, words)),
+    ...choiceLines(job, words),
     work && changesLine(work, words),
     ...keptLines(job.landing?.state === 'discarded' ? undefined : job.work?.kept, words),
     packagesLine(job, words),

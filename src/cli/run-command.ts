@@ -1,10 +1,21 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { scheduleCard } from '../cards/backlog.ts';
 import { startCard } from '../cards/job.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { JobView } from '../core/job.ts';
 import { typedOptions } from '../core/method-options.ts';
+import type { InputOf } from '../runner/operations/table.ts';
 import { ifInterrupted } from './exit.ts';
-import { isInteractive, type JsonOption, print, printAnswer, type Terminal, tell, textOf } from './terminal.ts';
+import {
+  isInteractive,
+  type JsonOption,
+  print,
+  printAnswer,
+  type Terminal,
+  tell,
+  textOf,
+  wholeNumber,
+} from './terminal.ts';
 import { watchToEnd } from './watch.ts';
 
 interface RunOptions extends JsonOption {
@@ -12,6 +23,11 @@ interface RunOptions extends JsonOption {
   method?: string;
   agent?: string;
   option?: string[];
+  after?: string[];
+  at?: string;
+  every?: string;
+  attempts?: number;
+  urgent?: boolean;
   detach?: boolean;
 }
 
@@ -22,14 +38,20 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
     .option('-p, --project <dir>', 'its folder or name; by default the project that you are in')
     .option('-m, --method <name>', 'simple, medium, heavy, full or plan; by default picked from the task')
     .option('-a, --agent <name>', 'claude, codex, gemini or another that `deputy agents` lists; by default claude')
-    .option(
-      '-o, --option <name=value>',
-      "one of the method's options, such as rounds=3",
-      (pair: string, earlier: string[] = []) => [...earlier, pair],
-    )
+    .option('-o, --option <name=value>', "one of the method's options, such as rounds=3", collect)
+    .option('--after <job>', 'start from the result of this job, once it has succeeded; repeatable', collect)
+    .option('--at <time>', 'start then, such as 22:30 or "tomorrow 9am"')
+    .addOption(new Option('--every <cron>', 'run it on a schedule, such as "0 9 * * mon"').conflicts(['at', 'after']))
+    .option('--attempts <count>', 'try it 2 to 4 ways, and keep the best', wholeNumber)
+    .option('--urgent', 'send its cards in quiet hours too')
     .option('-d, --detach', 'print the job and return at once')
     .action(async (parts: string[], options: RunOptions) => {
-      const job = await start(terminal, await textOf(parts), options);
+      const task = await textOf(parts);
+      if (options.every !== undefined) {
+        const schedule = await terminal.call('schedule', { ...askedTask(task, options), every: options.every });
+        return print(options, schedule, scheduleCard(schedule, 'en'));
+      }
+      const job = await start(terminal, task, options);
       const card = startCard({ ...job, methodReason: '' }, { detached: options.detach });
       if (options.json && options.detach) return print(options, job, '');
       if (options.detach) return printAnswer([card], job);
@@ -38,10 +60,19 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
     });
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function askedTask(task: string, { option = [], json: _, detach: __, ...named }: RunOptions): InputOf<'start'> {
+  // A terminal's own time zone counts only where it was set on purpose.
+  const timeZone = process.env.TZ ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
+  return { ...named, task, options: typedOptions(option), timeZone };
+}
+
 async function start(terminal: Terminal, task: string, given: RunOptions): Promise<JobView> {
-  const { project, method, agent, option = [] } = given;
   const started = await ifInterrupted('If the job had started, it goes on. `deputy jobs` says whether it did.', () =>
-    terminal.call('start', { task, project, method, agent, options: typedOptions(option) }),
+    terminal.call('start', askedTask(task, given)),
   );
   if ('job' in started) return started.job;
   if (isInteractive() && started.choices.length > 0) {

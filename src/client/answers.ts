@@ -1,4 +1,5 @@
 import { approvalCard, questionCard } from '../cards/ask.ts';
+import { mergedAllCard, scheduleCard, schedulesCard } from '../cards/backlog.ts';
 import { type Card, lines, showButton } from '../cards/card.ts';
 import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
 import type { Words } from '../cards/en.ts';
@@ -42,6 +43,7 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   help: (_, __, { language }) => helpCard(language),
   overview: (overview, _, { language }) => overviewCard(overview, language),
   start: (started, _, { language }) => startedCard(started, language),
+  schedule: (schedule, _, { language }) => scheduleCard(schedule, language),
   choose: (started, _, { language }) => startedCard(started, language),
   async 'stop-which'(_, { jobs }, { call, words, language }) {
     const active = await call('jobs', { active: true });
@@ -73,9 +75,14 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   resume: ({ id }, _, { words }) => remarkCard(words.resumed(id), id),
   method: (job) => startCard(job),
   handover: ({ id, agent }, _, { words }) => remarkCard(words.handedOver(id, agent), id),
+  schedules(all, { action = 'list', schedule }, { language }) {
+    const changed = action !== 'list' && all.find(({ id }) => id === schedule);
+    return changed ? scheduleCard(changed, language) : schedulesCard(all, language);
+  },
   restore: (job, _, { language }) => statusCard(job, language),
 
   merge: notice,
+  'merge-all': (outcome, _, { language }) => mergedAllCard(outcome, language),
   pr: notice,
   send: (job, _, { words }) => sentCard(job, words),
   'allow-secrets': ({ job, allowed }, _, { words }) => ({

@@ -1,3 +1,5 @@
+import { SCHEDULE_ACTIONS, type ScheduleAction } from '../core/backlog.ts';
+
 /** What commands take, under the names of their operations' inputs. */
 export interface Arguments {
   job: string;
@@ -11,6 +13,10 @@ export interface Arguments {
   project: string;
   /** The last outward act on the card that was pressed. */
   seen?: number;
+  /** "3-5,9" */
+  jobs?: string;
+  action?: ScheduleAction;
+  schedule?: string;
 }
 
 export interface Argument {
@@ -33,5 +39,8 @@ export const ARGUMENTS: Record<keyof Arguments, Argument> = {
   agent: { usage: '<agent>', pattern: /^(?:to\s+)?(.+)/s, example: 'codex' },
   checkpoint: { usage: '<checkpoint>', pattern: /^(\d+)(?!\S)/, example: '1' },
   seen: { usage: '[seen]', pattern: /^(\d+)(?!\S)/, example: '2' },
+  jobs: { usage: '[jobs]', pattern: /^(\d+(?:[-,]\d+)*)(?!\S)/, example: '3-5,9' },
+  action: { usage: '[action]', pattern: new RegExp(`^(${SCHEDULE_ACTIONS.join('|')})(?!\\S)`), example: 'pause' },
+  schedule: { usage: '[schedule]', pattern: WORD, example: 'qkmtxa' },
   project: { usage: '<project>', pattern: WORD, example: 'shop' },
 };

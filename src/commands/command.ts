@@ -5,9 +5,20 @@ type Table = typeof COMMANDS;
 
 export type Verb = keyof Table;
 
+type Task = {
+  task: string;
+  project?: string;
+  method?: string;
+  agent?: string;
+  options?: Record<string, unknown>;
+  attempts?: number;
+  urgent?: boolean;
+};
+
 /** What routing adds to a command, beyond its arguments and flags. */
 interface Details {
-  start: { task: string; project?: string; method?: string; agent?: string; options?: Record<string, unknown> };
+  start: Task & { after?: string[]; at?: string };
+  schedule: Task & { every: string };
   /** Only the asks that a plain answer could not settle, and why it could not. */
   approvals: { ids?: string[]; because?: 'several' | 'press-needed' };
   /** The jobs that a bare "stop" could mean. */

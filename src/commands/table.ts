@@ -31,6 +31,7 @@ export const COMMANDS = {
   help: {},
   overview: { operation: 'overview' },
   start: { operation: 'start', implied: true },
+  schedule: { operation: 'schedule', implied: true },
   choose: { operation: 'choose', args: ['project'] },
   'stop-which': { implied: true },
 
@@ -82,6 +83,12 @@ export const COMMANDS = {
     args: ['job', 'agent'],
     operation: 'handover',
   },
+  schedules: {
+    group: 'steer',
+    about: 'list the schedules; or confirm, pause, resume or delete one',
+    args: ['action', 'schedule'],
+    operation: 'schedules',
+  },
   restore: {
     group: 'steer',
     about: "put the job's files back as they were at a checkpoint",
@@ -97,6 +104,13 @@ export const COMMANDS = {
     operation: 'merge',
     slow: true,
     announced: true,
+  },
+  'merge-all': {
+    group: 'land',
+    about: 'check the jobs that are ready together, and merge those that agree',
+    args: ['jobs'],
+    operation: 'merge-all',
+    slow: true,
   },
   pr: {
     group: 'land',

@@ -3,6 +3,7 @@ import { EVENT_TYPES } from './events.ts';
 import { autonomySchema } from './panel.ts';
 import { PANEL_WORKFLOWS } from './panel-names.ts';
 import { commandSchema as command, mcpServerSchema, serviceSchema } from './project.ts';
+import { timeZoneSchema } from './time-zone.ts';
 import { userRuleSchema } from './user-rule.ts';
 
 const text = z.string().trim().min(1);
@@ -124,6 +125,8 @@ const webhookSchema = z.strictObject({
     .describe('The events to send. By default JSON gets all, and a chat gets results and approvals.'),
 });
 
+const clockTime = z.string().regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'it is no time of day. Write it as "07:30".');
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe('Where editors find the JSON Schema. `deputy init` sets it.'),
   channels: names.describe('Channels that may use Deputy, such as "cli" or "telegram".'),
@@ -140,6 +143,11 @@ export const configSchema = z.strictObject({
     .strictObject({
       maxConcurrent: z.int().min(1).default(4).describe('How many jobs run side by side.'),
       maxQueued: z.int().min(1).default(500).describe('How many jobs may wait to start. One more is refused.'),
+      maxWaiting: z
+        .int()
+        .min(1)
+        .default(2000)
+        .describe('How many jobs may wait for a time, a job or a person. One more is refused.'),
       maxPerMinute: z.int().min(1).default(250).describe('How many jobs one person may start within a minute.'),
       timeoutMinutes: z.number().positive().default(60).describe("An agent's working time, waits for you aside."),
       checkTimeoutMinutes: z.number().positive().default(20).describe('The limit for one install or check.'),
@@ -151,6 +159,16 @@ export const configSchema = z.strictObject({
       keepClonesDays: z.number().positive().default(14).describe('When an idle clone is removed. Its branch stays.'),
     })
     .prefault({}),
+  timeZone: timeZoneSchema
+    .optional()
+    .transform((zone) => zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone)
+    .describe('For `--at`, `--every` and quiet hours, such as "Europe/Berlin". By default, this machine\'s.'),
+  quietHours: z
+    .strictObject({
+      from: clockTime.describe('When notices stop, such as "22:00".'),
+      to: clockTime.describe('When their one digest is sent.'),
+    })
+    .optional(),
   budget: z
     .strictObject({
       perJobUsd: z.number().positive().default(5).describe('A job stops here, keeps its work and offers to go on.'),

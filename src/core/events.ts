@@ -1,10 +1,12 @@
 import type { Tier } from './action.ts';
 import type { LiveTerminal, Progress } from './agent.ts';
 import type { AuditEvent } from './audit.ts';
+import type { Choice, ScheduleView } from './backlog.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { SecretEvent } from './leak.ts';
 import type { LeftOut } from './project.ts';
+import type { Language } from './route.ts';
 import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
 
 /**
@@ -61,6 +63,10 @@ export type DeputyEvent =
   | { type: 'job.merged'; commit: string; target: string | null; by: string }
   | { type: 'job.merge-refused'; cause: MergeRefusal; detail: string; checks?: CheckReport }
   | { type: 'job.undone'; commit: string; by: string }
+  | { type: 'attempt.chosen'; choice: Choice; evidence: string }
+  | { type: 'schedule.proposed'; schedule: ScheduleView; language: Language }
+  | { type: 'schedule.paused'; schedule: ScheduleView; language: Language; problem: string }
+  | { type: 'digest'; digest: Digest }
   | { type: 'job.discarded'; by: string; branchLeft?: BranchLeft }
   | { type: 'job.pull-request'; url: string; by: string }
   /** Who the assistant's next tool calls are for, and what they asked of it. */
@@ -86,6 +92,14 @@ export type DeputyEvent =
   | { type: 'question.answered'; id: string; answer: string; by: string }
   /** A model asked for something that only a person may do, so the person gets a card with that button. */
   | { type: 'confirmation.requested'; operation: 'merge' | 'pr' | 'undo' | 'discard'; job: JobView };
+
+/** How the jobs stand that had news during the quiet hours. */
+export interface Digest {
+  jobs: JobView[];
+  approvals: Approval[];
+  questions: PendingQuestion[];
+  language: Language;
+}
 
 export type MergeRefusal = 'conflict' | 'uncommitted' | 'checked-out-elsewhere' | 'checks-failed' | 'other';
 
@@ -117,12 +131,16 @@ const NOTICES = [
   'approval.expired',
   'question.asked',
   'confirmation.requested',
+  'schedule.proposed',
+  'schedule.paused',
+  'digest',
 ] as const satisfies DeputyEvent['type'][];
 
 const OTHERS = [
   'job.created',
   'job.resumed',
   'job.order',
+  'attempt.chosen',
   'job.taken-over',
   'terminal.changed',
   'job.method',

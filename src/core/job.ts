@@ -1,5 +1,6 @@
 import type { Tier } from './action.ts';
 import type { Progress, Question } from './agent.ts';
+import type { Choice } from './backlog.ts';
 import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
 import type { NotedAct } from './outward.ts';
@@ -43,7 +44,12 @@ export function conversationOf(caller: Caller): string {
   return caller.conversation ?? peerName(caller);
 }
 
-/** The streams of OpenClaw's own tools have no job. */
+/** A job's stream is named by its number. Others are of a conversation, an audit, a schedule or a chat's digests. */
+export function isJobStream(stream: string): boolean {
+  return /^\d+$/.test(stream);
+}
+
+/** The streams of OpenClaw's own tools. */
 export function isHostStream(stream: string): boolean {
   return stream.startsWith('host:');
 }
@@ -133,6 +139,18 @@ export interface JobView {
   parkedUntil: string | null;
   /** The agents that were ready to take it over when it was parked. */
   standIns?: string[];
+  /** What it still waits for before it begins. */
+  waitsFor?: { time?: string; jobs?: string[] };
+  /** The jobs whose work was not merged when this one was built on it. */
+  builtOn?: string[];
+  /** The jobs that try its task, which of them won, and for one of those the job that it is tried for. */
+  attempts?: string[];
+  choice?: Choice;
+  attemptOf?: string;
+  /** The schedule that started it. */
+  schedule?: string;
+  /** Its notices are sent in quiet hours too. */
+  urgent?: boolean;
   createdAt: string;
 }
 

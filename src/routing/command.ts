@@ -74,20 +74,36 @@ function commandOf(verb: Verb, text: string): Command | undefined {
   return raised.every((typed) => known.some(([, { flag }]) => flag === typed)) ? command : HELP;
 }
 
+const TASK_FLAGS = ['project', 'method', 'agent', 'option', 'after', 'at', 'every', 'attempts', 'urgent'] as const;
+
 function taskOf(text: string): Command {
-  const options: { project?: string; method?: string; agent?: string } = {};
-  const pairs: string[] = [];
+  const given: Partial<Record<(typeof TASK_FLAGS)[number], string[]>> = {};
   let task = text;
   for (;;) {
     const [flag, afterFlag] = splitWord(task);
-    const name = (['project', 'method', 'agent', 'option'] as const).find((one) => flagIn(flag) === `--${one}`);
+    const name = TASK_FLAGS.find((one) => flagIn(flag) === `--${one}`);
     if (!name) break;
-    const [value, rest] = splitWord(afterFlag);
-    if (name === 'option') pairs.push(value);
-    else options[name] = value;
+    const [value, rest] = name === 'urgent' ? ['', afterFlag] : splitValue(afterFlag);
+    given[name] = [...(given[name] ?? []), value];
     task = rest;
   }
-  return { verb: 'start', task, ...options, ...(pairs.length > 0 && { options: typedOptions(pairs) }) };
+  const { option, after, attempts, urgent, ...single } = given;
+  const { every, ...named } = Object.fromEntries(Object.entries(single).map(([name, values]) => [name, values.at(-1)]));
+  const asked = {
+    task,
+    ...named,
+    ...(option && { options: typedOptions(option) }),
+    ...(after && { after }),
+    ...(attempts && { attempts: Number(attempts.at(-1)) }),
+    ...(urgent && { urgent: true }),
+  };
+  return every === undefined ? { verb: 'start', ...asked } : { verb: 'schedule', ...asked, every };
+}
+
+/** A value of several words is in quotes, which phones curl. */
+function splitValue(text: string): [string, string] {
+  const [quoted, value] = /^["“”'‘’]([^"“”'‘’]*)["“”'‘’]\s*/.exec(text) ?? [];
+  return quoted ? [value ?? '', text.slice(quoted.length)] : splitWord(text);
 }
 
 /** Phones turn two hyphens into a dash. */

@@ -13,7 +13,12 @@ import { Disk } from '../process/disk.ts';
 import { installedVersion } from '../process/version.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { openStore, type Store } from '../store/store.ts';
+import { admitList, admitTask } from './backlog/admission.ts';
+import { mergeAll } from './backlog/merge-all.ts';
+import { addSchedule, changeSchedule } from './backlog/schedule-changes.ts';
+import { keepSchedules } from './backlog/schedules.ts';
 import { type Bound, bound } from './bound.ts';
+import { dueNotices } from './delivery/quiet-hours.ts';
 import { Webhooks } from './delivery/webhooks.ts';
 import { Jobs } from './job/jobs.ts';
 import type { Job } from './job/state.ts';
@@ -41,6 +46,7 @@ import { SettingsFile } from './settings.ts';
 
 const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver };
 const LANDING = { allowSecrets, merge, undo, offerBase, propose, send, discard, restore, sweepClones, patch };
+const BACKLOG = { admitTask, admitList, addSchedule, changeSchedule, keepSchedules, mergeAll, dueNotices };
 
 /** What operations and the daemon work with. Every other part names the few that it needs. */
 export interface Runner extends Hosting {
@@ -54,6 +60,7 @@ export interface Runner extends Hosting {
   methods: Methods;
   requests: Bound<typeof REQUESTS>;
   landing: Bound<typeof LANDING>;
+  backlog: Bound<typeof BACKLOG>;
   scheduler: Scheduler;
   busy: Busy;
   host: HostGate;
@@ -122,6 +129,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
     ...hosting,
     requests: bound(REQUESTS, parts),
     landing: bound(LANDING, parts),
+    backlog: bound(BACKLOG, parts),
     scheduler: new Scheduler(parts),
     host: new HostGate(parts),
     hostSeat,

@@ -13,7 +13,10 @@ const MAX_BYTES = MAX_BUNDLE_MB * 1024 * 1024;
 /** Where a stream's bundle is kept. A conversation's name may hold anything, so a digest keeps the names apart. */
 export function bundleFile(paths: DeputyPaths, stream: string): string {
   const plain = stream.replace(/[^\w-]+/g, '-').slice(0, 80);
-  const name = isHostStream(stream) ? `${plain}-${sha256(stream).slice(-8)}` : plain.replace(/^(?=\d)/, 'job-');
+  const name =
+    isHostStream(stream) || stream.startsWith('digest:')
+      ? `${plain}-${sha256(stream).slice(-8)}`
+      : plain.replace(/^(?=\d)/, 'job-');
   return join(paths.state, 'evidence', `${name}.json`);
 }
 

@@ -1,4 +1,5 @@
-import { type Caller, type CardTopic, conversationOf, peerName } from '../core/job.ts';
+import type { ScheduleView } from '../core/backlog.ts';
+import { type Caller, type CardTopic, type ChatAddress, conversationOf, peerName } from '../core/job.ts';
 import type { Language } from '../core/route.ts';
 import type { Sealed } from './vault.ts';
 
@@ -35,12 +36,31 @@ export interface KeyedValues {
   acceptedPolicies: { policy: Record<string, string>; damage: string[] };
   /** By machine: the critical failures of its last audit. */
   blockers: string[];
+  /** By id. */
+  schedules: Schedule;
+  /** By conversation: the jobs whose notices wait for the end of the quiet hours, at that machine's gateway. */
+  digests: { conversation: string; chat: ChatAddress; language: Language; jobs: string[]; machine: string };
   /** By webhook: when it was added, in epoch milliseconds. */
   webhooks: number;
   /** Under "last": the files of the spool that were logged last, which a crash may have kept from being removed. */
   spooled: string[];
   /** Under "this", on SQLite: the machine's name, its vault key's digest, and a job number that is taken for good. */
   installation: { machine: string; vaultKey: string; lastJob: number };
+}
+
+export interface Schedule extends Pick<ScheduleView, 'id' | 'task' | 'project' | 'timeZone' | 'state' | 'failures'> {
+  cron: string;
+  /** The task as it was asked, in JSON. Each run is admitted anew, in the caller's name. */
+  asked: Sealed;
+  caller: Caller;
+  language: Language;
+  /** The project's, and the machine that took the request. */
+  path: string;
+  machine: string;
+  nextAt: string | null;
+  /** The run that is not yet counted as a success or a failure, and the newest one. */
+  job?: string;
+  lastJob?: string;
 }
 
 /** This person in this conversation. */

@@ -24,6 +24,8 @@ export interface Tables extends Record<keyof KeyedValues, KeyedRow> {
     record: string;
   };
   requests: { job: number; number: number; task: number; record: string };
+  /** `job` is told when `after` ends. */
+  followers: { after: number; job: number };
   steps: { job: number; request: number; name: string; result: string };
   grants: { scope: string; kind: string; by: string; at: string };
   artifacts: { job: number; name: string; content: string };

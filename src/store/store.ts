@@ -90,6 +90,8 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
     runners: new KeyedTable(db, 'runners'),
     acceptedPolicies: new KeyedTable(db, 'acceptedPolicies'),
     blockers: new KeyedTable(db, 'blockers'),
+    schedules: new KeyedTable(db, 'schedules'),
+    digests: new KeyedTable(db, 'digests'),
     webhooks: new KeyedTable(db, 'webhooks'),
     spooled: new KeyedTable(db, 'spooled'),
     installation: new KeyedTable(db, 'installation'),

@@ -8,7 +8,6 @@ import { tryLock } from '../../process/lock.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { savedEnvironment } from '../../store/environment.ts';
 import { saveRecentJobs } from '../../store/recent-jobs.ts';
-import { ACTIVE } from '../job/table.ts';
 import { recentJobs } from '../requests/situation.ts';
 
 const IDLE_EXIT_MS = 10 * 60_000;
@@ -43,22 +42,28 @@ export async function serve(paths: DeputyPaths, options: ServeOptions): Promise<
 async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () => void): Promise<void> {
   const { stay, relaunch, serveDashboard } = options;
   // Loaded only now, so that the losers of a race to start pay nothing.
-  const [{ openRunner }, { serveSocket }, { startUpkeep }, { assertStateWhole }, { recordInstallation }, { emptyLog }] =
-    await Promise.all([
-      import('../runner.ts'),
-      import('./socket.ts'),
-      import('./upkeep.ts'),
-      import('../../store/state/faults.ts'),
-      import('../../store/state/installation.ts'),
-      import('../../store/sqlite.ts'),
-    ]);
+  const [
+    { openRunner },
+    { serveSocket },
+    { hasWorkAhead, startUpkeep },
+    { assertStateWhole },
+    { recordInstallation },
+    { emptyLog },
+  ] = await Promise.all([
+    import('../runner.ts'),
+    import('./socket.ts'),
+    import('./upkeep.ts'),
+    import('../../store/state/faults.ts'),
+    import('../../store/state/installation.ts'),
+    import('../../store/sqlite.ts'),
+  ]);
   assertStateWhole(paths, Boolean(readConfig(paths.config).database));
   const { PATH } = savedEnvironment(paths);
   if (PATH) process.env.PATH = PATH;
 
   let callsInFlight = 0;
   let lastUse = Date.now();
-  let exiting = false;
+  const leaving = new AbortController();
   let dashboard: Promise<string> | undefined;
   const runner = await openRunner(paths, {
     exit: (andAgain) => void exit(andAgain),
@@ -75,8 +80,8 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   writeFileSync(paths.pidFile, String(process.pid));
 
   async function exit(andAgain = false): Promise<void> {
-    if (exiting) return;
-    exiting = true;
+    if (leaving.signal.aborted) return;
+    leaving.abort();
     server.close();
     const closing = Promise.all([runner.scheduler.close(), runner.busy.close()]);
     // With its database down, a runner must still be able to leave.
@@ -103,8 +108,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
     // Without its socket nobody can reach this runner; the next client starts a new one.
     if (!existsSync(paths.socket)) return exit();
     if (runner.isOutdated()) return exit(true);
-    const jobs = await runner.jobs.list({ states: ACTIVE, limit: 1 });
-    if (stay || runner.store.db.shared || callsInFlight > 0 || jobs.length > 0) lastUse = Date.now();
+    if (stay || runner.store.db.shared || callsInFlight > 0 || (await hasWorkAhead(runner))) lastUse = Date.now();
     if (Date.now() - lastUse > IDLE_EXIT_MS) await exit();
   }
 
@@ -114,6 +118,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   setInterval(exitIfUnused, WATCH_MS);
   await startUpkeep(runner);
   runner.scheduler.start();
+  void runner.backlog.keepSchedules(leaving.signal);
   void runner.log('info', 'runner started', { pid: process.pid, version: runner.version });
 }
 

@@ -1,3 +1,4 @@
+import { ACTIVE } from '../job/table.ts';
 import type { Runner } from '../runner.ts';
 
 const DISK_MS = 5000;
@@ -22,6 +23,16 @@ export async function startUpkeep(runner: Runner): Promise<void> {
     setInterval(() => reportPresence(runner), PRESENCE_MS);
   }
   sweep(runner).catch(console.error);
+}
+
+/** A runner with a job, a schedule or a digest ahead of it must not idle out. */
+export async function hasWorkAhead({ jobs, store }: Runner): Promise<boolean> {
+  const active = await jobs.list({ states: ACTIVE, limit: 1 });
+  return (
+    active.length > 0 ||
+    (await store.digests.all()).length > 0 ||
+    (await store.schedules.all()).some(({ nextAt }) => nextAt)
+  );
 }
 
 async function sweep(runner: Runner): Promise<void> {

@@ -1,5 +1,5 @@
 import type { LoggedEvent, Notice } from '../../core/events.ts';
-import type { ChatAddress, JobView } from '../../core/job.ts';
+import { type ChatAddress, isHostStream, type JobView } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
 import { isAnswerable } from '../../store/asks.ts';
 import type { Store } from '../../store/store.ts';
@@ -50,11 +50,18 @@ export async function deliveryOf(needs: Needs, due: LoggedEvent & { chat: ChatAd
     ...due,
     event,
     chat: sender?.chat ?? due.chat,
-    conversation: sender?.conversation ?? ofHost,
+    conversation: sender?.conversation ?? (isHostStream(due.stream) ? ofHost : due.stream.replace(/^digest:/, '')),
     job: job ? await viewOf(store, job) : null,
     language: (requester && (await store.languages.get(requester))) || sender?.language || 'en',
-    stillMatters: !isStale && !(sender && !sender.chat),
+    stillMatters: !isStale && !(job && isNoNews(job, event)) && !(sender && !sender.chat),
   };
+}
+
+/** An attempt's news is its job's to tell, and a scheduled run that finds nothing to do says nothing. */
+function isNoNews({ attemptOf, schedule }: Job, event: Notice): boolean {
+  if (attemptOf) return [...PASSING, 'job.ended', 'job.discarded'].includes(event.type);
+  const changedNothing = event.type === 'job.ended' && event.job.status === 'no-change' && !event.job.outcome?.panel;
+  return schedule !== undefined && (changedNothing || PASSING.includes(event.type));
 }
 
 /** An event is for whoever sent the task that the job had then. */

@@ -26,7 +26,7 @@ test("a session passes to whoever sent its next task, and the last task's result
 test("a job's end closes its asks, forgets its steps, and lets a job that waits for it begin", async () => {
   const { store, jobs, inbox } = await openJobs();
   const first = await jobs.create(newJob());
-  const second = await jobs.create(newJob({ request: task('then', { waitsFor: { jobs: [first.id] } }) }));
+  const second = await jobs.create(newJob({ after: [first.id] }));
   await inbox.put(first.id, 'me', { text: 'Which?', options: [] });
   await store.steps.save(first.id, 1, 'build', 'Done.');
   expect(second.run.state).toBe('waiting');

@@ -1,7 +1,7 @@
 import type { DeputyEvent } from '../../core/events.ts';
 import type { Inbox } from '../../gate/inbox.ts';
 import type { Store } from '../../store/store.ts';
-import { openRequests, taskOf } from './parts.ts';
+import { hasSucceeded, isEnded, openRequests, taskOf } from './parts.ts';
 import type { Job } from './state.ts';
 import { JobTable } from './table.ts';
 import { type Command, firstState, type NewJob, type Transition, transition } from './transition.ts';
@@ -20,12 +20,17 @@ export class Jobs extends JobTable {
     this.#inbox = inbox;
   }
 
-  create(draft: NewJob): Promise<Job> {
+  /** A job with `attempts` waits for those, and they wait for what it would have waited for. */
+  create(draft: NewJob, attempts: NewJob[] = []): Promise<Job> {
     return this.db.atomically(async () => {
-      const [newest] = await this.db.sql.selectFrom('jobs').select('id').orderBy('id', 'desc').limit(1).execute();
-      // A history that was lost or restored has left numbers on evidence and on buttons.
-      const taken = (await this.#store.installation.get('this'))?.lastJob ?? 0;
-      return this.#commit(firstState(String(Math.max(newest?.id ?? 0, taken) + 1), draft, Date.now()));
+      const id = await this.#nextNumber();
+      const ids = attempts.map((_, index) => String(id + index + 1));
+      const jobs = [...new Set(ids.length > 0 ? ids : (draft.after ?? []))];
+      const waitsFor = jobs.length > 0 ? { ...draft.request.waitsFor, jobs } : draft.request.waitsFor;
+      const whole = { ...draft, attempts: ids.length > 0 ? ids : undefined, request: { ...draft.request, waitsFor } };
+      const job = await this.#commit(firstState(String(id), whole, Date.now()));
+      for (const attempt of attempts) await this.create({ ...attempt, after: draft.after, attemptOf: job.id });
+      return this.#follow(job, [...new Set([...ids, ...(draft.after ?? [])])]);
     });
   }
 
@@ -44,17 +49,22 @@ export class Jobs extends JobTable {
     });
   }
 
+  async #nextNumber(): Promise<number> {
+    const [newest] = await this.db.sql.selectFrom('jobs').select('id').orderBy('id', 'desc').limit(1).execute();
+    // A history that was lost or restored has left numbers on evidence and on buttons.
+    const taken = (await this.#store.installation.get('this'))?.lastJob ?? 0;
+    return Math.max(newest?.id ?? 0, taken) + 1;
+  }
+
   async #commit({ job, events }: Transition, before?: Job): Promise<Job> {
     const { outbox, events: log } = this.#store;
     await this.write(job, before);
     const { chat } = taskOf(job).from;
     if (chat && job.task !== before?.task) await outbox.address(job.id, chat);
     if (events.some(({ type }) => CLOSES_ASKS.includes(type))) await this.#inbox.closeAll(job.id);
-    for (const event of events) {
-      await log.append(job.id, event);
-      if (event.type === 'job.merged') await this.#store.branches.dropBundle(job.id);
-      if (event.type === 'job.ended') await this.#afterEnd(job, ['success', 'no-change'].includes(event.job.status));
-    }
+    for (const event of events) await log.append(job.id, event);
+    if (events.some(({ type }) => type === 'job.ended' || type === 'job.discarded')) await this.#afterEnd(job);
+    if (job.run.state === 'stopping') await this.#stopAttempts(job);
 
     this.db.changed(job.id);
     const isSameRun = job.run.number === before?.run.number && job.machine === before.machine;
@@ -62,12 +72,32 @@ export class Jobs extends JobTable {
     return job;
   }
 
-  async #afterEnd(job: Job, succeeded: boolean): Promise<void> {
+  async #afterEnd(job: Job): Promise<void> {
     const stillNeeded = openRequests(job).map(({ steps }) => steps);
     await this.#store.steps.keepOnly(job.id, stillNeeded);
-    for (const { id, requests } of await this.list({ states: ['waiting'] })) {
-      const waitsForIt = requests.some(({ waitsFor }) => waitsFor?.jobs?.includes(job.id));
-      if (waitsForIt) await this.apply(id, { type: 'otherEnded', other: job.id, succeeded });
+    const followers = this.db.sql.selectFrom('followers').select('job').where('after', '=', Number(job.id));
+    for (const follower of await followers.orderBy('job').execute()) await this.apply(String(follower.job), endOf(job));
+  }
+
+  async #follow(job: Job, earlier: string[]): Promise<Job> {
+    let now = job;
+    for (const other of await Promise.all(earlier.map((id) => this.get(id)))) {
+      await this.db.sql
+        .insertInto('followers')
+        .values({ after: Number(other.id), job: Number(job.id) })
+        .execute();
+      if (isEnded(other)) now = await this.apply(job.id, endOf(other));
+    }
+    return now;
+  }
+
+  async #stopAttempts({ attempts = [] }: Job): Promise<void> {
+    for (const { id, run } of await Promise.all(attempts.map((attempt) => this.get(attempt)))) {
+      if (run.state !== 'ended' && run.state !== 'stopping') await this.apply(id, { type: 'stop' });
     }
   }
+}
+
+function endOf(job: Job): Command {
+  return { type: 'otherEnded', other: job.id, succeeded: hasSucceeded(job), head: job.workspace.work?.head };
 }

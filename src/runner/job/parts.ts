@@ -3,7 +3,7 @@ import type { StartingPoint } from '../../core/work.ts';
 import type { Job, NewTask, Request, Result } from './state.ts';
 
 /** A person at the terminal goes first. A task goes before the follow-ups that were sent while it ran. */
-const ORDER: Request['kind'][] = ['takeover', 'check', 'task', 'review', 'follow-up'];
+const ORDER: Request['kind'][] = ['takeover', 'check', 'task', 'review', 'carry', 'follow-up'];
 
 export function isEnded({ run }: Job): boolean {
   return run.state === 'ended';
@@ -25,6 +25,11 @@ export function currentOf(job: Job): Request {
 /** Absent while the job is at work. */
 export function resultOf(job: Job): Result | undefined {
   return isEnded(job) ? currentOf(job).result : undefined;
+}
+
+export function hasSucceeded(job: Job): boolean {
+  const status = resultOf(job)?.outcome.status;
+  return (status === 'success' || status === 'no-change') && (!job.landing || job.landing.state === 'merged');
 }
 
 /** What is left to do for the present task, in the order in which it is taken. */

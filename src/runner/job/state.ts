@@ -1,4 +1,5 @@
 import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
+import type { Choice } from '../../core/backlog.ts';
 import type { Brief } from '../../core/brief.ts';
 import type { CheckReport } from '../../core/checks.ts';
 import type { ProjectSettings } from '../../core/config.ts';
@@ -20,6 +21,15 @@ export interface Job {
   projectSettings?: ProjectSettings;
   /** It is its project's one session for a method such as GSD, so later tasks join it and it keeps its clone. */
   takesTasks: boolean;
+  /** The jobs that must succeed first. In its own project, it builds on their results. */
+  after?: string[];
+  /** The jobs that try its task, of which it takes the best; and for one of those, the job that it is tried for. */
+  attempts?: string[];
+  attemptOf?: string;
+  choice?: Choice;
+  /** The schedule that started it. */
+  schedule?: string;
+  urgent?: boolean;
   createdAt: string;
   /** The machine that has its clone and its agent's session, and alone may write for its run. Null if none has. */
   machine: string | null;
@@ -92,6 +102,8 @@ interface WorkspaceState {
   work: Work | null;
   /** Of `work.head`. */
   checks: CheckReport | null;
+  /** By job: the commits of earlier jobs that were not merged when `start` was made of them. */
+  builtOn?: Record<string, string>;
   hasClone: boolean;
   /** An agent has worked in the clone since the work was last brought to the job's branch. */
   unsaved: boolean;
@@ -147,8 +159,8 @@ export type NewRequest =
   | NewTask
   /** Another method, run on the job's finished work. */
   | (Message & { kind: 'review'; method: MethodChoice })
-  /** In a takeover, a person works in the session. A restore puts a checkpoint's files back. A check has no agent. */
-  | (Message & { kind: 'follow-up' | 'takeover' | 'restore' | 'check' });
+  /** In a takeover, a person works in the session. A carry takes in a change to an earlier job. A restore puts a checkpoint's files back. A check has no agent. */
+  | (Message & { kind: 'follow-up' | 'carry' | 'takeover' | 'restore' | 'check' });
 
 export type Request = NewRequest & {
   number: number;

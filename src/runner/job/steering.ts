@@ -1,7 +1,7 @@
 import { DeputyError } from '../../core/errors.ts';
 import { assertAtRest } from './landing.ts';
 import { currentOf, isEnded, openRequests, resultOf, taskOf, waitingTasks } from './parts.ts';
-import { addRequest, type Change, cutShort, loseSession, takeNext } from './queue.ts';
+import { addRequest, type Change, loseSession, takeNext } from './queue.ts';
 import type { Job, MethodChoice, NewRequest, NewTask, Request } from './state.ts';
 
 const MAX_WAITING_TASKS = 20;
@@ -115,19 +115,6 @@ export const steering = {
   answered(change: Change, _: object): void {
     const { run } = change.job;
     if (run.state === 'waiting' && run.cause === 'person') takeNext(change);
-  },
-
-  /** Another job, which a request may wait for, has ended. */
-  otherEnded(change: Change, { other, succeeded }: { other: string; succeeded: boolean }): void {
-    const { job } = change;
-    const isHeldUp = job.run.state === 'waiting' && currentOf(job).waitsFor?.jobs?.includes(other);
-    for (const { waitsFor } of succeeded ? job.requests : []) {
-      if (waitsFor) waitsFor.jobs = waitsFor.jobs?.filter((id) => id !== other);
-    }
-    if (isHeldUp && succeeded) takeNext(change);
-    if (isHeldUp && !succeeded) {
-      cutShort(change, { status: 'failed', problem: `It did not start, since #${other} did not succeed.` });
-    }
   },
 };
 

@@ -1,5 +1,5 @@
 import { DeputyError } from '../../core/errors.ts';
-import { isHostStream } from '../../core/job.ts';
+import { isJobStream } from '../../core/job.ts';
 import type { Database } from '../../store/database.ts';
 import type { Tables } from '../../store/schema.ts';
 import { taskOf } from './parts.ts';
@@ -40,7 +40,7 @@ export class JobTable {
   }
 
   async ofStream(stream: string): Promise<Job | undefined> {
-    return isHostStream(stream) ? undefined : this.get(stream);
+    return isJobStream(stream) ? this.get(stream) : undefined;
   }
 
   /** Newest first. */
@@ -59,6 +59,14 @@ export class JobTable {
     const requests = this.db.sql.selectFrom('requests').select('record').where('job', '=', Number(job));
     const row = await requests.where('task', '=', task).orderBy('number').limit(1).executeTakeFirst();
     return row && JSON.parse(row.record);
+  }
+
+  /** The earlier jobs whose work this one holds, and would need beside it. */
+  async unmergedBeneath({ workspace }: Job): Promise<string[]> {
+    const earlier = await Promise.all(Object.keys(workspace.builtOn ?? {}).map((id) => this.get(id)));
+    const isMerged = ({ id, landing, workspace: { start } }: Job): boolean =>
+      landing ? landing.state === 'merged' : start?.commit === workspace.builtOn?.[id];
+    return earlier.filter((one) => !isMerged(one)).map(({ id }) => id);
   }
 
   protected async write(job: Job, before?: Job): Promise<void> {

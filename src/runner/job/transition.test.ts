@@ -52,6 +52,8 @@ const CAPPED = [...RUNNING, { type: 'spent', usd: 6 }, cut({ status: 'stopped', 
 const MERGED = [...DONE, { type: 'merged', commit: 'M', by: 'me' }];
 const undo = { type: 'undone', commit: 'U', by: 'me' };
 const DISCARDED = [...DONE, { type: 'discarded', by: 'me' }];
+const BUILT_ON = [{ type: 'based', start: START, builtOn: { 7: 'old' } }, ...DONE];
+const changed = (head) => ({ type: 'otherEnded', other: '7', succeeded: true, head });
 const SESSION = { takesTasks: true };
 const afterJob = (waitsFor) => ({ request: task('a task', { waitsFor }) });
 
@@ -137,6 +139,11 @@ describe.each(Object.entries({
     ['for a time', [], { run: { state: 'waiting', until: LATER }, view: { status: 'queued' } }, afterJob({ time: LATER })],
     ['for all of its jobs', [{ type: 'otherEnded', other: '7', succeeded: true }], { run: { cause: 'jobs' } }, afterJob({ jobs: ['7', '8'] })],
     ['begins after them', [{ type: 'otherEnded', other: '7', succeeded: true }], { run: { state: 'queued' } }, afterJob({ jobs: ['7'] })],
+    ['for attempts takes a failure too', [{ type: 'otherEnded', other: '7', succeeded: false }], { run: { state: 'queued' } }, { ...afterJob({ jobs: ['7'] }), attempts: ['7'] }],
+    ["has its best attempt's agent, report and cost", [claim, ofRun('chosen', { choice: {}, agent: 'codex', report: 'Won.', spentUsd: 3 }), finish], { view: { agent: 'codex', costUsd: 3, budgetUsd: 8, outcome: { report: 'Won.' } } }],
+    ['takes in a later change to its job', [...BUILT_ON, changed('new')], { at: { kind: 'carry', report: 'Done.' }, view: { status: 'queued' } }, { after: ['7'] }],
+    ['lets its job end again unchanged', [...BUILT_ON, changed('old')], { view: { status: 'success' } }, { after: ['7'] }],
+    ['is past such a change once merged', [...BUILT_ON, { type: 'merged', commit: 'M' }, changed('new')], { view: { status: 'success' } }, { after: ['7'] }],
     ['fails with one of them', [{ type: 'otherEnded', other: '7', succeeded: false }], { view: { status: 'failed' } }, afterJob({ jobs: ['7'] })],
   ],
 }))('%s', (_, rows) => {

@@ -1,5 +1,6 @@
 import type { DeputyEvent } from '../../core/events.ts';
 import { landing } from './landing.ts';
+import { order } from './order.ts';
 import { outward } from './outward.ts';
 import { addRequest, type Change, freshStart, takeNext } from './queue.ts';
 import { running } from './running.ts';
@@ -8,7 +9,7 @@ import { steering } from './steering.ts';
 import { plainView } from './view.ts';
 import { workspace } from './workspace.ts';
 
-const RULES = { ...steering, ...running, ...workspace, ...landing, ...outward };
+const RULES = { ...steering, ...order, ...running, ...workspace, ...landing, ...outward };
 
 type Rules = typeof RULES;
 
@@ -35,7 +36,19 @@ export function transition(job: Job, command: Command, now: number): Transition 
   return change;
 }
 
-export type NewJob = Pick<Job, 'uuid' | 'project' | 'projectSettings' | 'takesTasks' | 'machine'> & {
+export type NewJob = Pick<
+  Job,
+  | 'uuid'
+  | 'project'
+  | 'projectSettings'
+  | 'takesTasks'
+  | 'machine'
+  | 'after'
+  | 'attempts'
+  | 'attemptOf'
+  | 'schedule'
+  | 'urgent'
+> & {
   request: NewTask;
   /** What the conversation said around the task, for the evidence. */
   context?: string;

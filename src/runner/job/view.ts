@@ -10,7 +10,7 @@ const ACTIVITY = ['agent.said', 'action.judged', 'check.started'] as const;
 /** The job as every surface sees it. */
 export async function viewOf({ asks, events }: Pick<Store, 'asks' | 'events'>, job: Job): Promise<JobView> {
   const view = plainView(job, Date.now());
-  if (isEnded(job)) return view;
+  if (isEnded(job) || !job.usage.since) return view;
   // A job whose agent was told to go on is still at work.
   const isHeldUp = (await asks.pending(job.id)).some(({ deferred }) => !deferred);
   const [latest] = await events.latest(job.id, ACTIVITY);
@@ -63,6 +63,13 @@ export function plainView(job: Job, now: number): JobView {
     activity: null,
     parkedUntil: parked?.until ?? null,
     standIns: parked?.standIns,
+    waitsFor: isEnded(job) ? undefined : current.waitsFor,
+    builtOn: job.workspace.builtOn && Object.keys(job.workspace.builtOn),
+    attempts: job.attempts,
+    choice: job.choice,
+    attemptOf: job.attemptOf,
+    schedule: job.schedule,
+    urgent: job.urgent,
     createdAt: job.createdAt,
   };
 }
@@ -70,6 +77,7 @@ export function plainView(job: Job, now: number): JobView {
 function statusOf(job: Job): JobStatus {
   const { run } = job;
   if (run.state === 'ended') return resultOf(job)?.outcome.status ?? 'failed';
+  if (run.state === 'waiting' && run.cause === 'jobs' && job.attempts) return 'running';
   if (run.state === 'waiting') return run.cause === 'limit' || run.cause === 'person' ? 'waiting' : 'queued';
   return run.state === 'queued' ? 'queued' : 'running';
 }

@@ -5,7 +5,8 @@ import { type Change, loseClone } from './queue.ts';
 /** What has happened to a job's files. It is true whichever run saw it, so none of it names a run. */
 export const workspace = {
   /** The job has its first starting point, or has caught up with a later one. */
-  based({ job, events }: Change, { start }: { start: StartingPoint }): void {
+  based({ job, events }: Change, { start, builtOn }: { start: StartingPoint; builtOn?: Record<string, string> }): void {
+    job.workspace.builtOn = builtOn ?? job.workspace.builtOn;
     if (!job.workspace.start) events.push({ type: 'workspace.ready', start });
     job.workspace.start = start;
   },

@@ -16,8 +16,22 @@ export function discard(needs: LandingNeeds, id: string, asker: Asker): Promise<
     const { start, work } = job.workspace;
     const branchLeft = await workspaces.locked(job, () => discardWorkspace(workspaces.of(job), start, work?.head));
     await store.branches.remove(id);
-    return announce(needs, id, asker, { type: 'discarded', by: asker.by, branchLeft });
+    const announced = await announce(needs, id, asker, { type: 'discarded', by: asker.by, branchLeft });
+    if (job.attempts) await discardOtherAttempts(needs, job, asker.by);
+    return announced;
   });
+}
+
+/** Once one try at a task has landed, or the job for it is discarded, the others are litter. */
+export async function discardOtherAttempts(needs: LandingNeeds, job: Job, by: string): Promise<void> {
+  const { store, jobs } = needs;
+  const parent = job.attemptOf ? await jobs.get(job.attemptOf) : job;
+  const asker: Asker = { by, commit: (work) => store.db.atomically(work) };
+  for (const id of [...(parent.attempts ?? []), parent.id].filter((other) => other !== job.id)) {
+    const other = await jobs.get(id);
+    if (!isEnded(other) || other.landing || other.busy || other.pullRequest) continue;
+    await discard(needs, id, asker).catch((error) => console.error(`Kept #${id}: ${messageOf(error)}`));
+  }
 }
 
 /** Puts the clone's files back as they were at a checkpoint, after saving them as they are now. */

@@ -2,24 +2,47 @@ import type { CheckReport } from '../../core/checks.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { MergeRefusal } from '../../core/events.ts';
 import { readPrompt } from '../../process/prompt.ts';
+import { haveSameFiles } from '../../workspace/branch.ts';
 import { retireClone } from '../../workspace/cleanup.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../../workspace/merge.ts';
+import { ownerGit } from '../../workspace/workspace.ts';
 import { headOf, startOf } from '../job/parts.ts';
 import { type CheckNeeds, checkAt } from '../run/check-step.ts';
+import { discardOtherAttempts } from './clones.ts';
 import { titleOf } from './pull-request-text.ts';
-import { type Announced, type Asker, announce, evidenceRoot, type LandingNeeds, withResult } from './results.ts';
+import {
+  type Announced,
+  type Asker,
+  announce,
+  assertStandsAlone,
+  evidenceRoot,
+  type LandingNeeds,
+  withResult,
+} from './results.ts';
 import { assertNoSecrets, maskPrivate } from './secrets.ts';
 
 /** A target that moves this often while we check it is being worked on; the user should try later. */
 const MERGE_ATTEMPTS = 3;
 
+interface MergeOptions {
+  force?: boolean;
+  /** The files that have just passed the checks as part of several merges. */
+  checkedTree?: string;
+}
+
 /** Lands only a commit whose checks Deputy has seen pass, unless `force`. */
-export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker, force: boolean): Promise<Announced> {
+export function merge(
+  needs: LandingNeeds & CheckNeeds,
+  id: string,
+  asker: Asker,
+  { force, checkedTree }: MergeOptions,
+): Promise<Announced> {
   const { workspaces } = needs;
   const refuse = (cause: MergeRefusal, detail: string, checks?: CheckReport): Promise<Announced> =>
     announce(needs, id, asker, { type: 'mergeRefused', refusal: { cause, detail, checks } });
 
   return withResult(needs, id, 'merge', async (job, signal) => {
+    await assertStandsAlone(needs, job);
     const workspace = workspaces.of(job);
     const start = startOf(job);
     const title = await maskPrivate(needs, job, titleOf(job));
@@ -31,7 +54,8 @@ export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker
       if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
       const ready = prepared;
       await assertNoSecrets(needs, job, { head: ready.commit, there: [ready.onto] });
-      if (!force) {
+      const isChecked = checkedTree && (await haveSameFiles(ownerGit(workspace, start), ready.commit, checkedTree));
+      if (!force && !isChecked) {
         const checks = (!ready.baseMoved && job.workspace.checks) || (await checkAt(needs, job, ready.commit, signal));
         if (checks.status === 'failed') {
           const what = ready.baseMoved ? 'The base has moved, and the merged result fails' : 'The result fails';
@@ -47,6 +71,7 @@ export function merge(needs: LandingNeeds & CheckNeeds, id: string, asker: Asker
           by: asker.by,
         });
         if (!job.takesTasks) await workspaces.locked(job, () => retireClone(workspace, start));
+        await discardOtherAttempts(needs, job, asker.by);
         return announced;
       }
       prepared = await prepare();

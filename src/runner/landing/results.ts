@@ -44,6 +44,14 @@ export function withResult<T>(
   });
 }
 
+/** A job's change would land without the earlier work that it needs. */
+export async function assertStandsAlone({ jobs }: LandingNeeds, job: Job): Promise<void> {
+  const [earlier] = await jobs.unmergedBeneath(job);
+  if (!earlier) return;
+  const fix = 'Merge that first, or both with `merge-all`.';
+  throw new DeputyError('conflict', `#${job.id} builds on #${earlier}, which is not merged. ${fix}`);
+}
+
 /** Stores what has become of the result, and returns the notice that says so. */
 export function announce(
   { store, jobs }: LandingNeeds,

@@ -44,7 +44,7 @@ export const conversation = {
         projects: listProjects(config).map((project) => project.name),
         ...(await pendingFor(call)),
         active: await visibleJobs({ states: ACTIVE }, call),
-        ended: recent.filter((job) => job.outcome),
+        ended: recent.filter((job) => job.outcome && !job.attemptOf),
       };
     },
   }),

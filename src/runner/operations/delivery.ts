@@ -3,7 +3,6 @@ import type { Notice } from '../../core/events.ts';
 import { conversationOf, type JobView } from '../../core/job.ts';
 import { isAnswerable } from '../../store/asks.ts';
 import { cardKey } from '../../store/keyed-values.ts';
-import { deliveryOf } from '../delivery/notices.ts';
 import { taskOf } from '../job/parts.ts';
 import { viewOf } from '../job/view.ts';
 import { jobFor, jobName, operation } from './operation.ts';
@@ -18,13 +17,12 @@ export const delivery = {
       waitMs: z.int().min(0).max(60_000).default(0),
     }),
     async handle({ except, waitMs }, { runner, signal }) {
-      const { db, outbox } = runner.store;
+      const { db } = runner.store;
       const look = async () => {
-        const due = await outbox.due(except);
+        const due = await runner.backlog.dueNotices(except);
         return due.length > 0 ? due : undefined;
       };
-      const due = (await db.until(look, { topic: 'notices', deadline: Date.now() + waitMs, signal })) ?? [];
-      return Promise.all(due.map((one) => deliveryOf(runner, one)));
+      return (await db.until(look, { topic: 'notices', deadline: Date.now() + waitMs, signal })) ?? [];
     },
   }),
 

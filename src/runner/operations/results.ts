@@ -42,7 +42,7 @@ export const results = {
     once: true,
     input: oneJob.extend({ force: z.boolean().default(false).describe('Merge even if the checks fail.') }),
     handle: async ({ job, force }, call) =>
-      call.runner.landing.merge((await jobFor(job, call)).id, askerOf(call), force),
+      call.runner.landing.merge((await jobFor(job, call)).id, askerOf(call), { force }),
   }),
 
   pr: operation({

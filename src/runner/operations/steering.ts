@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DeputyError } from '../../core/errors.ts';
 import type { JobView } from '../../core/job.ts';
+import { timeZoneSchema } from '../../core/time-zone.ts';
 import type { Project } from '../../core/work.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import type { Job } from '../job/state.ts';
@@ -26,7 +27,7 @@ export type Started = { job: JobView } | { choices: Project[] };
 /** `confirm` runs in the transaction that starts the task, and throws to refuse it. */
 export async function start(asked: AskedTask, call: Call, confirm?: () => Promise<unknown>): Promise<Started> {
   const { runner, caller } = call;
-  const admitted = await runner.requests.admit(asked, caller);
+  const admitted = await runner.backlog.admitTask(asked, caller);
   return call.commit(async () => {
     await confirm?.();
     if (!Array.isArray(admitted)) return { job: await viewOf(runner.store, await accept(runner, admitted, caller)) };
@@ -54,6 +55,30 @@ async function replyWithCommand(name: string, task: string, call: Call): Promise
   return call.commit(async () => viewOf(runner.store, await accept(runner, admitted, caller)));
 }
 
+export const askedTask = z.object({
+  task: requestText.describe("What to build or fix, in the user's own words."),
+  context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
+  project: projectName,
+  method: z
+    .string()
+    .optional()
+    .describe(
+      'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
+    ),
+  agent: z.string().optional().describe('claude, codex, gemini or another, if the user names one.'),
+  options: z.looseObject({}).optional().describe("The method's own options, if it has any."),
+  after: z.array(jobName).max(20).optional().describe('Jobs that must succeed first. It builds on their results.'),
+  at: z.string().max(100).optional().describe('When to start, such as "22:30" or "tomorrow 9am". By default, now.'),
+  timeZone: timeZoneSchema.optional().describe('Leave it out, unless the user names one that is not their own.'),
+  attempts: z
+    .int()
+    .min(2)
+    .max(4)
+    .optional()
+    .describe('Try it this many ways, at as many times the cost, and keep the best.'),
+  urgent: z.boolean().optional().describe('Only if the user says so: its cards are then sent in quiet hours too.'),
+});
+
 export const steering = {
   start: operation({
     tool: 'claude_delegate',
@@ -61,19 +86,7 @@ export const steering = {
     access: 'member',
     once: true,
     starts: true,
-    input: z.object({
-      task: requestText.describe("What to build or fix, in the user's own words."),
-      context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
-      project: projectName,
-      method: z
-        .string()
-        .optional()
-        .describe(
-          'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
-        ),
-      agent: z.string().optional().describe('claude, codex, gemini or another, if the user names one.'),
-      options: z.looseObject({}).optional().describe("The method's own options, if it has any."),
-    }),
+    input: askedTask,
     handle: (asked, call) => start(asked, call),
   }),
 

@@ -3,6 +3,7 @@ import { agents } from './agents.ts';
 import { asking } from './asking.ts';
 import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
+import { backlog } from './backlog.ts';
 import { ballots } from './ballots.ts';
 import { checking } from './checking.ts';
 import { conversation } from './conversation.ts';
@@ -22,6 +23,7 @@ import { upkeep } from './upkeep.ts';
 /** Everything that a surface can ask of the runner. */
 export const OPERATIONS = {
   ...steering,
+  ...backlog,
   ...agents,
   ...attaching,
   ...methods,

@@ -1,4 +1,5 @@
 import { DeputyError, messageOf } from '../../core/errors.ts';
+import { isJobStream } from '../../core/job.ts';
 import { oneAtATime } from '../../core/one-at-a-time.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import { bundleOf } from '../../evidence/bundle.ts';
@@ -14,10 +15,6 @@ import type { JobTable } from '../job/table.ts';
 const READER = 'bundles';
 /** A conversation is taken to be over when it has been silent for this long. */
 const QUIET_MS = 10 * 60_000;
-
-function isJobStream(stream: string): boolean {
-  return /^\d+$/.test(stream);
-}
 
 /** Signs views of the log, and keeps each finished one as a file. */
 export class Evidence {

@@ -9,21 +9,32 @@ import type { AskedTask } from './asked.ts';
 import { assertRoomForJob } from './load-limits.ts';
 import type { TargetNeeds } from './target.ts';
 
+/** Queues what the caller has just asked for. Call it in a transaction. */
+export async function accept(needs: TargetNeeds, admitted: Admitted, caller: Caller): Promise<Job> {
+  const { lastProjects, drafts } = needs.store;
+  if (!admitted.project.none) await lastProjects.set(speakerKey(caller), admitted.project.path);
+  await drafts.remove(speakerKey(caller));
+  return queueTask(needs, admitted);
+}
+
 /** Queues an admitted task: as a new job, or as a request of one that is there. Call it in a transaction. */
-export async function accept(needs: TargetNeeds, { within, ...draft }: Admitted, caller: Caller): Promise<Job> {
-  const { store, jobs } = needs;
+export async function queueTask(needs: TargetNeeds, { within, attempts = [], ...draft }: Admitted): Promise<Job> {
+  const { jobs } = needs;
   const { request, project } = draft;
   if (within) {
     const { from, text, words, files, method } = request;
     return jobs.apply(within, { type: 'review', request: { kind: 'review', from, text, words, files, method } });
   }
   await assertRoomForJob(needs, request.from.name);
-  if (!project.none) await store.lastProjects.set(speakerKey(caller), project.path);
-  await store.drafts.remove(speakerKey(caller));
 
   const sessions = draft.takesTasks ? await jobs.list({ takesTasksFor: project.path }) : [];
   const session = sessions.find(({ machine }) => project.url || machine === draft.machine);
-  return session ? jobs.apply(session.id, { type: 'addTask', request }) : jobs.create(draft);
+  return session
+    ? jobs.apply(session.id, { type: 'addTask', request })
+    : jobs.create(
+        draft,
+        attempts.map(({ attempts: _, ...attempt }) => attempt),
+      );
 }
 
 /** Keeps a task until the person has said which of these projects it is for. */

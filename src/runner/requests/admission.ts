@@ -32,7 +32,7 @@ export interface AdmissionNeeds extends MethodNeeds {
 }
 
 /** A new job; or with `within`, a review of that job's work. */
-export type Admitted = NewJob & { within?: string };
+export type Admitted = Omit<NewJob, 'attempts'> & { within?: string; attempts?: Admitted[] };
 
 /** Everything that can refuse a task, before anything is stored or spawned. Returns it, or projects to pick from. */
 export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Caller): Promise<Admitted | Project[]> {

@@ -14,6 +14,11 @@ export interface AskedTask {
   method?: string;
   agent?: string;
   options?: Record<string, unknown>;
+  after?: string[];
+  at?: string;
+  timeZone?: string;
+  attempts?: number;
+  urgent?: boolean;
 }
 
 export function assertAdmitted(settings: SettingsFile, caller: Caller): void {

@@ -7,6 +7,7 @@ import { cloneExists } from '../../workspace/workspace.ts';
 import type { Jobs } from '../job/jobs.ts';
 import { startOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
+import { footingOf } from './earlier-jobs.ts';
 import { profileClone, type ReadinessNeeds, readyClone } from './readiness.ts';
 
 export interface CloneNeeds extends ReadinessNeeds {
@@ -27,7 +28,10 @@ export async function ensureClone(needs: CloneNeeds, job: Job, signal: AbortSign
   }
   if (job.workspace.hasClone) await jobs.apply(job.id, { type: 'cloneGone' });
 
-  const earlier = job.workspace.start;
+  // With a start already, this only brings the earlier jobs' commits to a machine that lacks them.
+  const footing = job.workspace.start && !job.project.url ? undefined : await footingOf(needs, job);
+  if (footing && !job.workspace.start) await jobs.apply(job.id, { type: 'based', ...footing });
+  const earlier = job.workspace.start ?? footing?.start;
   if (earlier) {
     await workspaces.openBranch(job);
     await workspaces.locked(job, () => reopenWorkspace(workspace, earlier, job.workspace.work?.head));

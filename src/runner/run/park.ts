@@ -31,7 +31,7 @@ export async function park(
   });
 }
 
-async function otherReadyAgents({ config, env }: Settings, agent: string): Promise<string[]> {
+export async function otherReadyAgents({ config, env }: Settings, agent: string): Promise<string[]> {
   // The two Claude drivers share one quota.
   const own = [agent.replace(/^claude-tui$/, 'claude'), 'claude-tui'];
   const others = [...allAgents(config.agents)].filter(([name]) => !own.includes(name));

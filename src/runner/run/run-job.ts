@@ -1,20 +1,24 @@
 import { DeputyError } from '../../core/errors.ts';
-import { buildChecked } from '../../methods/build.ts';
+import { buildChecked, repairChecked } from '../../methods/build.ts';
 import type { JobContext } from '../../methods/context.ts';
 import type { Method, Methods } from '../../methods/method.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import { currentOf, openRequests, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
+import type { Evidence } from '../oversight/evidence.ts';
+import { takeBestAttempt } from './attempts-step.ts';
 import { checkWork } from './check-step.ts';
 import { type ContextNeeds, contextOf } from './context.ts';
+import { carryChanges } from './earlier-jobs.ts';
 import { afterEnd, cutJobShort, type EndingNeeds } from './ending.ts';
 import { watchingProgress } from './progress.ts';
-import { failure, JobEnd, RunOver, type Step, type StepNeeds, stepsOf } from './step.ts';
+import { failure, JobEnd, RunOver, type Step, type StepNeeds, stepsOf, storeResult } from './step.ts';
 import { runTakeover } from './takeover-step.ts';
 import { missedUpdate } from './update.ts';
 
 export interface RunNeeds extends StepNeeds, ContextNeeds, EndingNeeds {
+  evidence: Evidence;
   methods: Methods;
 }
 
@@ -67,8 +71,13 @@ async function runRequest(needs: RunNeeds, running: Job, signal: AbortSignal): P
       await step('check', (now) => checkWork(needs, now, signal, { afresh: true }));
     } else if (request.kind === 'review') {
       await review(context, needs.methods.find(request.method.name), needs.store.vault.open(request.words));
+    } else if (request.kind === 'carry') {
+      await carry(needs, context, step, method);
     } else if (request.kind === 'task') {
-      await workflow.run(context, method.instructions);
+      // A change of method starts the task over, without the attempts.
+      const isTried = job.attempts !== undefined && request.steps === 1;
+      const isDone = isTried && (await takeBestAttempt(needs, job, { step, context, signal }));
+      if (!isDone) await workflow.run(context, method.instructions);
     } else {
       const { instructions } = method;
       await (workflow.followUp?.(context, instructions, FOLLOW_UP) ??
@@ -82,6 +91,20 @@ async function runRequest(needs: RunNeeds, running: Job, signal: AbortSignal): P
 async function checkIfChanged(needs: RunNeeds, { id }: Job, step: Step, signal: AbortSignal): Promise<void> {
   const { checks, work } = (await needs.jobs.get(id)).workspace;
   if (!checks && work?.files.length) await step('last-check', (job) => checkWork(needs, job, signal), never);
+}
+
+/** The agent is called only if the earlier job's change conflicts with this one's work, or breaks it. */
+async function carry(needs: RunNeeds, job: JobContext, step: Step, { instructions }: Method): Promise<void> {
+  const ref = await step('carry', (now) => carryChanges(needs, now));
+  if (ref) {
+    await job.agent('conflict', { prompt: readPrompt('conflict', { ref }), instructions });
+    await step('carried', async (now) => {
+      if (!(await carryChanges(needs, now))) return;
+      await storeResult(needs.store, now, 'carried', null);
+      throw failure(`The agent did not merge in ${ref}, the change to an earlier job. Reply to have it try again.`);
+    });
+  }
+  await repairChecked(job, 'carry', { prompt: '', instructions });
 }
 
 /** If a review cannot be done, the job says so and keeps its own verdict: the work is no worse for it. */

@@ -26,7 +26,7 @@ export class Scheduler {
 
   constructor(needs: RunNeeds) {
     this.#needs = needs;
-    this.#local = openLocalEngine(needs.settings.current().config.jobs.maxConcurrent, (key) => this.#take(key));
+    this.#local = openLocalEngine(needs.settings.current().config.jobs.maxConcurrent, (key: RunKey) => this.#take(key));
   }
 
   /** Joins the fleet, and takes up what this machine's last runner left. Call it holding the runner's lock. */

@@ -1,0 +1,14 @@
+import type { ScheduleView } from '../../core/backlog.ts';
+import type { Schedule } from '../../store/keyed-values.ts';
+import { nextRuns } from '../times.ts';
+
+const SHOWN_RUNS = 3;
+
+export function scheduleView({ id, task, project, cron, timeZone, state, failures, lastJob }: Schedule): ScheduleView {
+  const next = state === 'paused' ? [] : nextRuns(cron, timeZone, Date.now(), SHOWN_RUNS);
+  return { id, task, project, every: cron, timeZone, state, next, failures, lastJob: lastJob ?? null };
+}
+
+export function streamOf({ id }: Schedule): string {
+  return `schedule:${id}`;
+}
