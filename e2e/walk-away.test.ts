@@ -60,6 +60,26 @@ test('ordinary work asks nothing, and what goes out waits for one press and is d
   expect(host.requests.filter(({ body }) => body.includes('createPullRequest'))).toHaveLength(1);
 });
 
+test('where the owner signs commits, the signed copy is pushed', async () => {
+  const key = join(deputy.root, 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  for (const setting of [
+    ['gpg.format', 'ssh'],
+    ['user.signingKey', key],
+    ['commit.gpgSign', 'true'],
+  ]) {
+    execFileSync('git', ['-C', deputy.project, 'config', ...setting]);
+  }
+  const id = await deputy.start('fix and push it signed', FIX, bash('git push origin HEAD:signed'), {
+    text: 'Pushed.',
+  });
+  const { work } = await deputy.ended(id);
+  expect((await deputy.call('send', { job: id })).outward).toMatchObject([{ state: 'sent' }]);
+  expect(onHost('cat-file', 'commit', 'signed')).toContain('gpgsig');
+  expect(onHost('rev-parse', 'signed^{tree}')).toBe(onHost('rev-parse', 'fix-add^{tree}'));
+  expect(onHost('rev-parse', 'signed')).not.toBe(work.head);
+});
+
 test('“Always in this project” says what it would have done, holds for later jobs, and can be revoked', async () => {
   const notes = join(deputy.home, 'notes.md');
   writeFileSync(notes, 'Use the blue theme.\n');

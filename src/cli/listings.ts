@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { approvalCard, questionCard } from '../cards/ask.ts';
 import { en } from '../cards/en.ts';
 import { describeEvent } from '../cards/event-line.ts';
@@ -60,20 +60,19 @@ export const LISTINGS: Partial<Record<Verb, (command: Command, terminal: Termina
       print(options, checkpoints, table(rows) || 'No checkpoints: nothing destructive has run in this job.');
     }),
 
-  grants(command, terminal) {
+  grants: (command, terminal) =>
     command
-      .command('revoke <id>')
-      .description('the same as `deputy revoke`')
-      .action(async (id: string, _, revoking: Command) => {
-        const grant = await terminal.call('revoke', { id });
-        print(revoking.optsWithGlobals(), grant, en.grants.revoked(grant.allows));
-      });
-    command.action(async (options: JsonOption) => {
-      const grants = await terminal.call('grants', {});
-      const rows = grants.map(({ id, project, allows, by, at }) => [id, project, allows, by, at.slice(0, 10)]);
-      print(options, grants, table(rows) || en.grants.none);
-    });
-  },
+      .addArgument(new Argument('[action]', 'take one back').choices(['revoke']))
+      .argument('[id]', 'the grant to take back')
+      .action(async (action: string | undefined, id: string | undefined, options: JsonOption) => {
+        if (action) {
+          const grant = await terminal.call('revoke', { id: id ?? '' });
+          return print(options, grant, en.grants.revoked(grant.allows));
+        }
+        const grants = await terminal.call('grants', {});
+        const rows = grants.map((one) => [one.id, one.project, one.allows, one.by, one.at.slice(0, 10)]);
+        print(options, grants, table(rows) || en.grants.none);
+      }),
 
   approvals: (command, terminal) =>
     command.action(async (options: JsonOption) => {

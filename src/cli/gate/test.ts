@@ -1,6 +1,7 @@
 import { existsSync, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
+import { oneAtATime } from '../../core/one-at-a-time.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
 import { type JsonOption, print, table, tell } from '../terminal.ts';
@@ -31,10 +32,9 @@ export async function testGate(paths: DeputyPaths, options: TestOptions): Promis
   }
 
   if (!options.watch) return runOnce();
-  let runs = Promise.resolve();
+  const inTurn = oneAtATime();
   const rerun = (): void => {
-    runs = runs
-      .then(runOnce)
+    void inTurn(runOnce)
       .catch((error) => tell(messageOf(error), 'red'))
       .then(() => tell(`Watching ${paths.config} and ${ownFile}. Ctrl-C ends it.`, 'dim'));
   };

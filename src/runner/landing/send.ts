@@ -3,13 +3,12 @@ import type { JobView } from '../../core/job.ts';
 import type { OutwardAct } from '../../core/outward.ts';
 import { MaybeDone, perform } from '../../forge/perform.ts';
 import { type Remote, remoteOf } from '../../forge/remote.ts';
-import type { Git } from '../../workspace/git.ts';
 import { ownerGit } from '../../workspace/workspace.ts';
-import { headOf, startOf } from '../job/parts.ts';
-import type { Job } from '../job/state.ts';
+import { startOf } from '../job/parts.ts';
 import { viewOf } from '../job/view.ts';
+import { commitToPush } from './pushed-commit.ts';
 import type { Asker, LandingNeeds } from './results.ts';
-import { clearToPush, maskPrivate } from './secrets.ts';
+import { maskPrivate } from './secrets.ts';
 
 /**
  * Does what the job's agent noted, in order, up to the first act that fails. `seen` is the last act on the card
@@ -29,11 +28,11 @@ export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infin
     const git = ownerGit(await workspaces.openBranch(job), startOf(job));
     const remote = await remoteOf(git);
     if (!remote) throw new DeputyError('conflict', `${job.project.name} has no remote any more.`);
-    for (const { act } of waiting) {
-      await assertInResult(git, job, act);
-      if (act.kind === 'push') await assertClear(needs, job, remote, act.commit);
-    }
-    for (const { number, act } of waiting) {
+    const ready = await Array.fromAsync(waiting, async ({ number, act }) => ({
+      number,
+      act: act.kind === 'push' ? { ...act, commit: await commitToPush(needs, job, remote, act.commit) } : act,
+    }));
+    for (const { number, act } of ready) {
       // A second push of one commit changes nothing, so it may be tried again after a crash.
       if (act.kind !== 'push') await jobs.apply(id, { type: 'sending', number });
       const outcome = await store.redact(await attempt(remote, await maskPrivate(needs, job, act)));
@@ -42,23 +41,6 @@ export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infin
     }
     return asker.commit(async () => viewOf(store, await jobs.get(id)));
   });
-}
-
-/** Only the result can be read with Diff. */
-async function assertInResult(git: Git, job: Job, act: OutwardAct): Promise<void> {
-  if (act.kind !== 'push') return;
-  if ((await git.resolve(`${act.commit}^{commit}`)) && (await git.isAncestor(act.commit, headOf(job)))) return;
-  throw new DeputyError(
-    'conflict',
-    `The commit that #${job.id} would push to ${act.branch} is no part of its result, so nothing was sent. Reply "push again".`,
-  );
-}
-
-async function assertClear(needs: LandingNeeds, job: Job, remote: Remote, commit: string): Promise<void> {
-  const { head } = await clearToPush(needs, job, remote.name, { head: commit, title: `#${job.id}` });
-  if (head === commit) return;
-  const fix = 'PR pushes its changes alone.';
-  throw new DeputyError('conflict', `#${job.id} rests on history that was rewritten, so nothing was sent. ${fix}`);
 }
 
 async function attempt(remote: Remote, act: OutwardAct) {
