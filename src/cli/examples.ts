@@ -41,6 +41,8 @@ export const EXAMPLES: Record<string, string[]> = {
   'gate check': ['deputy gate check "rm -rf dist"', 'deputy gate check --scope host "npm install left-pad"'],
   'gate replay': ['deputy gate replay', 'deputy gate replay ~/.claude/projects/-home-sam-shop'],
   grants: ['deputy grants', 'deputy grants revoke 3fa9c1d2'],
+  backup: ['deputy backup deputy.tar.gz', 'deputy backup --restore deputy.tar.gz'],
+  repair: ['deputy repair'],
   'gate test': ['deputy gate test --quick', 'deputy gate test --quick --watch'],
   'gate log': ['deputy gate log --tier L4', 'deputy gate log --day 2026-12-25 --jsonl'],
   'evidence list': ['deputy evidence list'],
