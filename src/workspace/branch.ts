@@ -58,5 +58,8 @@ export async function moveBranch(
 }
 
 export async function haveSameFiles(git: Git, one: string, other: string): Promise<boolean> {
-  return one === other || (await git.find(['diff-tree', '--quiet', `${one}^{tree}`, `${other}^{tree}`])) !== undefined;
+  // A purge may have left nothing of one of them. Then they count as different.
+  return (
+    one === other || (await git.attempt(['diff-tree', '--quiet', `${one}^{tree}`, `${other}^{tree}`])).exitCode === 0
+  );
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles, git, scratchDir } from '../../../e2e/rig/repository.ts';
 import { newProject, openWorkspace } from '../../../e2e/rig/workspace.ts';
-import { offerTarget } from '../merge.ts';
+import { offerTarget, prepareMerge } from '../merge.ts';
 import { outgoingTo } from './outgoing.ts';
 
 /** A job that began while main, here and on the remote, held `leak.txt`. */
@@ -67,4 +67,18 @@ test('a purged commit that an update had brought in is neither pushed nor merged
   expect(await offerTarget(workspace, start)).toMatchObject({ refused: 'other' });
   await merge();
   expect(holds('main')).toEqual([['Merge it', 'Leak', 'Start'], files]);
+});
+
+test("a purge of every branch, the job's too, leaves a job that can be pushed and merged", async () => {
+  const { project, workspace, start, collect, holds } = await jobOnLeak();
+  const checked = (await collect()).head;
+  git(project, 'rebase', '-q', '--onto', 'main~', 'main', workspace.branch);
+  git(project, 'switch', '-qC', 'main', 'main~');
+  git(project, 'push', '-qf', 'origin', 'main');
+  git(project, 'reflog', 'expire', '--expire=now', '--all');
+  git(project, 'gc', '-q', '--prune=now');
+  const head = git(project, 'rev-parse', workspace.branch);
+  expect(holds((await outgoingTo('origin', workspace, start, { head, title: '' })).head)[0]).toEqual(['Work', 'Start']);
+  const prepared = await prepareMerge(workspace, start, 'Merge it', checked);
+  expect([prepared.baseMoved, holds(prepared.commit)[1]]).toEqual([true, PURGED[1]]);
 });
