@@ -40,6 +40,7 @@ test('a token that one commit adds and the next removes blocks until a person al
   expect(work.secrets).toMatchObject([{ path: 'key.txt', commit, kind: 'token' }]);
   const card = (await cli(['show', id])).stdout;
   expect(card).toMatch(new RegExp(`key.txt.*${commit.slice(0, 7)}[^]*deputy allow-secrets ${id}`));
+  expect(card).toContain('blocked by a secret');
   expect(card).not.toContain('deputy merge');
 
   const refusal = { exitCode: 1, stderr: expect.stringContaining(`key.txt in commit ${commit.slice(0, 7)}`) };

@@ -14,6 +14,7 @@ export const en = {
     timeout: 'ran out of time',
     stopped: 'stopped',
     parked: 'paused',
+    blocked: 'blocked by a secret',
     merged: 'merged',
     undone: 'undone',
     discarded: 'discarded',

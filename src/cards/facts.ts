@@ -11,7 +11,8 @@ const LISTED_NAMES = 5;
 export function headline(job: JobView, words: Words): string {
   // A debate or a review is meant to change nothing.
   const status = job.status === 'no-change' && job.outcome?.panel ? 'success' : job.status;
-  const state = job.landing?.state ?? (job.parkedUntil ? 'parked' : status);
+  const isBlocked = status === 'success' && job.work?.secrets;
+  const state = job.landing?.state ?? (job.parkedUntil ? 'parked' : isBlocked ? 'blocked' : status);
   return `${jobLabel(job)}: ${words.status[state]}`;
 }
 

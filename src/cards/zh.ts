@@ -12,6 +12,7 @@ export const zh: Words = {
     timeout: '已超时',
     stopped: '已停止',
     parked: '已暂停',
+    blocked: '因疑似密钥被拦下',
     merged: '已合并',
     undone: '已撤销',
     discarded: '已丢弃',
