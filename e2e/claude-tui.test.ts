@@ -95,6 +95,17 @@ test("a prompt's keys stay text, a project's settings do not count, and with Dep
   expect(readdirSync(cwd).filter((name) => /^first|^by-/.test(name))).toEqual(['first']);
 });
 
+test("the user's own hook gets its input and is heard, and runs in the sandbox", async () => {
+  const command = `cat > hook-input.json; touch ${home}/by-hook; echo "Hook words $((6 * 7))" >&2; exit 2`;
+  const hooks = { PostToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] };
+  const folder = scratchDir();
+  writeFiles(folder, { '.claude.json': JSON.stringify(state()), 'settings.json': JSON.stringify({ hooks }) });
+  const { cwd, heard } = await turn([bash('echo "it\'s"')], { contained: true, env: { CLAUDE_CONFIG_DIR: folder } });
+  expect(JSON.parse(readFileSync(join(cwd, 'hook-input.json'), 'utf8')).tool_input.command).toBe('echo "it\'s"');
+  expect(heard).toContain('Hook words 42');
+  expect(readdirSync(home)).not.toContain('by-hook');
+});
+
 test('a dialog is reported and left unanswered, and a missing tmux names its fix', async () => {
   const fresh = scratchDir();
   writeFiles(fresh, { '.claude.json': JSON.stringify({ hasCompletedOnboarding: true }) });

@@ -123,6 +123,12 @@ test('a set-up server and a background command last for the job, and a check see
   expect([deputy.processesOf(job.branch), readdirSync(join(deputy.paths.home, 'tmp'))]).toEqual([[], []]);
 });
 
+test('an output that is too long to show can be read where Claude Code saved it, with no question', async () => {
+  const look = bash('tail -qn 1 ~/.claude/projects/*/*/tool-results/* > last.txt');
+  const id = await deputy.start('print a lot', bash('seq 100000'), look);
+  expect([fileOf(await deputy.ended(id), 'last.txt'), await asked(id)]).toEqual(['100000', []]);
+});
+
 test('a runaway job is ended with the cause, and keeps its work', async () => {
   deputy.configure({ ...QUICK, sandbox: { limits: { processes: 20 } } });
   const swarm = bash('touch kept.txt; for n in $(seq 25); do sleep 600 & done; wait');

@@ -42,13 +42,14 @@ function listProcesses(entry: string): Process[] {
       .map((line) => ({ ids: line.trim().split(/\s+/, 2).map(Number), marked: line.includes(` ${entry}`) }))
       .map(({ ids: [pid = 0, parent = 0], marked }) => ({ pid, parent, marked }));
   }
-  return readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => ({
-      pid: Number(pid),
-      parent: Number(/\) \S (\d+) [^)]*$/.exec(readProc(pid, 'stat'))?.[1]),
-      marked: `\0${readProc(pid, 'environ')}`.includes(`\0${entry}`),
-    }));
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  const marked = new Set(pids.filter((pid) => `\0${readProc(pid, 'environ')}`.includes(`\0${entry}`)));
+  // Most looks find none, and then need no parents.
+  return (marked.size > 0 ? pids : []).map((pid) => ({
+    pid: Number(pid),
+    parent: Number(/\) \S (\d+) [^)]*$/.exec(readProc(pid, 'stat'))?.[1]),
+    marked: marked.has(pid),
+  }));
 }
 
 /** Empty for a process that has ended, or is someone else's. */

@@ -22,7 +22,7 @@ test("macOS's profile shows only what is listed, opens the job's own sockets, an
     rules
       .filter((rule) => rule.startsWith(start))
       .flatMap((rule) => [...rule.matchAll(/\(subpath "(.*?)"\)/g)].map(([, path]) => path));
-  const inHome = (path) => path.startsWith(home) && !path.includes('/.claude/');
+  const inHome = (path) => path.startsWith(home);
   expect(line).toContain('(deny default');
   expect(pathsOf('(deny file-read*')).toEqual(expect.arrayContaining(['/', home]));
   expect(new Set(pathsOf('(allow file-read*').filter(inHome))).toEqual(new Set([join(home, 'notes'), folder, own]));

@@ -33,8 +33,8 @@ const SYSTEM_SECRETS = words(`
 /** Where anyone's files and sockets lie. */
 const SHARED = ['/tmp', '/var/tmp', '/run', '/mnt', '/srv'];
 
-/** The user's skills, whose scripts agents run. */
-const SKILLS = words('skills commands agents plugins get-shit-done gsd-core bin');
+/** The user's skills and hooks, whose scripts run in the sandbox. */
+const SKILLS = words('skills commands agents plugins hooks get-shit-done gsd-core bin');
 
 /** Browsers that test tools have downloaded, which no job could fetch for itself. */
 export const BROWSERS = words(`
@@ -67,10 +67,6 @@ export function viewOf(options: ViewOptions): View {
     ...added,
     INSIDE,
   ].filter((path) => existsSync(path));
-  // Where Claude Code will save an output that is too long to show.
-  readable.push(
-    join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'projects', options.folder.replace(/[^a-zA-Z0-9]/g, '-')),
-  );
   const system = platform === 'darwin' ? SYSTEM.darwin : SYSTEM.linux;
   return {
     readable: outermost([...system, ...readable, ...real(readable)], [home, paths.home, ...roots, ...secrets]),

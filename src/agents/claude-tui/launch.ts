@@ -20,7 +20,7 @@ export function launchFor(
   hookCommand: string,
 ): { command: string[]; env: Record<string, string> } {
   const options = turnOptions(claude, turn, door);
-  const hook = { type: 'command', command: hookCommand } as const;
+  const hook = { type: 'command', command: door.ownHook(hookCommand) } as const;
   const settings = {
     ...(options.settings as Settings),
     sandbox: options.sandbox,
@@ -30,7 +30,7 @@ export function launchFor(
     permissions: {},
     hooks: Object.fromEntries([
       ...GATING.map((event) => [event, [{ hooks: [{ ...hook, timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' }] }]]),
-      ...WATCHING.map((event) => [event, [{ hooks: [{ ...hook, command: `${hookCommand} || true` }] }]]),
+      ...WATCHING.map((event) => [event, [{ hooks: [{ ...hook, command: `${hook.command} || true` }] }]]),
     ]),
     // Only the status line is told the cost and the limits.
     statusLine: hook,

@@ -1,13 +1,12 @@
 import { randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { accessSync, constants, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { Turn } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
-import { shellQuoted } from '../../core/text.ts';
-import { locate } from '../../process/search-path.ts';
 import { startInBackground } from '../in-sandbox.ts';
+import { IN_USE, NOT_RUN, scriptFor, writePrograms } from './door-programs.ts';
 
 type Way = 'outside' | 'background';
 
@@ -18,16 +17,13 @@ type Way = 'outside' | 'background';
 export interface Door {
   /** What makes Claude Code use it. */
   variables: Record<string, string>;
+  /** Marks a hook's command as Deputy's, which runs outside. The user's own hooks run in the sandbox. */
+  ownHook(command: string): string;
   /** The command to give Claude Code in place of this one, for it to be run that way, once. */
   ticket(command: string, way: Way): string;
   /** From now on, what is still running stays so when Claude Code ends. */
   letGo(): void;
 }
-
-/** The shell's own code for a command that could not be run. */
-const NOT_RUN = 126;
-/** Until this file exists, nothing of the agent's has run in the clone, and git need not wait for the sandbox. */
-const IN_USE = 'in-use';
 
 export async function withDoor<T>(turn: Turn, work: (door: Door) => Promise<T>): Promise<T> {
   const { sandbox, env } = turn;
@@ -53,9 +49,10 @@ export async function withDoor<T>(turn: Turn, work: (door: Door) => Promise<T>):
   }
 
   async function serve(socket: Socket): Promise<void> {
-    const [pid = '', program, cwd = '', ...args] = await requestOn(socket, token);
-    const script = program === 'git' ? `git ${args.map(shellQuoted).join(' ')} 2>/dev/null` : (args.at(-1) ?? '');
-    const exitCode = await run(script, cwd, socket).catch((error) => {
+    const [pid = '', program = '', cwd = '', ...args] = await requestOn(socket, token);
+    // Claude Code starts a hook in the folder of the project's settings, which is not the clone.
+    const where = program === 'hook' ? turn.cwd : cwd;
+    const exitCode = await run(scriptFor(program, args), where, socket).catch((error) => {
       socket.write(messageOf(error));
       return NOT_RUN;
     });
@@ -73,9 +70,11 @@ export async function withDoor<T>(turn: Turn, work: (door: Door) => Promise<T>):
     await once(server.listen(0, '127.0.0.1'), 'listening');
     if (turn.session || sandbox.isRunning) markInUse();
     mkdirSync(join(sandbox.own, 'agent'), { recursive: true, mode: 0o700 });
-    writePrograms(folder, (server.address() as AddressInfo).port, token, env);
+    const { port } = server.address() as AddressInfo;
+    const pass = randomUUID();
     return await work({
-      variables: { CLAUDE_CODE_SHELL: join(folder, 'bash'), PATH: [join(folder, 'bin'), env.PATH].join(delimiter) },
+      variables: writePrograms(folder, { port, token, pass }, env),
+      ownHook: (command) => `: ${pass}; ${command}`,
       ticket(command, way) {
         const ticket = `deputy-${way}-${randomUUID()}`;
         tickets.set(ticket, { command, way });
@@ -91,26 +90,6 @@ export async function withDoor<T>(turn: Turn, work: (door: Door) => Promise<T>):
     server.close();
     for (const socket of sockets) socket.destroy();
     rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-/** In Bash, which opens a connection by itself and starts in a millisecond. With `-p` it reads no file and no function. */
-function writePrograms(folder: string, port: number, token: string, env: Record<string, string>): void {
-  const found = (name: string): string => locate(`/bin/${name}`, env) ?? locate(name, env) ?? name;
-  const exitFile = `${shellQuoted(folder)}/exit-$$`;
-  const handOver = (program: string): string[] => [
-    `: >${exitFile} && exec 3<>/dev/tcp/127.0.0.1/${port} || exit ${NOT_RUN}`,
-    `printf '%s\\0' ${token} $(($# + 3)) $$ ${program} "$PWD" "$@" >&3`,
-    `${shellQuoted(found('cat'))} <&3`,
-    `read -r code <${exitFile} && exit "$code"`,
-    `echo "Deputy's sandbox could not be reached." >&2; exit ${NOT_RUN}`,
-  ];
-  const unused = `[ -e ${shellQuoted(join(folder, IN_USE))} ] || exec ${shellQuoted(locate('git', env) ?? 'false')} "$@"`;
-  mkdirSync(join(folder, 'bin'));
-  for (const [name, lines] of Object.entries({ bash: handOver('bash'), 'bin/git': [unused, ...handOver('git')] })) {
-    writeFileSync(join(folder, name), [`#!${found('bash')} -p`, ...lines, ''].join('\n'), { mode: 0o700 });
-    // Where programs may not run, Claude Code would quietly take the machine's own shell.
-    accessSync(join(folder, name), constants.X_OK);
   }
 }
 

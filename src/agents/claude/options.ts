@@ -100,8 +100,7 @@ function commandVariables({ sandbox, commandLimitMs }: TurnSettings): Record<str
     // The first model call need not wait for the sandbox.
     CLAUDE_CODE_DISABLE_SHELL_HEAD_START: '1',
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '0',
-    // These add to every command.
-    CLAUDE_CODE_SHELL_PREFIX: '',
+    // Its text would be added to every command.
     CLAUDE_ENV_FILE: '',
   };
 }

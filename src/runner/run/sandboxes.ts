@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sessionFolder } from '../../agents/claude/session-folder.ts';
 import { allAgents } from '../../agents/registry.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { DeputyPaths } from '../../core/paths.ts';
@@ -123,6 +124,8 @@ export class Sandboxes {
     const workspace = workspaces.of(job);
     const { project, clone, shadow } = workspace;
     const always = [join(project.path, SETUP_SCRIPT), profileFolder(workspace)];
+    const isClaudes = isLasting && job.agent.name.startsWith('claude');
+    if (isClaudes) always.push(sessionFolder(clone, this.#needs.settings.lastGood().env));
     const borrowed = async () => {
       const top = (await repositoryTracking(project.path)) ?? project.path;
       return objectStores([join(top, '.git'), shadow], top);
