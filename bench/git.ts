@@ -1,6 +1,8 @@
 // How many git processes a job and its merge take, as git itself counts them.
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { followJob } from '../src/client/follow.ts';
+import { LOCAL } from '../src/core/job.ts';
 import { bash, startDeputy } from '../e2e/rig/deputy.ts';
 import { ms, report, timed } from './rig/measure.ts';
 
@@ -17,11 +19,11 @@ async function changeOf(count: number): Promise<{ processes: number; time: numbe
   const edit = (folder: string): string => `find ${folder} -type f -exec sed -i 's/n /m /' {} +`;
   const time = await timed(async () => {
     const job = await deputy.start('rename n', bash(`${edit('src')}; git commit -qam Rename; ${edit('test')}`));
-    const { filesChanged } = await deputy.ended(job);
+    for await (const _ of followJob(deputy.client, job, { ...LOCAL, via: 'person' }, { wait: true }));
+    const { filesChanged } = await deputy.call('show', { job });
     const { event } = await deputy.call('merge', { job });
     if (filesChanged.length !== count || event.type !== 'job.merged') throw new Error(JSON.stringify(event));
-  });
-  await deputy.close();
+  }).finally(() => deputy.close());
   return { processes: readdirSync(traces).length, time };
 }
 
