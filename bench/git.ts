@@ -1,9 +1,9 @@
 // How many git processes a job and its merge take, as git itself counts them.
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { bash, startDeputy } from '../e2e/rig/deputy.ts';
 import { followJob } from '../src/client/follow.ts';
 import { LOCAL } from '../src/core/job.ts';
-import { bash, startDeputy } from '../e2e/rig/deputy.ts';
 import { ms, report, timed } from './rig/measure.ts';
 
 /** Half of the files are tests. The agent commits its change to the others, and leaves the tests uncommitted. */

@@ -5,8 +5,9 @@ import type { DeputyPaths } from '../core/paths.ts';
 import { oneLine } from '../core/text.ts';
 import type { Count, Totals } from '../methods/retro/figures.ts';
 import { type Retro, retroOf } from '../methods/retro/retro.ts';
-import { listProjects, repositoryAround } from '../runner/projects.ts';
+import { listProjects } from '../runner/projects.ts';
 import { readConfig } from '../store/config-file.ts';
+import { repositoryAround } from '../workspace/around.ts';
 import { type JsonOption, print, table } from './terminal.ts';
 
 const ROWS: [string, keyof Totals][] = [

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { shellQuoted } from '../core/text.ts';
 import type { RunScript, StartingPoint } from '../core/work.ts';
 import { replaceFile } from '../process/replace-file.ts';
-import { Records } from '../workspace/records.ts';
+import { JobClone } from '../workspace/job-clone.ts';
 import { ignorePattern } from '../workspace/rules.ts';
 import { INCLUDE_FILE, includedFiles } from '../workspace/setup.ts';
 import { ownerGit, type Workspace } from '../workspace/workspace.ts';
@@ -39,11 +39,11 @@ export async function refreshIncluded(workspace: Workspace, start: StartingPoint
   const changed = Object.keys(now.files).filter((path) => now.files[path] !== before.files[path]);
   const withdrawn = Object.keys(before.files).filter((path) => !Object.hasOwn(now.files, path));
   if (changed.length + withdrawn.length > 0) {
-    const records = await Records.open(workspace, start);
-    const tracked = await records.owner.list(['ls-tree', '-r', '-z', '--name-only', start.commit]);
+    const jobClone = await JobClone.open(workspace, start);
+    const tracked = await jobClone.owner.list(['ls-tree', '-r', '-z', '--name-only', start.commit]);
     const isUntracked = (path: string): boolean => !tracked.includes(path);
-    records.noteLeftovers({ copied: changed.filter(isUntracked) });
-    const delivery = { source: records.owner.tree, changed: changed.filter(isUntracked) };
+    jobClone.noteSupplied({ copied: changed.filter(isUntracked) });
+    const delivery = { source: jobClone.owner.tree, changed: changed.filter(isUntracked) };
     await handIn(workspace, { ...delivery, withdrawn: withdrawn.filter(isUntracked) }, run);
   }
   await save(workspace, now);

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { configLine } from '../core/access.ts';
 import type { Config, ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
 import { expandHome, isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
+import { repositoryAround } from '../workspace/around.ts';
 
 /** Files that make a folder one project rather than a folder of them. */
 const MARKERS = ['.git', 'package.json', 'pyproject.toml', 'setup.py', 'go.mod', 'Cargo.toml', 'Makefile', 'pom.xml'];
@@ -139,11 +140,6 @@ function isProject(folder: string): boolean {
 
 function isAllowed(roots: string[], real: string | undefined): boolean {
   return real !== undefined && roots.flatMap((root) => realFolder(root) ?? []).some((root) => isInside(real, root));
-}
-
-export function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }
 
 function realFolder(path: string): string | undefined {

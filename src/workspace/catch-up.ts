@@ -4,10 +4,10 @@ import type { StartingPoint } from '../core/work.ts';
 import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
 import { findStart, restoreBranch } from './create.ts';
 import { asBytes } from './files.ts';
+import { JobClone } from './job-clone.ts';
 import { offerTarget, planMerge } from './merge.ts';
 import { refreshMirror } from './mirror.ts';
 import { fetchMissingFiles } from './partial.ts';
-import { Records } from './records.ts';
 import { isPlainFolder } from './setup.ts';
 import { targetHead } from './target.ts';
 import { branchHead, offeredRef, ownerGit, type Workspace } from './workspace.ts';
@@ -47,9 +47,9 @@ export async function catchUp(
   }
   await fetchMissingFiles(git, commit);
   await moveBranch(workspace, git, head, commit);
-  const records = await Records.open(workspace, start);
-  await records.moveFiles(lastSeen(workspace)?.head ?? head, commit);
-  await records.resetClone(commit);
+  const jobClone = await JobClone.open(workspace, start);
+  await jobClone.moveFiles(lastSeen(workspace)?.head ?? head, commit);
+  await jobClone.resetClone(commit);
   noteSeen(workspace, { head: commit });
   await git.run(['update-ref', '-d', offeredRef(workspace)]);
   return { ...next, commit: onto };
@@ -61,11 +61,11 @@ export async function carryIgnored(workspace: Workspace, start: StartingPoint, f
   const probe = await owner.attempt(['check-ignore', '-q', '--no-index', `${folder}/`], {
     env: { GIT_LITERAL_PATHSPECS: '0' },
   });
-  const records = await Records.open(workspace, start);
-  const { added } = records.leftovers;
+  const jobClone = await JobClone.open(workspace, start);
+  const { added } = jobClone.supplied;
   if (probe.exitCode === 0 && !added.includes(folder)) {
-    records.noteLeftovers({ added: [...added, folder] });
-    await records.resetClone(await branchHead(workspace, owner));
+    jobClone.noteSupplied({ added: [...added, folder] });
+    await jobClone.resetClone(await branchHead(workspace, owner));
   }
 
   const stamp = join(workspace.private, 'carried');
@@ -87,6 +87,6 @@ export async function carryIgnored(workspace: Workspace, start: StartingPoint, f
     copyFileSync(source, target);
     carried.push(asBytes(path));
   }
-  records.noteLeftovers({}, carried);
+  jobClone.noteSupplied({}, carried);
   writeFileSync(stamp, String(Date.now()));
 }

@@ -8,8 +8,6 @@ import type { OwnerGit, Setup } from './owner.ts';
 import { fetchMissingFiles } from './partial.ts';
 import { copyRules, GENERATED, ignorePattern, ownerSettings } from './rules.ts';
 
-export { ignorePattern };
-
 interface Attachment {
   branch: string;
   commit: string;

@@ -6,7 +6,7 @@ import { replaceFileSync } from '../process/replace-file.ts';
 import { filesBeside } from './build-output.ts';
 import { asBytes, asText, fileIn, foldersAbove, isSameFile, onDisk } from './files.ts';
 import type { HeldBack } from './hold-back.ts';
-import type { Records } from './records.ts';
+import type { JobClone } from './job-clone.ts';
 import { type SideWork, writePatch } from './side-work.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -18,12 +18,12 @@ const listFile = (workspace: Workspace): string => join(workspace.private, 'kept
 /** Makes the folder match what the clone has beside `head`, which is in the index. */
 export async function keepTheRest(
   workspace: Workspace,
-  { git, owner, leftovers }: Records,
+  { git, owner, supplied }: JobClone,
   { head, sideWork, heldBack }: { head: string; sideWork: SideWork[]; heldBack: HeldBack },
 ): Promise<Kept[]> {
   const folder = workspace.kept;
   const isAgents = (path: string): boolean =>
-    fileIn(git.tree, path)?.mtimeMs !== leftovers.written?.[path] && !isSameFile(path, git.tree, owner.tree);
+    fileIn(git.tree, path)?.mtimeMs !== supplied.written?.[path] && !isSameFile(path, git.tree, owner.tree);
   const ignored = (await filesBeside(git)).filter(isAgents).map((path): [string, Kept['kind']] => [path, 'ignored']);
   const files = new Map([...ignored, ...heldBack].filter(([path]) => fileIn(git.tree, path)?.isFile()));
   const patches = new Map(sideWork.map((one) => [patchName(one), one]));

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { repositoryAround } from './around.ts';
 import { FALLBACK_IDENTITY, Git, type Identity } from './git.ts';
 
 /** How the owner has set git up for one checkout. */
@@ -56,11 +56,6 @@ export class OwnerGit extends Git {
 
 export function isOn(value: string | undefined): boolean {
   return value !== undefined && !/^(?:false|no|off|0|)$/i.test(value);
-}
-
-export function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }
 
 /** The top of the repository that `folder` is, or is a committed part of. Dotfiles in the home are no project's. */

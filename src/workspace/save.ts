@@ -8,9 +8,9 @@ import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
 import { asBytes } from './files.ts';
 import { type Git, outputOf } from './git.ts';
 import { type HeldBack, holdBack } from './hold-back.ts';
+import { JobClone } from './job-clone.ts';
 import { keepTheRest } from './kept.ts';
 import { saveLfsObjects } from './lfs.ts';
-import { Records } from './records.ts';
 import { saveSideWork } from './side-work.ts';
 import { listOf, mergeTrees } from './three-way.ts';
 import { branchRef, offeredRef, submoduleOf, type Workspace } from './workspace.ts';
@@ -28,8 +28,8 @@ export async function saveClone(
   start: Base,
   isSubmodule = false,
 ): Promise<{ head: string; items: Kept[] }> {
-  const records = await Records.open(workspace, start);
-  const { git, owner } = records;
+  const jobClone = await JobClone.open(workspace, start);
+  const { git, owner } = jobClone;
   const [stored, committed] = await Promise.all([owner.resolve(branchRef(workspace)), agentHead(git)]);
   const noted = lastSeen(workspace);
   const tip = committed ?? noted?.head ?? stored ?? start.commit;
@@ -38,7 +38,7 @@ export async function saveClone(
   await saveLfsObjects(owner, workspace.clone);
   const inner = await saveSubmodules(workspace, owner, start);
   const floor = seen.theirs ?? (isSubmodule ? tip : start.commit);
-  const { own, heldBack } = await commitFiles(records, start, { tip, floor, submodules: inner.heads });
+  const { own, heldBack } = await commitFiles(jobClone, start, { tip, floor, submodules: inner.heads });
 
   if (own !== (stored ?? seen.head)) {
     await git.run(['update-ref', RESULT, own]);
@@ -48,7 +48,7 @@ export async function saveClone(
   const head = hasMoved ? await combine(owner, seen.head, stored, own) : own;
   if (typeof head !== 'string') {
     const unsaved = { kind: 'branch', name: 'unsaved', commit: own } as const;
-    await keepTheRest(workspace, records, { head: seen.head, sideWork: [...sideWork, unsaved], heldBack });
+    await keepTheRest(workspace, jobClone, { head: seen.head, sideWork: [...sideWork, unsaved], heldBack });
     const problem = `Someone has committed to ${workspace.branch}, and the agent also changed ${listOf(head)}.`;
     const way = `Reply to the job, and it will merge the two. Its work is also kept in ${workspace.kept}.`;
     throw new BranchConflict('conflict', `${problem} The branch is as they left it. ${way}`);
@@ -57,22 +57,22 @@ export async function saveClone(
   // In this order, a crash at any point leaves what the next call can finish.
   if (head !== (stored ?? seen.head)) await moveBranch(workspace, owner, stored, head);
   if (hasMoved) await noteNewBase(workspace, owner, start, seen.head, stored);
-  if (head !== own) await records.moveFiles(own, head);
-  if (head !== committed) await records.resetClone(head);
+  if (head !== own) await jobClone.moveFiles(own, head);
+  if (head !== committed) await jobClone.resetClone(head);
   const theirs =
     hasMoved && (seen.theirs || !(await isOnlySigned(owner, start, seen.head, stored))) ? stored : seen.theirs;
   if (head !== noted?.head) noteSeen(workspace, { head, theirs });
-  return { head, items: [...(await keepTheRest(workspace, records, { head, sideWork, heldBack })), ...inner.items] };
+  return { head, items: [...(await keepTheRest(workspace, jobClone, { head, sideWork, heldBack })), ...inner.items] };
 }
 
 /** The agent's commits and one more for what it left uncommitted, fit for the owner's repository. */
 async function commitFiles(
-  records: Records,
+  jobClone: JobClone,
   start: Base,
   { tip, floor, submodules }: { tip: string; floor: string; submodules: Map<string, string> },
 ): Promise<{ own: string; heldBack: HeldBack }> {
-  const { git, owner } = records;
-  const { tree, tooLarge } = await records.snapshot(tip, submodules);
+  const { git, owner } = jobClone;
+  const { tree, tooLarge } = await jobClone.snapshot(tip, submodules);
   // A history that has lost the starting point, or someone's commit, is replaced by one commit with the same files.
   const keepsHistory = tip === floor || (await git.isAncestor(floor, tip));
   const parent = keepsHistory ? tip : floor;
@@ -82,7 +82,7 @@ async function commitFiles(
   const draft = isClean ? parent : await git.commit(tree, merged ? [parent, merged] : [parent], message);
 
   const target = start.target && (await owner.resolve(`refs/heads/${start.target}`));
-  const copied = records.leftovers.copied.map(asBytes);
+  const copied = jobClone.supplied.copied.map(asBytes);
   const { head, heldBack } = await holdBack(git, owner, draft, { bases: [start.commit, target || floor], copied });
   for (const path of tooLarge) heldBack.set(path, 'too-large');
   return { own: head, heldBack };

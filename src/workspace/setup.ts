@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import { tail } from '../core/text.ts';
 import type { RunScript, StartingPoint } from '../core/work.ts';
-import { Records } from './records.ts';
+import { JobClone } from './job-clone.ts';
 import { branchHead, ownerGit, type Workspace } from './workspace.ts';
 
 export const INCLUDE_FILE = '.worktreeinclude';
@@ -23,8 +23,8 @@ export async function runSetup(
 ): Promise<void> {
   const copied = await copyIncluded(workspace, start, workspace.clone);
   if (copied.length === 0 && !hasSetupScript(workspace) && !install) return;
-  const records = await Records.open(workspace, start);
-  records.noteLeftovers({ copied });
+  const jobClone = await JobClone.open(workspace, start);
+  jobClone.noteSupplied({ copied });
 
   const result = await runSetupScript(workspace, join(workspace.clone, start.subfolder ?? ''), run);
   if (result && result.exitCode !== 0) {
@@ -32,9 +32,9 @@ export async function runSetup(
     throw new DeputyError('config', `${SETUP_SCRIPT} ${how}. Fix it and resume the job.\n${tail(result.output, 1000)}`);
   }
   await install?.();
-  const head = await branchHead(workspace, records.owner);
-  if (result || install) await records.noteSetupChanges(head);
-  await records.resetClone(head);
+  const head = await branchHead(workspace, jobClone.owner);
+  if (result || install) await jobClone.noteSetupChanges(head);
+  await jobClone.resetClone(head);
 }
 
 /** The owner's files that `.worktreeinclude` names and git ignores, from the top of the repository. */

@@ -2,8 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
 import type { Project, StartingPoint } from '../core/work.ts';
+import { repositoryAround } from './around.ts';
 import type { Git } from './git.ts';
-import { OwnerGit, repositoryAround } from './owner.ts';
+import { OwnerGit } from './owner.ts';
 
 /** The folders of one job. Callers hold the project's lock around whatever changes the owner's repository. */
 export interface Workspace {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../../core/paths.ts';
-import { repositoryAround } from '../../runner/projects.ts';
+import { repositoryAround } from '../../workspace/around.ts';
 
 const USUAL_FOLDERS = ['code', 'src', 'projects', 'dev', 'work', 'repos', 'git', 'github', 'developer', 'workspace'];
 

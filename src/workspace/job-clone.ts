@@ -17,7 +17,7 @@ import { stageFiles } from './stage.ts';
 import { ownerGit, type Workspace } from './workspace.ts';
 
 /** What Deputy itself put into the clone. */
-interface Leftovers {
+interface Supplied {
   /** From `.worktreeinclude`. These may hold secrets, and never reach a commit. */
   copied: string[];
   /** What set-up added. */
@@ -32,7 +32,7 @@ interface Leftovers {
  * Deputy's own repository over the agent's files. Through it Deputy reads the clone's files and commits without
  * reading the clone's configuration, hooks or index.
  */
-export class Records {
+export class JobClone {
   readonly git: Git;
   readonly owner: OwnerGit;
   readonly #workspace: Workspace;
@@ -43,7 +43,7 @@ export class Records {
     this.#workspace = workspace;
   }
 
-  static async open(workspace: Workspace, start: Pick<StartingPoint, 'kind'>): Promise<Records> {
+  static async open(workspace: Workspace, start: Pick<StartingPoint, 'kind'>): Promise<JobClone> {
     const owner = ownerGit(workspace, start);
     const { objectFormat, commonDir } = await owner.setup();
     const dir = join(workspace.private, 'git');
@@ -54,30 +54,30 @@ export class Records {
     }
     if (existsSync(join(commonDir, 'shallow'))) copyFileSync(join(commonDir, 'shallow'), join(dir, 'shallow'));
     const settings = [...(await ownerSettings(owner, dir)), ...(await filterSettings(owner, dir))];
-    return new Records(workspace, owner, new Git(dir, workspace.clone, settings));
+    return new JobClone(workspace, owner, new Git(dir, workspace.clone, settings));
   }
 
-  get leftovers(): Leftovers {
+  get supplied(): Supplied {
     const file = join(this.git.dir, 'leftovers.json');
     return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : { copied: [], added: [], changed: [] };
   }
 
   /** `files`, in bytes, are as Deputy or set-up has just written them. So are the copied ones. */
-  noteLeftovers(more: Partial<Leftovers>, files: string[] = []): void {
-    const { leftovers } = this;
+  noteSupplied(more: Partial<Supplied>, files: string[] = []): void {
+    const { supplied } = this;
     const fresh = [...files, ...(more.copied ?? []).map(asBytes)];
     const times = Object.fromEntries(fresh.map((path) => [path, fileIn(this.git.tree, path)?.mtimeMs]));
-    const copied = [...leftovers.copied, ...(more.copied ?? [])];
-    const all = { ...leftovers, ...more, copied, written: { ...leftovers.written, ...times } };
+    const copied = [...supplied.copied, ...(more.copied ?? [])];
+    const all = { ...supplied, ...more, copied, written: { ...supplied.written, ...times } };
     replaceFileSync(join(this.git.dir, 'leftovers.json'), JSON.stringify(all));
   }
 
   /** Call it right after set-up has run on the files of `head`. */
   async noteSetupChanges(head: string): Promise<void> {
-    this.noteLeftovers({ added: [], changed: [] });
+    this.noteSupplied({ added: [], changed: [] });
     const fields = await this.git.list(['diff-tree', '-r', '-z', head, (await this.snapshot(head)).tree]);
     const added: string[] = [];
-    const changed: Leftovers['changed'] = [];
+    const changed: Supplied['changed'] = [];
     for (let index = 0; index < fields.length; index += 2) {
       const [oldMode, newMode, oldBlob, newBlob, status] = (fields[index] ?? '').slice(1).split(' ');
       const path = fields[index + 1] ?? '';
@@ -85,13 +85,13 @@ export class Records {
       else changed.push({ after: `${newMode} ${newBlob} 0\t${path}`, before: `${oldMode} ${oldBlob} 0\t${path}` });
     }
     await this.git.run(['read-tree', '--reset', head]);
-    this.noteLeftovers({ added, changed }, await filesBeside(this.git));
+    this.noteSupplied({ added, changed }, await filesBeside(this.git));
   }
 
-  /** Puts the clone on `commit` with a new `.git`, which ignores the leftovers. Its files and side work stay. */
+  /** Puts the clone on `commit` with a new `.git`, which ignores what was supplied. Its files and side work stay. */
   async resetClone(commit: string): Promise<void> {
     const { clone, branch, staging = dirname(clone) } = this.#workspace;
-    const ignored = [...this.leftovers.copied, ...this.leftovers.added];
+    const ignored = [...this.supplied.copied, ...this.supplied.added];
     const prepare = (git: Git) => Promise.all([git.run(['read-tree', commit]), restoreSideWork(this.git, git, branch)]);
     await attachRepository(this.owner, clone, { branch, commit, ignored, staging, prepare });
   }
@@ -105,7 +105,7 @@ export class Records {
   /** The tree of the clone's files as they are, without what Deputy put there, and the files too large for it. */
   async snapshot(base: string, submodules = new Map<string, string>()): Promise<{ tree: string; tooLarge: string[] }> {
     const { git } = this;
-    const { copied, added, changed } = this.leftovers;
+    const { copied, added, changed } = this.supplied;
     // Only one process at a time comes here, so a lock is a dead one's.
     rmSync(join(git.dir, 'index.lock'), { force: true });
     await copyRules(this.owner, git.dir, { after: [...copied, ...added].map(ignorePattern) });
