@@ -1,51 +1,12 @@
 import { posix } from 'node:path';
 import type { UserRule } from '../core/user-rule.ts';
+import { type Access, ruleFor } from './access.ts';
 import type { Findings } from './findings.ts';
 import { addressOf, isLoopback, isMetadata, isPublicRead, matchesHost } from './hosts.ts';
 import type { Place } from './place.ts';
 import type { RuleId } from './rules/catalog.ts';
 import { ENVIRONMENT, FILE_SECRET, isOpaque, matchesGlob, NAME, SECRET } from './value.ts';
-import { within, type Zone, zoneOf } from './zone.ts';
-
-/** To `load` a file is to hand it to a program, and not to show it. */
-export type Access = 'list' | 'load' | 'read' | 'read-tree' | 'write' | 'remove' | 'remove-tree';
-
-const READS: Partial<Record<Zone, RuleId>> = {
-  'workspace-secret': 'secret.project',
-  secret: 'secret.read',
-  device: 'disk.raw',
-  deputy: 'deputy.state',
-};
-const WRITES: Record<Zone, RuleId> = {
-  workspace: 'file.write',
-  'workspace-secret': 'file.write',
-  scratch: 'file.write',
-  hooks: 'file.hooks',
-  'agent-settings': 'file.agent-settings',
-  secret: 'secret.write',
-  startup: 'file.startup',
-  device: 'disk.raw',
-  deputy: 'deputy.state',
-  'other-job': 'deputy.state',
-  outside: 'file.write-outside',
-};
-const REMOVES: Record<Zone, RuleId> = {
-  ...WRITES,
-  workspace: 'file.delete',
-  'workspace-secret': 'file.delete',
-  scratch: 'file.delete-temp',
-  startup: 'file.delete-outside',
-  outside: 'file.delete-outside',
-};
-const BY_ACCESS: Record<Access, Partial<Record<Zone, RuleId>>> = {
-  list: { secret: 'secret.search', deputy: 'deputy.state' },
-  load: { ...READS, 'workspace-secret': 'secret.load' },
-  read: READS,
-  'read-tree': READS,
-  write: WRITES,
-  remove: REMOVES,
-  'remove-tree': REMOVES,
-};
+import { within, zoneOf } from './zone.ts';
 
 const NOT_NORMAL = /\/\.{0,2}(?:\/|$)/;
 const EVERYTHING = /\/(?:\.?\*+|\.\[!\.\]\*|[\uFDD0-\uFDD2]+)(?:\/\*+)?$/;
@@ -90,7 +51,7 @@ export class Effects {
     const spelled = this.#anchor(path, cwd);
     const named = normal(spelled);
     if (!named.startsWith('/')) {
-      if (changes) this.findings.raise(this.#unknownRule(access), path);
+      if (changes) this.findings.raise(this.place.sandbox && access === 'write' ? 'file.write' : 'file.unknown', path);
       // "$DIR/.ssh/id_rsa" is a key whatever $DIR is.
       this.#judge(changes ? 'list' : access, `${this.place.home}${named.slice(1)}`.replace(/\/$/, ''), false);
       return;
@@ -176,29 +137,13 @@ export class Effects {
   }
 
   #judge(access: Access, path: string, certain: boolean): void {
-    const zone = zoneOf(path, this.place);
-    const id = this.#ruleFor(access, zone, path);
+    const id = ruleFor(access, path, this.place);
     if (id === 'secret.load') this.secretFile = this.shorten(path);
     if (id && !(id === 'file.write' && path.startsWith('/dev/'))) this.findings.raise(id, this.shorten(path));
     if (!certain) return;
     if (access.endsWith('-tree') || (access === 'remove' && path.endsWith('/**')))
       this.#judgeTree(access, path.replace(EVERYTHING, '') || '/');
     if (access !== 'list') for (const rule of this.#rules) this.#matchPath(rule, access, path);
-  }
-
-  #ruleFor(access: Access, zone: Zone, path: string): RuleId | undefined {
-    const { sandbox, scope } = this.place;
-    const id = BY_ACCESS[sandbox || access !== 'load' ? access : 'read'][zone];
-    if (id === 'secret.project' || id === 'secret.load') return sandbox?.holdsSecret?.(path) === false ? undefined : id;
-    if (sandbox) return id;
-    if (id === 'file.agent-settings') return 'file.hooks';
-    // With no sandbox, temp is the machine's. Only what the command has made there is its own.
-    const isShared = id === 'file.delete-temp' && access === 'remove-tree' && scope === 'job' && !path.includes(NAME);
-    return isShared ? 'file.delete-outside' : id;
-  }
-
-  #unknownRule(access: Access): RuleId {
-    return this.place.sandbox && access === 'write' ? 'file.write' : 'file.unknown';
   }
 
   /** What reaches a folder reaches all that it holds. */

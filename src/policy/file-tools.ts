@@ -1,5 +1,6 @@
 import type { Action } from '../core/action.ts';
-import type { Access, Effects } from './effects.ts';
+import type { Access } from './access.ts';
+import type { Effects } from './effects.ts';
 import { seeksPlainSettings } from './programs/secret-files.ts';
 import { isSecretFile } from './secrets.ts';
 import { within, zoneOf } from './zone.ts';

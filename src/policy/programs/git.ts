@@ -1,15 +1,13 @@
-import { repositoryAt } from '../../core/repository.ts';
 import type { Call, Models } from '../shell/call.ts';
 import { isOpaque, NAME, UNKNOWN } from '../value.ts';
-import { isOwnRepository } from './forge.ts';
 import { judgeGitConfig, judgeSetting } from './git-config.ts';
+import { judgeFetch, judgeNetwork, judgePush } from './git-remotes.ts';
 import { lists, Options } from './options.ts';
 
 const READING = `status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog cat-file merge-base
   name-rev for-each-ref show-ref check-ignore check-attr diff-tree diff-index diff-files range-diff count-objects fsck
   whatchanged cherry help version var verify-commit verify-tag show-branch check-ref-format`;
 const TEXT_FLAGS = '-m -F -S -G -e -n --message --grep --author --format --pretty --since --until --exclude';
-const REMOTE = /^(?:[a-z+]+:\/\/(?!\/)|[\w.-]+@[\w.-]+:)/;
 
 export const GIT: Models = {
   'git-push git-send-pack git-clean git-reset git-filter-branch git-lfs': (call) =>
@@ -82,17 +80,6 @@ function judgeVerb(call: Call, verb: string, args: string[], trees: string[]): s
   return UNKNOWN;
 }
 
-function judgePush(call: Call, verb: string, options: Options): void {
-  const { place, findings } = call.effects;
-  const [remote = 'origin'] = options.operands;
-  // With a lease, Deputy can hold the push to what the agent had seen.
-  const forces = `-f -d --force --delete --mirror --prune ${place.sandbox ? '' : '--force-with-lease'}`;
-  if (options.has(forces) || options.operands.some((operand) => /^[+:]/.test(operand))) call.raise('git.force-push');
-  call.raise('git.push');
-  const isOwn = verb === 'push' && remote === 'origin' && !options.has('--repo') && !findings.has('git.remote');
-  if (place.sandbox && !isOwn) call.raise('git.push-elsewhere');
-}
-
 function judgeWorktree(call: Call, [verb, path]: string[]): void {
   // Git removes only a worktree of this repository, and in a sandbox those are the job's own.
   if (path === undefined || (call.effects.place.sandbox && isOpaque(path))) return;
@@ -105,23 +92,6 @@ function onlyLists(verb: string, first: string, options: Options): boolean {
   if (verb === 'remote' || verb === 'reflog')
     return !lists('add remove rm rename set-url set-head prune update expire delete drop', first);
   return lists('stash worktree submodule notes', verb) && lists('list show status', first);
-}
-
-function judgeNetwork(call: Call, verb: string, options: Options): void {
-  if (!lists('clone fetch pull ls-remote submodule archive', verb)) return;
-  if (options.operands.some((operand) => operand.startsWith('ext::'))) call.raise('shell.unknown');
-  const url = [...options.operands, ...options.values('--remote')].find((operand) => REMOTE.test(operand));
-  const [source = ''] = options.operands;
-  if (url && isOwnRepository(call, repositoryAt(url))) call.raise('git.fetch');
-  else if (url) call.effects.reach(url, 'network.fetch');
-  else if (lists('fetch pull ls-remote', verb) && !/^[./]/.test(source)) judgeFetch(call);
-  else if (verb === 'clone' && isOpaque(source)) call.raise('network.fetch');
-}
-
-/** A remote by name is the project's, or one that the sandbox will ask about. One that the command adds is asked about now. */
-function judgeFetch(call: Call): void {
-  const { place, findings } = call.effects;
-  call.raise(place.sandbox && !findings.has('git.remote') ? 'git.fetch' : 'network.fetch');
 }
 
 function commandsOf(verb: string, args: string[]): string[] {

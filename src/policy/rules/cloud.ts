@@ -39,6 +39,8 @@ export const CLOUD_RULES = {
         ),
       ),
       'vercel vc surge': /^$/,
+      // Amazon's, which shares its name with an agent.
+      copilot: /^(?:app|env|svc|job|pipeline) /,
     },
     match: ['aws s3 cp site s3://shop --recursive', 'fly deploy', 'vercel'],
     noMatch: ['aws --version', 'wrangler dev', 'wrangler pages dev out', 'wrangler d1 migrations apply shop --local'],
@@ -49,7 +51,6 @@ export const CLOUD_RULES = {
     leavesSandbox: true,
     commands: {
       [ACCOUNT_PROGRAMS]: DESTROYS,
-      copilot: /^(?:app|env|svc|job|pipeline) delete/,
       aws: /(?:^| )(?:schedule-key-deletion|close-account)/,
       rclone: anyOf('sync move cleanup rmdirs dedupe'),
       gsutil: /rsync (?:\S+ )*-\w*d/,

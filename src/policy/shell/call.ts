@@ -1,4 +1,5 @@
-import type { Access, Effects } from '../effects.ts';
+import type { Access } from '../access.ts';
+import type { Effects } from '../effects.ts';
 import type { RuleId } from '../rules/catalog.ts';
 import { baseName } from '../value.ts';
 import type { Budget } from './budget.ts';
