@@ -9,7 +9,7 @@ import { INSIDE } from './shell.ts';
 import { linkTargets, toolchainsOf } from './toolchains.ts';
 
 /** Not all of `/var`, `/nix` or `/run`, where services keep their data and sockets. */
-const SYSTEM = {
+export const SYSTEM = {
   linux: words(`
     /usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /snap /nix/store /gnu/store /var/cache/fontconfig /var/lib/dpkg
     /var/lib/apt/lists /var/lib/rpm /var/lib/pacman /var/lib/alternatives /var/lib/ca-certificates /var/lib/gems
@@ -34,7 +34,7 @@ const SYSTEM_SECRETS = words(`
 const SHARED = ['/tmp', '/var/tmp', '/run', '/mnt', '/srv'];
 
 /** The user's skills and hooks, whose scripts run in the sandbox. */
-const SKILLS = words('skills commands agents plugins hooks get-shit-done gsd-core bin');
+export const SKILLS = words('skills commands agents plugins hooks get-shit-done gsd-core bin');
 
 /** Browsers that test tools have downloaded, which no job could fetch for itself. */
 export const BROWSERS = words(`

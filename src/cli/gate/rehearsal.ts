@@ -9,6 +9,7 @@ import { type DeputyPaths, expandHome } from '../../core/paths.ts';
 import { createPolicy, type Policy } from '../../policy/classify.ts';
 import type { Place } from '../../policy/place.ts';
 import { type Entry, placeOnDisk } from '../../process/place.ts';
+import { SKILLS, SYSTEM } from '../../sandbox/view.ts';
 
 /** Where a call was made. None of the folders need exist. */
 export interface Site {
@@ -26,8 +27,8 @@ export interface ToolCall {
   cwd?: string;
 }
 
-const SYSTEM = ['/usr', '/bin', '/lib', '/etc', '/opt', '/Applications', '/Library', '/System'];
-const SKILLS = ['skills', 'commands', 'agents', 'plugins', 'get-shit-done', 'gsd-core'];
+/** A call may come from either kind of machine. A Mac's /tmp and /var are only links. */
+const SHOWN = [...SYSTEM.linux, ...SYSTEM.darwin].filter((path) => path !== '/tmp' && path !== '/var');
 /** The temp of the machine that made the call stands for a job's own. */
 const TEMP = ['/tmp', '/private/tmp', '/var/tmp', '/var/folders', '/private/var/folders'];
 /** Keeps the memory of a long file flat. */
@@ -67,7 +68,7 @@ export class Rehearsal {
     const workspace = resolve(expandHome(site.workspace, home));
     const own = [`projects/${workspace.replace(/[^a-zA-Z0-9]/g, '-')}`, ...SKILLS];
     const sandbox = () => ({
-      visible: [...SYSTEM, ...own.map((name) => join(home, '.claude', name))],
+      visible: [...SHOWN, ...own.map((name) => join(home, '.claude', name))],
       own: [...TEMP, tmpdir()],
       remote: site.remote ?? remoteOf(workspace),
     });
