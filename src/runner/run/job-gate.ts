@@ -85,7 +85,7 @@ export class JobGate {
   async #sandboxOf(job: Job, workspace: string): Promise<Sandbox> {
     const { sandboxes, counters, workspaces } = this.#needs;
     const { readable, writable, hidden } = await sandboxes.of(job).shown();
-    const { services, forwardPorts } = workspaces.settingsOf(job);
+    const { services = {}, forwardPorts } = workspaces.settingsOf(job);
     return {
       visible: readable,
       hidden,
