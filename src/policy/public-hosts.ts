@@ -82,7 +82,7 @@ const VENDORS = `docs.github.com cli.github.com github.blog docs.gitlab.com lear
   docs.langchain.com docs.ollama.com huggingface.co docs.cursor.com opencode.ai docs.openclaw.ai`;
 
 /** Documentation, code and package hosts, from which a sandboxed job reads without a question. */
-export const PUBLIC_HOSTS = words(
+const PUBLIC_HOSTS = words(
   [CODE, PACKAGES, LANGUAGES, REFERENCE, WEB, FRAMEWORKS, INFRASTRUCTURE, VENDORS].join(' '),
 ).flatMap((host) => (host.split('.').length === 2 ? [host, `www.${host}`] : host));
 

@@ -19,7 +19,7 @@ const READS: Record<string, string> = {
   auth: 'status',
 };
 /** Those that change the project there, and that Deputy notes for the result card. */
-export const NOTED: Record<string, string> = {
+const NOTED: Record<string, string> = {
   pr: 'create comment edit review ready merge close reopen',
   issue: 'create comment edit close reopen',
   run: 'rerun cancel',
