@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { bash, startDeputy } from './rig/deputy.ts';
-import { listen, readBody, sendJson } from './rig/loopback.ts';
+import { adoptByGitHub } from './rig/hosted-apis.ts';
 import { commitFiles, git } from './rig/repository.ts';
 
 const SETTINGS = { sandbox: { mode: 'off' }, projects: { shop: { check: '! ls broken && ! ls left right' } } };
@@ -59,49 +58,18 @@ test('an old clone is removed, and its work stays and can be taken up again', as
 });
 
 test("a pull request is pushed and opened by the real gh, only on a person's word", async () => {
-  const created = [];
-  const url = 'http://github.localhost/acme/shop/pull/7';
-  const api = await listen(
-    createServer(async (request, response) => {
-      const { query, variables } = (await readBody(request)).fields;
-      if (query.includes('createPullRequest')) created.push(variables.input);
-      const repository = {
-        id: 'R1',
-        name: 'shop',
-        owner: { login: 'acme' },
-        viewerPermission: 'WRITE',
-        defaultBranchRef: { name: 'main' },
-      };
-      const answers = {
-        createPullRequest: { createPullRequest: { pullRequest: { id: 'P7', url } } },
-        pullRequests: { repository: { pullRequests: { nodes: [] } } },
-        repo_000: { viewer: { login: 'acme' }, repo_000: repository },
-      };
-      sendJson(response, { data: Object.entries(answers).find(([key]) => query.includes(key))?.[1] ?? { repository } });
-    }),
-  );
-  const { project, root } = deputy;
+  const { project, root, home } = deputy;
   const job = await finished('--open a `pr` @everyone', 'touch for-pr');
   expect((await deputy.cli(['pr', job.id])).stderr).toContain('no remote');
 
-  const remote = join(root, 'remote.git');
-  git(root, 'init', '-q', '--bare', remote);
-  git(project, 'remote', 'add', 'origin', 'http://github.localhost/acme/shop.git');
-  git(project, 'config', 'remote.origin.pushurl', remote);
-  // gh speaks plain HTTP to this one host name, so a proxy on loopback can stand in for the API.
-  const env = { GH_HOST: 'github.localhost', GH_TOKEN: 'dummy', HTTP_PROXY: `http://127.0.0.1:${api.port}` };
-  await deputy.cli(['runner', 'stop']);
-  await deputy.cli(['runner', 'start'], { env: { ...env, GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false' } });
-
+  const github = await adoptByGitHub(home, project, join(root, 'remote.git'));
   await deputy.call('pr', { job: job.id }, { channel: 'cli', peer: 'local', via: 'model' }).catch(() => {});
-  expect(git(remote, 'branch')).toBe('');
-  const opened = await deputy.cli(['pr', job.id]);
-  expect(opened.stdout + opened.stderr).toContain(url);
-  expect(git(remote, 'rev-parse', job.branch)).toBe(job.work.head);
-  expect(created).toMatchObject([
-    { baseRefName: 'main', headRefName: job.branch, body: expect.stringContaining('ls broken') },
-  ]);
+  expect(github.branches()).toEqual(['main']);
+  expect((await deputy.cli(['pr', job.id])).stdout).toContain('https://github.com/acme/shop/pull/7');
+  const branch = `deputy/${job.id}-update-for-pr`;
+  expect(github.branches()).toEqual([branch, 'main']);
   const { rootHash } = await deputy.call('evidence.status', { job: job.id });
-  expect(created[0].body).toContain(`Deputy-Evidence: ${rootHash}`);
-  await api.close();
+  const body = expect.stringMatching(`ls broken[^]*Deputy-Evidence: ${rootHash}`);
+  expect(github.opened()).toMatchObject([{ title: 'Update for-pr', base: 'main', head: `acme:${branch}`, body }]);
+  github.close();
 });

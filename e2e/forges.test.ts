@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { Forges } from '../src/forge/forges.ts';
 import { remoteOf } from '../src/forge/remote.ts';
@@ -259,6 +260,10 @@ test.runIf(HAS_CODE_HOSTS)('a real Gitea', async ({ onTestFinished }) => {
     await colleague('POST', `${shop}/statuses/${opened.head}`, { context: `job ${count}`, state: 'failure' });
     await stranger('POST', `${shop}/issues/${opened.number}/comments`, { body: `Remark ${count}` });
   }
+  const { stamp } = await forge.pullRequest(opened.number);
+  await sleep(1100);
+  await colleague('POST', `${shop}/pulls/${opened.number}/reviews`, { event: 'APPROVED' });
+  expect((await forge.changes()).get(opened.number)).not.toBe(stamp);
   const comments = await forge.comments(opened.number);
   expect([comments.length, comments.filter(({ place }) => place === 'a.js:1').length]).toEqual([12, 6]);
   expect((await forge.runs(opened.head)).map(({ state }) => state)).toEqual(Array(6).fill('failed'));

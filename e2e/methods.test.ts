@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCard, statusCard } from '../src/cards/job.ts';
 import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
+import { adoptByGitHub } from './rig/hosted-apis.ts';
 import { commitFiles, git, makeRepository, writeFiles } from './rig/repository.ts';
 
 const INSTRUCTIONS = 'Prices are whole cents.\n';
@@ -153,8 +154,7 @@ describe('with gstack', () => {
 
   test("/ship on the owner's own branch checks it, and opens its pull request against main", async () => {
     const blog = join(deputy.projects, 'blog');
-    git(deputy.root, 'init', '-q', '--bare', 'remote.git');
-    git(blog, 'remote', 'add', 'origin', join(deputy.root, 'remote.git'));
+    const github = await adoptByGitHub(deputy.home, blog, join(deputy.root, 'remote.git'));
     git(blog, 'checkout', '-qb', 'about-page');
     commitFiles(blog, { 'about.html': 'About' });
     deputy.scene('The text of gstack-ship', { text: 'Nothing to add.' });
@@ -162,14 +162,11 @@ describe('with gstack', () => {
     expect(job).toMatchObject({ status: 'no-change', checks: { status: 'none' } });
     expect(card.buttons.map(({ command }) => command)).toEqual([{ verb: 'pr', job: job.id }]);
 
-    const bin = join(deputy.root, 'bin');
-    writeFiles(bin, { gh: '#!/bin/sh\necho "$@" > "$0.args"\necho https://example.com/blog/pull/3\n' });
-    await deputy.cli(['runner', 'stop']);
-    await deputy.cli(['runner', 'start'], { env: { PATH: `${bin}:${deputy.env.PATH}` } });
     await deputy.call('pr', { job: job.id });
-    expect((await deputy.call('show', { job: job.id })).pullRequest).toBe('https://example.com/blog/pull/3');
-    expect(readFileSync(join(bin, 'gh.args'), 'utf8')).toContain('--base=main');
-    expect(git(join(deputy.root, 'remote.git'), 'show', `${job.branch}:about.html`)).toBe('About');
+    const [{ base, head }] = github.opened();
+    expect(base).toBe('main');
+    expect(git(join(deputy.root, 'remote.git'), 'show', `${head.replace('acme:', '')}:about.html`)).toBe('About');
+    github.close();
   });
 
   test('full has its plan reviewed by /autoplan', async () => {

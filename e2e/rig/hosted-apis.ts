@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { listen } from './loopback.ts';
+import { git } from './repository.ts';
 
 const TOKEN = 'token-of-the-owner';
 
@@ -88,3 +89,18 @@ export const gitHubPull = (number, more = {}) => ({
   head: { ref: 'round', sha: 'abc', repo: { full_name: 'acme/shop' } },
   ...more,
 });
+
+/** Makes a project's origin `acme/shop` on that GitHub, with its commits in the folder `bare`. */
+export async function adoptByGitHub(home, project, bare) {
+  git(project, 'clone', '-q', '--bare', '--single-branch', '.', bare);
+  git(project, 'remote', 'add', 'origin', 'https://github.com/acme/shop.git');
+  git(project, 'config', `url.${bare}.insteadOf`, 'https://github.com/acme/shop.git');
+  const shop = 'repos/acme/shop';
+  const routes = { [`GET ${shop}`]: {}, [`GET ${shop}/pulls`]: [], [`POST ${shop}/pulls`]: gitHubPull(7) };
+  const github = await startGitHub(home, routes);
+  return {
+    ...github,
+    branches: () => git(bare, 'branch', '--format=%(refname:short)').split('\n'),
+    opened: () => github.requests.flatMap(({ body }) => body ?? []),
+  };
+}

@@ -10,7 +10,7 @@ export const newProject = (files = { 'a.txt': 'a\n', 'b.txt': 'b\n' }) =>
   makeRepository(join(scratchDir(), 'my shop'), files);
 
 /** A job's workspace on the project, set up and with no agent. Its scripts run with no sandbox. */
-export async function openWorkspace(path, root = scratchDir(), more = {}) {
+export async function openWorkspace(path, root = scratchDir(), more = {}, beginning = {}) {
   const name = crypto.randomUUID();
   const workspace = {
     project: { name: 'shop', path },
@@ -28,7 +28,7 @@ export async function openWorkspace(path, root = scratchDir(), more = {}) {
     onOutput?.(all);
     return { exitCode, timedOut: false, output: all };
   };
-  const start = await createWorkspace(workspace);
+  const start = await createWorkspace(workspace, beginning);
   await runSetup(workspace, start, run);
   const collect = () => collectWork(workspace, start);
   return {

@@ -1,6 +1,7 @@
 import type { AgentStatus } from '../core/agent.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { count } from '../core/text.ts';
+import { pullRequestsEn } from './pull-request-words.ts';
 
 export const en = {
   status: {
@@ -27,6 +28,7 @@ export const en = {
     merge: 'Merge',
     mergeAnyway: 'Merge anyway',
     pr: 'PR',
+    revert: 'Revert PR',
     allowSecrets: 'Not secrets',
     discard: 'Discard',
     undo: 'Undo',
@@ -223,9 +225,10 @@ export const en = {
     moved: (job: string) => `Discarded #${job}. Its branch was not deleted: the repository is not where it was`,
     changed: (job: string) => `Discarded #${job}. Its branch was not deleted: someone has committed to it`,
   },
-  pullRequest: (job: string) => `Pull request for #${job}`,
+  pullRequests: pullRequestsEn,
   confirm: {
     merge: (job: string) => `Merge #${job}?`,
+    revert: (job: string) => `#${job} was merged on the code host. Open a pull request that reverts it?`,
     pr: (job: string) => `Push #${job} and open a pull request?`,
     undo: (job: string) => `Revert the merge of #${job} with a new commit?`,
     discard: (job: string) => `Discard #${job}, with its branch?`,

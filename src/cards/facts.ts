@@ -31,9 +31,15 @@ export function timeAndCost(job: JobView, words: Words): string {
 }
 
 export function startLine(start: StartingPoint, words: Words): string {
-  const { kind, target, commit, beneath, uncommitted, notes } = start;
+  const { kind, target, commit, beneath, tookIn, behind, fetchedFrom, uncommitted, notes } = start;
   const from = words.startedFrom[kind](target, shortCommit(beneath ?? commit));
-  return [from, beneath && words.takenIn, uncommitted > 0 && words.leftOut(uncommitted), ...notes]
+  return [
+    from,
+    behind && words.pullRequests.behind(behind, fetchedFrom ?? ''),
+    (beneath ?? tookIn) && words.takenIn,
+    uncommitted > 0 && words.leftOut(uncommitted),
+    ...notes,
+  ]
     .filter(Boolean)
     .join(' ');
 }

@@ -7,8 +7,10 @@ import { choicesCard } from './ask.ts';
 import { waitLines } from './backlog.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
+import { remarkCard } from './chat.ts';
 import type { Words } from './en.ts';
 import { headline, jobLabel, namesText, pathText, progressLine, timeAndCost } from './facts.ts';
+import { newProjectCard } from './pull-request.ts';
 import { resultBlocks, resultButtons, toneOf } from './result.ts';
 import { warningLines } from './verdict.ts';
 import { clockTime, dollars, duration, wordsIn } from './words.ts';
@@ -43,8 +45,14 @@ export function startCard(job: JobView, { detached = false } = {}): Card {
   };
 }
 
-export function startedCard(started: { job: JobView } | { choices: Project[] }, language: Language): Card {
-  return 'job' in started ? startCard(started.job) : choicesCard(started.choices, language);
+export function startedCard(
+  started: { job: JobView; joined?: true } | { choices: Project[]; creates?: Project },
+  language: Language,
+): Card {
+  const words = wordsIn(language);
+  if ('job' in started)
+    return started.joined ? remarkCard(words.added(started.job.id), started.job.id) : startCard(started.job);
+  return started.creates ? newProjectCard(started.creates, words) : choicesCard(started.choices, language);
 }
 
 /** Where the job stands: its progress while it works, and its result once it has ended. */

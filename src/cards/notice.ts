@@ -10,6 +10,7 @@ import { digestCard, scheduleCard } from './backlog.ts';
 import { type Button, type Card, lines, outputBlock, showButton } from './card.ts';
 import { jobLabel, namesText, progressLine, timeAndCost } from './facts.ts';
 import { handOverButtons, statusCard } from './job.ts';
+import { pullRequestNotice, unpushed } from './pull-request.ts';
 import { checksLine, failingLines, failureText } from './verdict.ts';
 import { clockTime, duration, shortCommit, wordsIn } from './words.ts';
 
@@ -56,6 +57,7 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
     command: { verb, job: id },
   });
   const stop = button('stop');
+  const local = unpushed(job, words);
 
   switch (event.type) {
     case 'job.ended':
@@ -89,7 +91,8 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return {
         tone: 'success',
         title: words.merged(id, event.target, shortCommit(event.commit)),
-        buttons: [button('undo')],
+        blocks: lines(event.url ?? local.line),
+        buttons: [...(event.url ? [] : local.buttons), button('undo')],
       };
     case 'job.merge-refused': {
       const update = button('update');
@@ -111,21 +114,24 @@ function jobNotice(event: JobNotice, job: JobView, language: Language): Pick<Car
       return {
         tone: 'success',
         title: words.undone(id, shortCommit(event.commit)),
-        blocks: lines(words.onlyCodeUndone),
+        blocks: lines(words.onlyCodeUndone, local.line),
+        buttons: local.buttons,
       };
     case 'job.discarded':
       return { tone: 'info', title: words.discarded[event.branchLeft ?? 'whole'](id) };
-    case 'job.pull-request':
-      return { tone: 'success', title: words.pullRequest(id), blocks: lines(event.url), buttons: [showButton(id)] };
     case 'confirmation.requested':
       return {
         tone: 'approval',
         title: words.confirm[event.operation](id),
         blocks: lines(
           oneLine(job.task, 200),
-          event.operation === 'undo' ? words.onlyCodeUndone : checksLine(job.checks, words),
+          event.operation === 'undo' || event.operation === 'revert'
+            ? words.onlyCodeUndone
+            : checksLine(job.checks, words),
         ),
         buttons: [button(event.operation)],
       };
+    default:
+      return pullRequestNotice(event, job, words);
   }
 }

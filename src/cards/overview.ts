@@ -20,7 +20,9 @@ interface Overview {
 export function overviewCard(overview: Overview, language: Language): Card {
   const words = wordsIn(language);
   const { approvals, questions, active } = overview;
-  const results = overview.ended.filter((job) => !job.landing && !job.pullRequest && job.status !== 'no-change');
+  const results = overview.ended.filter(
+    (job) => !job.landing && (!job.pullRequest || job.proposal?.isBehind) && job.status !== 'no-change',
+  );
   const jobs = [...active, ...results].slice(0, LISTED);
   const waiting = approvals.length + questions.length;
   return {

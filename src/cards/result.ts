@@ -9,6 +9,7 @@ import type { Words } from './en.ts';
 import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
 import { keptLines } from './kept.ts';
 import { outwardBlocks, packagesLine, sendButtons } from './outward.ts';
+import { pullRequestButtons, pullRequestLine } from './pull-request.ts';
 import { secretLines } from './secrets.ts';
 import { checksLine, failingLines, failureText, proofLines, warningLines } from './verdict.ts';
 import { dollars } from './words.ts';
@@ -47,7 +48,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     packagesLine(job, words),
     start && !job.project.none && startLine(start, words),
     outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
-    job.pullRequest,
+    pullRequestLine(job, words),
     timeAndCost(job, words),
   );
   const failures = checks?.status === 'failed' ? outputBlock(failureText(checks, FAILURE_LENGTH), FAILURE_LENGTH) : [];
@@ -63,7 +64,8 @@ export function resultButtons(job: JobView, words: Words): Button[] {
   return [...sendButtons(job, words), ...landingButtons(job, words)];
 }
 
-function landingButtons(job: JobView, { button }: Words): Button[] {
+function landingButtons(job: JobView, words: Words): Button[] {
+  const { button } = words;
   const offer = (label: string, verb: JobVerb, style?: Button['style']): Button => ({
     label,
     command: { verb, job: job.id },
@@ -77,6 +79,9 @@ function landingButtons(job: JobView, { button }: Words): Button[] {
   const discard = offer(button.discard, 'discard', 'danger');
   if (job.work?.secrets && ['success', 'checks-failed'].includes(job.status)) {
     return [...diff, offer(button.allowSecrets, 'allow-secrets'), discard];
+  }
+  if (job.proposal?.state === 'open' && (job.status === 'success' || job.status === 'checks-failed')) {
+    return [...pullRequestButtons(job, words), ...diff, discard];
   }
   if (job.status === 'success' || (job.status === 'checks-failed' && diff.length > 0 && !blocksMerge(job.checks))) {
     if (job.brief?.forPullRequest && job.start?.kind === 'commit' && !job.pullRequest) {

@@ -44,5 +44,7 @@ export function summaryOf(job: JobView): Record<string, unknown> {
     outward: job.outward?.map(({ act, state }) => `${state}: ${oneLine(describeAct(act), 100)}`),
     landing: job.landing?.state,
     pullRequest: job.pullRequest ?? undefined,
+    pullRequestState: job.proposal?.state,
+    hasUnpushedWork: job.proposal?.isBehind,
   };
 }

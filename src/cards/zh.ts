@@ -1,4 +1,5 @@
 import type { Words } from './en.ts';
+import { pullRequestsZh } from './pull-request-words.ts';
 
 export const zh: Words = {
   status: {
@@ -25,6 +26,7 @@ export const zh: Words = {
     merge: '合并',
     mergeAnyway: '仍然合并',
     pr: '提 PR',
+    revert: '回滚 PR',
     allowSecrets: '不是密钥',
     discard: '丢弃',
     undo: '撤销',
@@ -211,9 +213,10 @@ export const zh: Words = {
     moved: (job) => `已丢弃 #${job}。分支未删除：仓库已不在原处`,
     changed: (job) => `已丢弃 #${job}。分支未删除：有人在上面提交过`,
   },
-  pullRequest: (job) => `#${job} 的 PR`,
+  pullRequests: pullRequestsZh,
   confirm: {
     merge: (job) => `合并 #${job}？`,
+    revert: (job) => `#${job} 是在代码托管平台上合并的。要开一个回滚它的 PR 吗？`,
     pr: (job) => `推送 #${job} 并创建 PR？`,
     undo: (job) => `用一个新提交撤销 #${job} 的合并？`,
     discard: (job) => `丢弃 #${job} 及其分支？`,

@@ -28,6 +28,9 @@ interface RunOptions extends JsonOption {
   every?: string;
   attempts?: number;
   urgent?: boolean;
+  base?: string;
+  withUncommitted?: boolean;
+  new?: string;
   detach?: boolean;
 }
 
@@ -44,6 +47,9 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
     .addOption(new Option('--every <cron>', 'run it on a schedule, such as "0 9 * * mon"').conflicts(['at', 'after']))
     .option('--attempts <count>', 'try it 2 to 4 ways, and keep the best', wholeNumber)
     .option('--urgent', 'send its cards in quiet hours too')
+    .option('--base <branch>', 'the branch to start from and merge into; by default the one that you are on')
+    .option('--with-uncommitted', 'start from your uncommitted changes, which become part of the result')
+    .addOption(new Option('--new <name>', 'make a new project of this name for it').conflicts(['project', 'every']))
     .option('-d, --detach', 'print the job and return at once')
     .action(async (parts: string[], options: RunOptions) => {
       const task = await textOf(parts);
@@ -64,10 +70,13 @@ function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function askedTask(task: string, { option = [], json: _, detach: __, ...named }: RunOptions): InputOf<'start'> {
+function askedTask(
+  task: string,
+  { option = [], new: newProject, json: _, detach: __, ...named }: RunOptions,
+): InputOf<'start'> {
   // A terminal's own time zone counts only where it was set on purpose.
   const timeZone = process.env.TZ ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
-  return { ...named, task, options: typedOptions(option), timeZone };
+  return { ...named, task, newProject, options: typedOptions(option), timeZone };
 }
 
 async function start(terminal: Terminal, task: string, given: RunOptions): Promise<JobView> {
@@ -75,6 +84,9 @@ async function start(terminal: Terminal, task: string, given: RunOptions): Promi
     terminal.call('start', askedTask(task, given)),
   );
   if ('job' in started) return started.job;
+  // Typing its name here is the confirmation.
+  const created = started.creates && (await terminal.call('create', { project: started.creates.name }));
+  if (created && 'job' in created) return created.job;
   if (isInteractive() && started.choices.length > 0) {
     const { promptProject } = await import('./prompts.ts');
     const chosen = await ifInterrupted('No job was started.', () => promptProject(started.choices));

@@ -35,8 +35,11 @@ export type Answer<V extends Verb = Verb> = (
   asker: Asker,
 ) => Card | Card[] | Promise<Card | Card[]>;
 
-const notice: Answer<'merge' | 'pr' | 'undo' | 'discard'> = ({ event, job }, _, { language }) =>
-  noticeCard(event, job, language);
+const notice: Answer<'merge' | 'pr' | 'green' | 'push' | 'revert' | 'undo' | 'discard'> = (
+  { event, job },
+  _,
+  { language },
+) => noticeCard(event, job, language);
 
 /** Each command's cards, from what its operation returned. */
 export const ANSWERS: { [V in Verb]: Answer<V> } = {
@@ -45,6 +48,7 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   start: (started, _, { language }) => startedCard(started, language),
   schedule: (schedule, _, { language }) => scheduleCard(schedule, language),
   choose: (started, _, { language }) => startedCard(started, language),
+  create: (started, _, { language }) => startedCard(started, language),
   async 'stop-which'(_, { jobs }, { call, words, language }) {
     const active = await call('jobs', { active: true });
     const meant = active.filter(({ id }) => jobs?.includes(id) ?? true);
@@ -79,11 +83,15 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
     const changed = action !== 'list' && all.find(({ id }) => id === schedule);
     return changed ? scheduleCard(changed, language) : schedulesCard(all, language);
   },
+  check: (job, _, { language }) => statusCard(job, language),
   restore: (job, _, { language }) => statusCard(job, language),
 
   merge: notice,
   'merge-all': (outcome, _, { language }) => mergedAllCard(outcome, language),
   pr: notice,
+  green: notice,
+  push: notice,
+  revert: notice,
   send: (job, _, { words }) => sentCard(job, words),
   'allow-secrets': ({ job, allowed }, _, { words }) => ({
     ...remarkCard(words.secrets.allowed(job.id), job.id),

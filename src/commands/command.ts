@@ -8,6 +8,9 @@ export type Verb = keyof Table;
 type Task = {
   task: string;
   project?: string;
+  newProject?: string;
+  base?: string;
+  withUncommitted?: boolean;
   method?: string;
   agent?: string;
   options?: Record<string, unknown>;

@@ -3,6 +3,7 @@ import { EVENT_TYPES } from './events.ts';
 import { autonomySchema } from './panel.ts';
 import { PANEL_WORKFLOWS } from './panel-names.ts';
 import { commandSchema as command, mcpServerSchema, serviceSchema } from './project.ts';
+import { codeHostsSchema } from './pull-request.ts';
 import { timeZoneSchema } from './time-zone.ts';
 import { userRuleSchema } from './user-rule.ts';
 
@@ -82,6 +83,7 @@ const projectSchema = z.strictObject({
     .describe('Several such commands, each with its name. They run in this order.'),
   install: command.optional().describe('The command that installs its dependencies, for the agent and the checks.'),
   decrypt: z.boolean().optional().describe('Whether agents and checks see files that git-crypt encrypts decrypted.'),
+  squash: z.boolean().optional().describe("Merge a job as one commit, with the agent's description as its message."),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
   services: z
     .record(entryName, serviceSchema, { error: entryNameError })
@@ -139,6 +141,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("A Postgres URL, which a fleet's runners share. By default, SQLite in the state folder."),
   projects: z.record(text, projectSchema).default({}).describe('Settings for a project, by its name or path.'),
+  codeHosts: codeHostsSchema.default({}).describe('Code hosts that Deputy cannot tell by itself, by host name.'),
   jobs: z
     .strictObject({
       maxConcurrent: z.int().min(1).default(4).describe('How many jobs run side by side.'),
@@ -156,6 +159,11 @@ export const configSchema = z.strictObject({
       diskWaitMinutes: z.number().min(0).default(30).describe('How long a job waits for room on a full disk.'),
       stallMinutes: z.number().positive().default(10).describe('Silence after which a stall is reported.'),
       progressMinutes: z.number().positive().default(5).describe('The least time between progress cards.'),
+      pollSeconds: z
+        .number()
+        .min(1)
+        .default(60)
+        .describe('How often an active pull request is read. Quiet ones, less.'),
       keepClonesDays: z.number().positive().default(14).describe('When an idle clone is removed. Its branch stays.'),
     })
     .prefault({}),

@@ -6,6 +6,7 @@ import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { SecretEvent } from './leak.ts';
 import type { LeftOut } from './project.ts';
+import { PULL_REQUEST_NOTICES, type PullRequestEvent } from './pull-request.ts';
 import type { Language } from './route.ts';
 import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
 
@@ -43,6 +44,7 @@ export interface Judgement {
 /** Everything that happens. Chat, terminal and audit log are views of these. `by` is a peer, as "telegram:111". */
 export type DeputyEvent =
   | AuditEvent
+  | PullRequestEvent
   | SecretEvent
   | { type: 'job.created'; job: JobView; context?: string }
   | { type: 'job.resumed'; by: string }
@@ -60,7 +62,8 @@ export type DeputyEvent =
   | { type: 'job.parked'; until: string; standIns?: string[] }
   | { type: 'job.handed-over'; agent: string; by: string }
   | { type: 'job.ended'; job: JobView }
-  | { type: 'job.merged'; commit: string; target: string | null; by: string }
+  /** With `url`, it was that pull request which was merged, on the code host. */
+  | { type: 'job.merged'; commit: string; target: string | null; by: string; url?: string }
   | { type: 'job.merge-refused'; cause: MergeRefusal; detail: string; checks?: CheckReport }
   | { type: 'job.undone'; commit: string; by: string }
   | { type: 'attempt.chosen'; choice: Choice; evidence: string }
@@ -68,7 +71,6 @@ export type DeputyEvent =
   | { type: 'schedule.paused'; schedule: ScheduleView; language: Language; problem: string }
   | { type: 'digest'; digest: Digest }
   | { type: 'job.discarded'; by: string; branchLeft?: BranchLeft }
-  | { type: 'job.pull-request'; url: string; by: string }
   /** Who the assistant's next tool calls are for, and what they asked of it. */
   | { type: 'host.request'; text: string; by: string }
   | { type: 'project.left-out'; leftOut: LeftOut }
@@ -91,7 +93,7 @@ export type DeputyEvent =
   | { type: 'question.asked'; question: PendingQuestion }
   | { type: 'question.answered'; id: string; answer: string; by: string }
   /** A model asked for something that only a person may do, so the person gets a card with that button. */
-  | { type: 'confirmation.requested'; operation: 'merge' | 'pr' | 'undo' | 'discard'; job: JobView };
+  | { type: 'confirmation.requested'; operation: 'merge' | 'pr' | 'undo' | 'discard' | 'revert'; job: JobView };
 
 /** How the jobs stand that had news during the quiet hours. */
 export interface Digest {
@@ -125,7 +127,7 @@ const NOTICES = [
   'job.merge-refused',
   'job.undone',
   'job.discarded',
-  'job.pull-request',
+  ...PULL_REQUEST_NOTICES,
   'project.left-out',
   'approval.requested',
   'approval.expired',

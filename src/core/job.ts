@@ -5,6 +5,7 @@ import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
 import type { NotedAct } from './outward.ts';
 import type { PanelResult } from './panel.ts';
+import type { ProposalView } from './pull-request.ts';
 import type { Language } from './route.ts';
 import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
 
@@ -128,6 +129,8 @@ export interface JobView {
   outcome: Outcome | null;
   landing: Landing | null;
   pullRequest: string | null;
+  /** How that pull request stands. */
+  proposal?: ProposalView;
   /** What the agent meant to do on the code host. `deputy send` does those that are `noted`. */
   outward?: NotedAct[];
   /** The packages that it installed or ran, beyond those that the project declares. */

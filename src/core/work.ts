@@ -20,6 +20,12 @@ export interface StartingPoint {
   commit: string;
   /** The checkout's HEAD, where `commit` is a snapshot of the uncommitted changes on top of it. */
   beneath?: string;
+  /** The snapshot of the owner's uncommitted changes that is the job's first commit. */
+  tookIn?: string;
+  /** The remote whose `target` the job has commits from, and by how many the owner's was behind when it began. */
+  fetchedFrom?: string;
+  behind?: number;
+  hasRemote?: boolean;
   /** The commit that reverted the job's merge. The next merge brings back what it took away. */
   undone?: string;
   /** The branch that a merge goes to; null on a detached HEAD or in a plain folder. */

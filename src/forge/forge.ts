@@ -32,6 +32,8 @@ export interface PullRequest extends Text {
   /** A ref of the repository itself that leads to `head`, also for a fork's branch or a deleted one. */
   ref: string;
   mergeCommit?: string;
+  /** It changes with a push, a comment or an edit, but not with CI. */
+  stamp: string;
 }
 
 export interface NewPullRequest extends Text, Required<Pick<PullRequest, 'base' | 'from' | 'branch'>> {
@@ -49,6 +51,9 @@ export interface Comment {
   /** It approves, or its thread is resolved, so it asks for nothing. */
   isSettled?: boolean;
 }
+
+/** Fetches a file, if it is still there. */
+export type Upload = () => Promise<Buffer | undefined>;
 
 /** One job of CI on one commit. */
 export interface CiRun {
@@ -79,15 +84,15 @@ export interface Forge {
   issueComments(number: number): Promise<Comment[]>;
   /** The open issues that have the label. */
   labelled(label: string): Promise<LabelledIssue[]>;
-  /** Fetchers of the files that were uploaded to an issue or pull request. Never of one on another site. */
-  uploads(of: { number: number; isPullRequest: boolean }): Promise<(() => Promise<Buffer>)[]>;
+  /** The files that were uploaded to an issue or pull request. Never of one on another site. */
+  uploads(of: { number: number; isPullRequest: boolean }): Promise<Upload[]>;
 
   pullRequest(number: number): Promise<PullRequest>;
   /** The open one for a branch. */
   find(from: Repository, branch: string): Promise<PullRequest | undefined>;
   open(wanted: NewPullRequest): Promise<PullRequest>;
   edit(number: number, text: Text): Promise<void>;
-  /** When each of the pull requests that changed last did so, by number. One request. */
+  /** The stamps of the pull requests that changed last, by number. One request. */
   changes(): Promise<Map<number, string>>;
   /** Reviews, comments on the diff and the conversation, oldest first. */
   comments(number: number): Promise<Comment[]>;

@@ -43,6 +43,10 @@ export function serveMcp(client: Client, settings: { version: string; waitMs: nu
         if (!follows) return textResult(toolResult(result));
         const started = starts ? (result as Started) : { job: result as JobView };
         if ('job' in started) return follower.follow(started.job.id, context, { stopsOnCancel: name !== 'reply' });
+        if (started.creates) {
+          const how = `Only the user can make a project, with \`deputy run --new ${started.creates.name} TASK\`.`;
+          return { ...textResult(`Nothing has started. ${how}`), isError: true };
+        }
         const projects = started.choices.map(({ path }) => path).join(', ');
         return {
           ...textResult(`Nothing has started. Call again with "project" set to one of: ${projects}.`),

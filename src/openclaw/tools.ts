@@ -23,11 +23,17 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
     // Not awaited: a chat that is slow or down must not hold up the assistant.
     if (caller.chat) void tell(caller, started).catch((error) => api.logger.warn(messageOf(error)));
     const told = caller.chat ? 'The user has been sent a card that says so.' : 'Tell the user.';
+    if ('choices' in started && started.creates) {
+      return {
+        next: `Nothing has started: the user must confirm it, with /deputy create ${started.creates.name}. ${told}`,
+      };
+    }
     if ('choices' in started) {
       const next = `Nothing has started, because the project is not clear. ${told} They answer with its name.`;
       return { next, projects: started.choices.map(({ name }) => name) };
     }
     const { id, project, method, branch, status, createdAt } = started.job;
+    if (started.joined) return { next: `It went to job #${id}, which has that pull request. ${told}`, id };
     const isRepeat = Date.parse(createdAt) < calledAt;
     const next = `Job #${id} has started. ${isRepeat ? `${REPEATED} ` : ''}${told} Do not wait for it.`;
     return { next, id, project: project.name, method, branch, status };

@@ -74,7 +74,20 @@ function commandOf(verb: Verb, text: string): Command | undefined {
   return raised.every((typed) => known.some(([, { flag }]) => flag === typed)) ? command : HELP;
 }
 
-const TASK_FLAGS = ['project', 'method', 'agent', 'option', 'after', 'at', 'every', 'attempts', 'urgent'] as const;
+const TASK_FLAGS = [
+  'base',
+  'with-uncommitted',
+  'new',
+  'project',
+  'method',
+  'agent',
+  'option',
+  'after',
+  'at',
+  'every',
+  'attempts',
+  'urgent',
+] as const;
 
 function taskOf(text: string): Command {
   const given: Partial<Record<(typeof TASK_FLAGS)[number], string[]>> = {};
@@ -83,11 +96,11 @@ function taskOf(text: string): Command {
     const [flag, afterFlag] = splitWord(task);
     const name = TASK_FLAGS.find((one) => flagIn(flag) === `--${one}`);
     if (!name) break;
-    const [value, rest] = name === 'urgent' ? ['', afterFlag] : splitValue(afterFlag);
+    const [value, rest] = name === 'urgent' || name === 'with-uncommitted' ? ['', afterFlag] : splitValue(afterFlag);
     given[name] = [...(given[name] ?? []), value];
     task = rest;
   }
-  const { option, after, attempts, urgent, ...single } = given;
+  const { option, after, attempts, urgent, 'with-uncommitted': uncommitted, new: fresh, ...single } = given;
   const { every, ...named } = Object.fromEntries(Object.entries(single).map(([name, values]) => [name, values.at(-1)]));
   const asked = {
     task,
@@ -96,6 +109,8 @@ function taskOf(text: string): Command {
     ...(after && { after }),
     ...(attempts && { attempts: Number(attempts.at(-1)) }),
     ...(urgent && { urgent: true }),
+    ...(uncommitted && { withUncommitted: true }),
+    ...(fresh && { newProject: fresh.at(-1) }),
   };
   return every === undefined ? { verb: 'start', ...asked } : { verb: 'schedule', ...asked, every };
 }

@@ -6,6 +6,7 @@ import { doubleCheckOf } from './double-check.ts';
 import { mayContinue } from './follow-up.ts';
 import { gsdCommandIn } from './gsd-command.ts';
 import { asksToBuild } from './plan-reference.ts';
+import { pullRequestIntent } from './pull-request.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
 
 export interface Message {
@@ -28,7 +29,7 @@ export interface Situation {
   /** What waits for them, and whose card they have been shown here. */
   waiting: (Asked & { shownAt: number })[];
   /** Their own jobs from here, newest first. */
-  jobs: Pick<JobView, 'id' | 'status' | 'createdAt'>[];
+  jobs: Pick<JobView, 'id' | 'status' | 'createdAt' | 'pullRequest' | 'proposal'>[];
   /** Our card that the message replies to. `job` is null unless they may steer it; `plan` is what that job has saved. */
   card?: { job: string | null; ask?: Asked & { open: boolean }; plan?: { path: string; project: string } };
   /** The names of the projects that they were offered for a task. */
@@ -54,6 +55,8 @@ export function intentOf(message: Message, situation: Situation): Command | null
   }
   if (!text || /^\/[\w:-]+(?:[@\s]|$)/.test(text)) return null;
   const short = shortReplyOf(text);
+  const forPullRequest = message.route && pullRequestIntent(text, situation.jobs, situation.card?.job);
+  if (forPullRequest && (situation.card || !message.hasContext)) return forPullRequest;
   if (situation.card) return replyToCard(text, short, situation.card, situation);
   const choice = chosenProject(text, short, situation);
   if (choice) return choice;

@@ -3,6 +3,7 @@ import { agentNamed, agentStatuses, allAgents } from '../agents/registry.ts';
 import type { Agent } from '../core/agent.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { Forges } from '../forge/forges.ts';
 import { type Council, createCouncil } from '../gate/council/council.ts';
 import { HostSeat } from '../gate/council/host-seat.ts';
 import { Gate } from '../gate/gate.ts';
@@ -24,9 +25,13 @@ import { Jobs } from './job/jobs.ts';
 import type { Job } from './job/state.ts';
 import { Busy } from './landing/busy.ts';
 import { discard, restore, sweepClones } from './landing/clones.ts';
+import { watchOver } from './landing/following/look.ts';
+import type { Watch } from './landing/following/watch.ts';
 import { merge, offerBase, undo } from './landing/merge.ts';
 import { propose } from './landing/pull-request.ts';
-import { patch } from './landing/results.ts';
+import { pushLanded } from './landing/push.ts';
+import { announce, patch } from './landing/results.ts';
+import { proposeRevert } from './landing/revert.ts';
 import { allowSecrets } from './landing/secrets.ts';
 import { send } from './landing/send.ts';
 import { type Log, logConsole, openLog } from './log.ts';
@@ -35,6 +40,7 @@ import { Evidence } from './oversight/evidence.ts';
 import { Governance } from './oversight/governance.ts';
 import { HostGate } from './oversight/host-gate.ts';
 import { admit } from './requests/admission.ts';
+import { makeProject, newProject } from './requests/new-project.ts';
 import { Receipts } from './requests/receipts.ts';
 import { changeMethod, followUp, handOver, resume, takeOver } from './requests/steering.ts';
 import { Counters } from './run/counters.ts';
@@ -44,8 +50,22 @@ import { Scheduler } from './run/scheduler.ts';
 import { Workspaces } from './run/workspaces.ts';
 import { SettingsFile } from './settings.ts';
 
-const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver };
-const LANDING = { allowSecrets, merge, undo, offerBase, propose, send, discard, restore, sweepClones, patch };
+const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver, newProject, makeProject };
+const LANDING = {
+  allowSecrets,
+  merge,
+  undo,
+  offerBase,
+  announce,
+  propose,
+  proposeRevert,
+  pushLanded,
+  send,
+  discard,
+  restore,
+  sweepClones,
+  patch,
+};
 const BACKLOG = { admitTask, admitList, addSchedule, changeSchedule, keepSchedules, mergeAll, dueNotices };
 
 /** What operations and the daemon work with. Every other part names the few that it needs. */
@@ -63,6 +83,8 @@ export interface Runner extends Hosting {
   backlog: Bound<typeof BACKLOG>;
   scheduler: Scheduler;
   busy: Busy;
+  forges: Forges;
+  watch: Watch;
   host: HostGate;
   hostSeat: HostSeat;
   audits: Audits;
@@ -115,6 +137,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
     ...{ paths, settings, store, log, disk, inbox, jobs, governance, evidence, council, gate, workspaces, jobGate },
     sandboxes,
     busy: new Busy(store, jobs),
+    forges: new Forges(() => settings.lastGood().config.codeHosts),
     methods,
     agent: (name: string) => agentNamed(settings.lastGood().config.agents, name),
     async sandbox() {
@@ -131,6 +154,7 @@ export async function openRunner(paths: DeputyPaths, hosting: Hosting): Promise<
     landing: bound(LANDING, parts),
     backlog: bound(BACKLOG, parts),
     scheduler: new Scheduler(parts),
+    watch: watchOver(parts),
     host: new HostGate(parts),
     hostSeat,
     audits: new Audits(parts),

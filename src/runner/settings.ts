@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import type { Config } from '../core/config.ts';
 import type { DeputyPaths } from '../core/paths.ts';
+import { tokenVariables } from '../core/pull-request.ts';
 import { createRedactor, type Redactor, secretsIn } from '../evidence/redact.ts';
 import { createPolicy, type Policy } from '../policy/classify.ts';
 import { readConfig } from '../store/config-file.ts';
-import { agentEnvironment } from '../store/environment.ts';
+import { agentEnvironment, environmentVersion, restoreLogins } from '../store/environment.ts';
 
 export interface Settings {
   config: Config;
@@ -42,6 +43,8 @@ export class SettingsFile {
   #load(): { version: string; settings: Settings } {
     const version = this.#version();
     const config = readConfig(this.#paths.config);
+    // Git, gh and glab inherit them from this process.
+    restoreLogins(this.#paths, tokenVariables(config.codeHosts), process.env);
     const env = agentEnvironment(this.#paths, config.envAllowlist, process.env);
     const ofWebhooks = config.webhooks.flatMap(({ url, secret }) => [url, secret ?? '']);
     const redact = createRedactor([...secretsIn(process.env), ...secretsIn(env), ...ofWebhooks]);
@@ -50,6 +53,6 @@ export class SettingsFile {
 
   #version(): string {
     const stat = statSync(this.#paths.config, { throwIfNoEntry: false, bigint: true });
-    return `${stat?.ctimeNs}/${stat?.size}`;
+    return `${stat?.ctimeNs}/${stat?.size}/${environmentVersion(this.#paths)}`;
   }
 }

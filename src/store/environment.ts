@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DeputyPaths } from '../core/paths.ts';
 import { withoutSessionMarkers } from '../core/session-markers.ts';
@@ -9,16 +9,37 @@ type Environment = Record<string, string | undefined>;
 /** Null records that the variable was unset. */
 type Saved = Record<string, string | null>;
 
+/** What `gh`, `glab`, Gitea and git log in with. No agent gets them unless they are allowlisted. */
+const LOGIN = `GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN GH_HOST GH_CONFIG_DIR GITLAB_TOKEN
+  GITLAB_HOST GLAB_CONFIG_DIR GITEA_TOKEN GITEA_URL GIT_SSH_COMMAND XDG_CONFIG_HOME`.split(/\s+/);
+/** These change with each login to the desktop, so the runner's own are likelier to work. */
+const SESSION = ['SSH_AUTH_SOCK', 'DBUS_SESSION_BUS_ADDRESS'];
+
 const fileOf = (paths: DeputyPaths): string => join(paths.state, 'environment.json');
 
 /** Records the terminal's values, so that PATH and billing do not depend on which client starts the runner. */
-export function saveEnvironment(paths: DeputyPaths, allowlist: string[], env: Environment): void {
-  const saved: Saved = Object.fromEntries(allowlist.map((name) => [name, env[name] ?? null]));
+export function saveEnvironment(paths: DeputyPaths, names: string[], env: Environment): void {
+  const saved: Saved = Object.fromEntries([...names, ...LOGIN, ...SESSION].map((name) => [name, env[name] ?? null]));
   replaceFileSync(fileOf(paths), JSON.stringify(saved, null, 2));
+}
+
+/** Changes whenever `deputy init` has run. */
+export function environmentVersion(paths: DeputyPaths): number | undefined {
+  return statSync(fileOf(paths), { throwIfNoEntry: false })?.ctimeMs;
 }
 
 export function savedEnvironment(paths: DeputyPaths): Saved {
   return existsSync(fileOf(paths)) ? (JSON.parse(readFileSync(fileOf(paths), 'utf8')) as Saved) : {};
+}
+
+/** Gives `env` the logins to code hosts that `deputy init` saw. `more` names those that the settings add. */
+export function restoreLogins(paths: DeputyPaths, more: string[], env: Environment): void {
+  const saved = savedEnvironment(paths);
+  for (const name of [...LOGIN, ...more]) {
+    if (saved[name] === null) delete env[name];
+    else if (saved[name]) env[name] = saved[name];
+  }
+  for (const name of SESSION) if (saved[name]) env[name] ??= saved[name];
 }
 
 /** All that an agent inherits: the allowlisted names, as saved, or from `env` where a name was never saved. */

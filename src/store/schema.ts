@@ -21,6 +21,8 @@ export interface Tables extends Record<keyof KeyedValues, KeyedRow> {
     heldMicroUsd: number;
     busyOn: string | null;
     takesTasksFor: string | null;
+    /** 1 while its pull request is open. */
+    followed: number | null;
     record: string;
   };
   requests: { job: number; number: number; task: number; record: string };

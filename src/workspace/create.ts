@@ -15,24 +15,54 @@ import { branchRef, ownerGit, type Workspace } from './workspace.ts';
 /** While git has HEAD detached for a rebase or a bisection, one of these names the branch. */
 const LEFT_BRANCH = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
 
+/** Where a job begins, if not at the checkout's HEAD. */
+export interface Beginning {
+  /** A local branch. */
+  base?: string;
+  /** The owner's uncommitted changes are the job's first commit. */
+  withUncommitted?: boolean;
+  /** They are part of the starting point instead, for a job that only looks at them. */
+  onUncommitted?: boolean;
+  /** A commit of a remote, which has been fetched. */
+  at?: Pick<StartingPoint, 'commit' | 'target' | 'fetchedFrom' | 'behind'>;
+  /** Commits that the job's branch has from the start. */
+  head?: string;
+  notes?: string[];
+}
+
 /** Makes the job's branch in the owner's repository, and its clone. The owner's files and index are not touched. */
-export async function createWorkspace(workspace: Workspace, withUncommitted = false): Promise<StartingPoint> {
+export async function createWorkspace(workspace: Workspace, beginning: Beginning = {}): Promise<StartingPoint> {
   mkdirSync(workspace.private, { recursive: true, mode: 0o700 });
   if (workspace.project.url) await refreshMirror(workspace);
-  let start = await findStart(workspace);
-  if (withUncommitted && start.uncommitted > 0) {
-    const commit = await snapshotCheckout(ownerGit(workspace, start), start.commit);
-    start = { ...start, commit, beneath: start.commit, uncommitted: 0 };
-  }
+  const start = await startFor(workspace, beginning);
+  const theirs = beginning.head ?? start.tookIn;
+  const head = theirs ?? start.commit;
   const owner = ownerGit(workspace, start);
   const [missing, encrypted] = await Promise.all([
-    makeClone(workspace, owner, { head: start.commit }),
+    makeClone(workspace, owner, { head, theirs }),
     encryptionNote(owner),
     // Made now, the branch keeps the starting point from the owner's `git gc`.
-    owner.run(['update-ref', branchRef(workspace), start.commit]),
+    owner.run(['update-ref', branchRef(workspace), head]),
   ]);
   const notes = missing.map((path) => `The submodule ${path} is empty: \`git submodule update --init\` would fill it.`);
-  return { ...start, notes: [...notes, ...encrypted] };
+  const hasRemote = [...(await owner.setup()).config.keys()].some((key) => /^remote\..*\.url$/.test(key));
+  return { ...start, ...(hasRemote && { hasRemote }), notes: [...(beginning.notes ?? []), ...notes, ...encrypted] };
+}
+
+async function startFor(workspace: Workspace, beginning: Beginning): Promise<Omit<StartingPoint, 'notes'>> {
+  const { base, at, withUncommitted, onUncommitted } = beginning;
+  const found = await findStart(workspace);
+  const owner = ownerGit(workspace, found);
+  if (at) return { ...found, kind: 'commit', ...at };
+  if (base && base !== found.target) {
+    const commit = await owner.resolve(`refs/heads/${base}`);
+    if (commit) return { ...found, kind: 'commit', commit, target: base };
+    throw new DeputyError('not-found', `The branch ${base} no longer exists.`);
+  }
+  if (found.uncommitted === 0 || !(withUncommitted || onUncommitted)) return found;
+  const snapshot = await snapshotCheckout(owner, found.commit);
+  const taken = onUncommitted ? { commit: snapshot, beneath: found.commit } : { tookIn: snapshot };
+  return { ...found, ...taken, uncommitted: 0 };
 }
 
 /** Makes the clone again from the job's branch. `saved` is where Deputy last left that. */

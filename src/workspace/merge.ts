@@ -32,6 +32,7 @@ export async function prepareMerge(
   start: StartingPoint,
   message: string,
   checked: string,
+  squash = false,
 ): Promise<PreparedMerge | Refusal> {
   const git = ownerGit(workspace, start);
   let head = await branchHead(workspace, git);
@@ -43,13 +44,15 @@ export async function prepareMerge(
   if ('refused' in plan) return plan;
   if (isIn && (await haveSameFiles(git, plan.tree, onto))) return alreadyMerged(git, start, head, onto);
 
-  const commitMerge = (sign: boolean) =>
-    git.commit(plan.tree, plan.sharesHistory ? [onto, head] : [onto], message, { sign });
+  const keepsCommits = plan.sharesHistory && !squash;
+  if (squash && (await haveSameFiles(git, plan.tree, onto)))
+    return refusal('other', `${targetName(start)} has all of it already.`);
+  const commitMerge = (sign: boolean) => git.commit(plan.tree, keepsCommits ? [onto, head] : [onto], message, { sign });
   let commit = await commitMerge(false);
   const inTheClear = await refuseInTheClear(git, onto, commit);
   if (inTheClear) return inTheClear;
   if (await signsCommits(git, start)) {
-    if (plan.sharesHistory) head = await signBranch(workspace, git, head, [onto]);
+    if (keepsCommits) head = await signBranch(workspace, git, head, [onto]);
     commit = await commitMerge(true);
   }
   await fetchMissingFiles(git, commit);
@@ -129,8 +132,12 @@ export async function offerTarget(workspace: Workspace, start: StartingPoint): P
   return typeof restored === 'string' ? restored : base;
 }
 
-/** Makes the job's branch fit for a pull request, and returns its head. */
-export async function prepareToPush(workspace: Workspace, start: StartingPoint): Promise<string> {
+/** Makes the job's branch fit for a pull request, and returns its head. `pushed` commits are never rewritten. */
+export async function prepareToPush(
+  workspace: Workspace,
+  start: StartingPoint,
+  pushed: string[] = [],
+): Promise<string> {
   const git = ownerGit(workspace, start);
   let head = await branchHead(workspace, git);
   const target = await targetHead(workspace, start);
@@ -146,7 +153,7 @@ export async function prepareToPush(workspace: Workspace, start: StartingPoint):
   const inTheClear = await refuseInTheClear(git, onto, head);
   if (inTheClear) throw new DeputyError('conflict', inTheClear.detail);
   return (await signsCommits(git, start))
-    ? signBranch(workspace, git, head, [onto, start.beneath ?? start.commit])
+    ? signBranch(workspace, git, head, [onto, start.beneath ?? start.commit, ...pushed])
     : head;
 }
 

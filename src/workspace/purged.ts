@@ -1,5 +1,6 @@
 import type { StartingPoint } from '../core/work.ts';
 import type { Git } from './git.ts';
+import { fetchedTarget } from './upstream.ts';
 import { offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 // History that the owner has rewritten may have held a secret. No merge and no push brings it back.
@@ -13,9 +14,12 @@ export async function purgedBases(
 ): Promise<string[]> {
   const git = ownerGit(workspace, start);
   const purged: string[] = [];
+  const fetched = await fetchedTarget(git, start);
   for (const name of [start.beneath ?? start.commit, offeredRef(workspace)]) {
     // A purge of every branch rewrites the job's too, and may leave nothing of the old commits.
     const base = await git.resolve(`${name}^{commit}`);
+    // What the owner has not pulled yet is not purged.
+    if (base && fetched && (await git.isAncestor(base, fetched))) continue;
     if (base && !(await git.isAncestor(base, onto)) && (await git.isAncestor(base, head))) purged.push(base);
   }
   return purged;

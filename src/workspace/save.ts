@@ -1,7 +1,9 @@
 // Invariant: saving never takes a commit of someone else's off the job's branch, and the clone ends up with them all.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { DeputyError } from '../core/errors.ts';
+import { count, oneLine } from '../core/text.ts';
 import type { Kept, StartingPoint } from '../core/work.ts';
 import { agentHead, unfinishedMerge } from './agent-git.ts';
 import { haveSameFiles, lastSeen, moveBranch, noteSeen } from './branch.ts';
@@ -38,7 +40,12 @@ export async function saveClone(
   await saveLfsObjects(owner, workspace.clone);
   const inner = await saveSubmodules(workspace, owner, start);
   const floor = seen.theirs ?? (isSubmodule ? tip : start.commit);
-  const { own, heldBack } = await commitFiles(jobClone, start, { tip, floor, submodules: inner.heads });
+  const { own, heldBack } = await commitFiles(jobClone, start, {
+    subject: workspace.subject,
+    tip,
+    floor,
+    submodules: inner.heads,
+  });
 
   if (own !== (stored ?? seen.head)) {
     await git.run(['update-ref', RESULT, own]);
@@ -69,14 +76,19 @@ export async function saveClone(
 async function commitFiles(
   jobClone: JobClone,
   start: Base,
-  { tip, floor, submodules }: { tip: string; floor: string; submodules: Map<string, string> },
+  {
+    tip,
+    floor,
+    submodules,
+    subject,
+  }: { tip: string; floor: string; submodules: Map<string, string>; subject?: string },
 ): Promise<{ own: string; heldBack: HeldBack }> {
   const { git, owner } = jobClone;
   const { tree, tooLarge } = await jobClone.snapshot(tip, submodules);
   // A history that has lost the starting point, or someone's commit, is replaced by one commit with the same files.
   const keepsHistory = tip === floor || (await git.isAncestor(floor, tip));
   const parent = keepsHistory ? tip : floor;
-  const message = keepsHistory ? 'Keep what the agent left uncommitted' : "The agent's work, as one commit";
+  const message = subject ?? (await subjectFor(git, parent, tree));
   const merged = await unfinishedMerge(git);
   const isClean = !merged && (await haveSameFiles(git, tree, parent));
   const draft = isClean ? parent : await git.commit(tree, merged ? [parent, merged] : [parent], message);
@@ -86,6 +98,11 @@ async function commitFiles(
   const { head, heldBack } = await holdBack(git, owner, draft, { bases: [start.commit, target || floor], copied });
   for (const path of tooLarge) heldBack.set(path, 'too-large');
   return { own: head, heldBack };
+}
+
+async function subjectFor(git: Git, parent: string, tree: string): Promise<string> {
+  const [first = 'the branch', ...others] = await git.list(['diff-tree', '-r', '-z', '--name-only', parent, tree]);
+  return `Update ${oneLine(first, 50)}${others.length > 0 ? ` and ${count(others.length, 'other file')}` : ''}`;
 }
 
 /** A commit with both what came to the branch and what came to the clone since `seen`, or the paths that conflict. */

@@ -4,6 +4,8 @@ import { fastForward, type Refusal, refusalIn, UNDER_WAY } from './fast-forward.
 import { snapshotFolder } from './folder.ts';
 import { pushWithLfs } from './lfs.ts';
 import { refreshMirror } from './mirror.ts';
+import { fastForwardOver } from './taken-in.ts';
+import { fetchedTarget } from './upstream.ts';
 import { ownerGit, type Workspace } from './workspace.ts';
 
 export function targetName({ kind, target }: StartingPoint): string {
@@ -20,6 +22,8 @@ export async function targetHead(workspace: Workspace, start: StartingPoint): Pr
     return { refused: 'other', detail: `The job began on a detached HEAD, which the checkout has left. ${byHand}` };
   }
   const head = await git.resolve(start.target === null ? 'HEAD' : `refs/heads/${start.target}`);
+  const fetched = await fetchedTarget(git, start);
+  if (fetched && (!head || (await git.isAncestor(head, fetched)))) return fetched;
   if (head) return head;
   if (start.kind === 'unborn') return git.run(['rev-list', '--max-parents=0', '-1', start.commit]);
   return { refused: 'other', detail: `The branch ${start.target} no longer exists. ${byHand}` };
@@ -38,7 +42,11 @@ export async function advanceTarget(
   }
   const ref = `refs/heads/${start.target}`;
   if (workspace.project.url) return refusalIn(await pushWithLfs(git, 'origin', commit, ref));
-  if (start.target === null || (await git.checkedOutBranch()) === ref) return fastForward(git, onto, commit);
+  if (start.target === null || (await git.checkedOutBranch()) === ref) {
+    // The checkout is before `onto` where that was fetched.
+    const from = (start.fetchedFrom && (await git.resolve('HEAD'))) || onto;
+    return start.tookIn ? fastForwardOver(git, start.tookIn, from, commit) : fastForward(git, from, commit);
+  }
 
   const elsewhere = await checkedOutIn(git, ref, commit);
   if (!elsewhere) return refusalIn(await git.fetch(git.dir, `${commit}:${ref}`));

@@ -22,6 +22,8 @@ export interface Workspace {
   kept: string;
   /** Whether agents and checks get to see encrypted files decrypted. */
   decrypt?: boolean;
+  /** For a commit of what the agent left uncommitted. */
+  subject?: string;
   /** Files that belong to the result even where git ignores them. */
   deliverables?: string[];
 }

@@ -7,6 +7,7 @@ import { BASIC_VARIABLES, type Config } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { LOCAL } from '../../core/job.ts';
 import { type DeputyPaths, expandHome } from '../../core/paths.ts';
+import { tokenVariables } from '../../core/pull-request.ts';
 import { listProjects } from '../../runner/projects.ts';
 import { readConfig } from '../../store/config-file.ts';
 import { agentEnvironment, saveEnvironment } from '../../store/environment.ts';
@@ -102,7 +103,7 @@ async function settleLogins(
   paths: DeputyPaths,
   config: Config,
 ): Promise<{ config: Config; agents: Awaited<ReturnType<typeof agentStatuses>> }> {
-  saveEnvironment(paths, config.envAllowlist, process.env);
+  saveEnvironment(paths, [...config.envAllowlist, ...tokenVariables(config.codeHosts)], process.env);
   const agents = await agentStatuses(config.agents, agentEnvironment(paths, config.envAllowlist, {}));
   const keys = agents
     .flatMap(({ name, state }) => (state === 'logged-out' && allAgents(config.agents).get(name)?.keyVariables) || [])

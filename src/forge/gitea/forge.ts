@@ -1,6 +1,5 @@
-import { DeputyError } from '../../core/errors.ts';
 import { isSameRepository, type Repository } from '../../core/repository.ts';
-import type { CiRun, Comment, Forge, LabelledIssue, NewPullRequest, PullRequest } from '../forge.ts';
+import type { CiRun, Comment, Forge, LabelledIssue, NewPullRequest, PullRequest, Upload } from '../forge.ts';
 import { oldestFirst, placeOf } from '../forge.ts';
 import type { RawComment, RawIssue, RawPull, RawReview, User } from '../github/shapes.ts';
 import { commentOf, GitHubLike, issueOf, reviewOf } from '../github/shapes.ts';
@@ -44,18 +43,14 @@ export class Gitea extends GitHubLike implements Forge {
     return issues;
   }
 
-  async uploads({ number }: { number: number }): Promise<(() => Promise<Buffer>)[]> {
+  async uploads({ number }: { number: number }): Promise<Upload[]> {
     const path = `${this.root}/issues/${number}`;
     const texts = [await this.api.get<WithFiles>(path), ...(await this.api.list<WithFiles>(`${path}/comments`))];
     const ids = texts.flatMap(({ body, assets }) => [
       ...(assets ?? []).map(({ uuid }) => uuid),
       ...(body.match(UPLOAD) ?? []),
     ]);
-    return [...new Set(ids)].map((id) => async () => {
-      const bytes = await this.api.bytes(`../../attachments/${id}`);
-      if (!bytes) throw new DeputyError('not-found', 'The picture is gone.');
-      return bytes;
-    });
+    return [...new Set(ids)].map((id) => () => this.api.bytes(`../../attachments/${id}`));
   }
 
   async find(from: Repository, branch: string): Promise<PullRequest | undefined> {

@@ -1,6 +1,5 @@
-import { DeputyError } from '../../core/errors.ts';
 import type { Repository } from '../../core/repository.ts';
-import type { CiRun, Comment, Forge, LabelledIssue, NewPullRequest, PullRequest } from '../forge.ts';
+import type { CiRun, Comment, Forge, LabelledIssue, NewPullRequest, PullRequest, Upload } from '../forge.ts';
 import { oldestFirst, placeOf } from '../forge.ts';
 import type { RawComment, RawIssue, RawPull, RawReview, User } from './shapes.ts';
 import { commentOf, GitHubLike, issueOf, reviewOf } from './shapes.ts';
@@ -50,7 +49,7 @@ export class GitHub extends GitHubLike implements Forge {
     return issues;
   }
 
-  async uploads({ number }: { number: number }): Promise<(() => Promise<Buffer>)[]> {
+  async uploads({ number }: { number: number }): Promise<Upload[]> {
     type Html = { body_html?: string };
     const path = `${this.root}/issues/${number}`;
     const issue = await this.api.get<Html>(path, AS_HTML);
@@ -60,11 +59,7 @@ export class GitHub extends GitHubLike implements Forge {
     const isUpload = ({ protocol, host, pathname }: URL): boolean =>
       protocol === 'https:' &&
       (UPLOADS.test(host) || (host === this.repository.host && pathname.startsWith('/user-attachments/')));
-    return [...new Set(urls.filter(isUpload).map(String))].map((url) => async () => {
-      const bytes = await this.api.bytes(url);
-      if (!bytes) throw new DeputyError('not-found', 'The picture is gone.');
-      return bytes;
-    });
+    return [...new Set(urls.filter(isUpload).map(String))].map((url) => () => this.api.bytes(url));
   }
 
   async find(from: Repository, branch: string): Promise<PullRequest | undefined> {

@@ -105,7 +105,7 @@ export abstract class GitHubLike implements Partial<Forge> {
 
   protected async changesBy(order: string): Promise<Map<number, string>> {
     const pulls = await this.api.get<RawPull[]>(`${this.root}/pulls?state=all&${order}`);
-    return new Map(pulls.map((pull) => [pull.number, `${pull.updated_at} ${pull.state} ${pull.head.sha}`]));
+    return new Map(pulls.map((pull) => [pull.number, this.pullOf(pull).stamp]));
   }
 
   protected async statuses(commit: string): Promise<CiRun[]> {
@@ -134,6 +134,7 @@ export abstract class GitHubLike implements Partial<Forge> {
       from: this.#repositoryOf(raw.head.repo),
       branch: raw.head.ref,
       head: raw.head.sha,
+      stamp: `${raw.updated_at} ${raw.state} ${raw.head.sha}`,
       ref: `refs/pull/${number}/head`,
       // Before the merge, GitHub names a trial merge here.
       mergeCommit: (raw.merged_at && raw.merge_commit_sha) || undefined,

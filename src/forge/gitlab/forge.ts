@@ -1,7 +1,16 @@
-import { DeputyError } from '../../core/errors.ts';
 import { isSameRepository, type Repository } from '../../core/repository.ts';
 import type { Api } from '../api.ts';
-import type { CiRun, Comment, Forge, Issue, LabelledIssue, NewPullRequest, PullRequest, Text } from '../forge.ts';
+import type {
+  CiRun,
+  Comment,
+  Forge,
+  Issue,
+  LabelledIssue,
+  NewPullRequest,
+  PullRequest,
+  Text,
+  Upload,
+} from '../forge.ts';
 import { oldestFirst } from '../forge.ts';
 import type { RawIssue, RawJob, RawMerge, RawNote, RawProject, User } from './shapes.ts';
 import { commentOf, issueOf, runOf } from './shapes.ts';
@@ -12,6 +21,8 @@ const DEVELOPER = 30;
 const UPLOAD = /(?<=\/uploads\/)[\da-f]{32}\/\w[\w.%-]*/g;
 
 const pathOf = ({ owner, name }: Repository): string => `projects/${encodeURIComponent(`${owner}/${name}`)}`;
+
+const stampOf = ({ updated_at, state, sha }: RawMerge): string => `${updated_at} ${state} ${sha}`;
 
 /** A merge request is a pull request by another name. */
 export class GitLab implements Forge {
@@ -61,17 +72,12 @@ export class GitLab implements Forge {
     return issues;
   }
 
-  async uploads({
-    number,
-    isPullRequest,
-  }: Pick<Issue, 'number' | 'isPullRequest'>): Promise<(() => Promise<Buffer>)[]> {
+  async uploads({ number, isPullRequest }: Pick<Issue, 'number' | 'isPullRequest'>): Promise<Upload[]> {
     const path = `${isPullRequest ? 'merge_requests' : 'issues'}/${number}`;
     const texts = [issueOf(await this.#api.get(`${this.#root}/${path}`)), ...(await this.#notes(path))];
-    return [...new Set(texts.flatMap(({ body }) => body.match(UPLOAD) ?? []))].map((upload) => async () => {
-      const bytes = await this.#api.bytes(`${this.#root}/uploads/${upload}`);
-      if (!bytes) throw new DeputyError('not-found', 'The picture is gone.');
-      return bytes;
-    });
+    return [...new Set(texts.flatMap(({ body }) => body.match(UPLOAD) ?? []))].map(
+      (upload) => () => this.#api.bytes(`${this.#root}/uploads/${upload}`),
+    );
   }
 
   async pullRequest(number: number): Promise<PullRequest> {
@@ -101,7 +107,7 @@ export class GitLab implements Forge {
 
   async changes(): Promise<Map<number, string>> {
     const all = await this.#api.get<RawMerge[]>(`${this.#root}/merge_requests?order_by=updated_at&per_page=50`);
-    return new Map(all.map(({ iid, updated_at, state, sha }) => [iid, `${updated_at} ${state} ${sha}`]));
+    return new Map(all.map((raw) => [raw.iid, stampOf(raw)]));
   }
 
   comments(number: number): Promise<Comment[]> {
@@ -145,6 +151,7 @@ export class GitLab implements Forge {
       from: source === raw.target_project_id ? this.repository : this.#repositoryOf(fork),
       branch: raw.source_branch,
       head: raw.sha,
+      stamp: stampOf(raw),
       ref: `refs/merge-requests/${number}/head`,
       mergeCommit: raw.state === 'merged' ? (raw.merge_commit_sha ?? raw.squash_commit_sha ?? raw.sha) : undefined,
     };

@@ -18,6 +18,7 @@ export async function startUpkeep(runner: Runner): Promise<void> {
   setInterval(() => sweep(runner), SWEEP_MS);
   setInterval(() => runner.evidence.sweep({ all: false }), BUNDLES_MS);
   setInterval(() => runner.webhooks.send(), WEBHOOKS_MS);
+  runner.watch.start();
   if (runner.store.db.shared) {
     await reportPresence(runner);
     setInterval(() => reportPresence(runner), PRESENCE_MS);
@@ -30,6 +31,7 @@ export async function hasWorkAhead({ jobs, store }: Runner): Promise<boolean> {
   const active = await jobs.list({ states: ACTIVE, limit: 1 });
   return (
     active.length > 0 ||
+    (await jobs.list({ followed: 1, limit: 1 })).length > 0 ||
     (await store.digests.all()).length > 0 ||
     (await store.schedules.all()).some(({ nextAt }) => nextAt)
   );

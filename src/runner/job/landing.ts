@@ -52,11 +52,6 @@ export const landing = {
     events.push({ type: 'job.undone', commit, by });
   },
 
-  proposed({ job, events }: Change, { url, by }: { url: string; by: string }): void {
-    job.pullRequest = url;
-    events.push({ type: 'job.pull-request', url, by });
-  },
-
   discarded({ job, events }: Change, { by, branchLeft }: { by: string; branchLeft?: BranchLeft }): void {
     job.landing = { state: 'discarded' };
     job.workspace.hasClone = false;

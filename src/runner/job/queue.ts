@@ -105,6 +105,7 @@ function leaveLanding(job: Job): void {
   if (job.landing?.state === 'merged' && workspace.start && workspace.work) {
     workspace.start = { ...workspace.start, commit: workspace.work.head, undone: undefined };
     workspace.work = null;
+    job.description = undefined;
     workspace.builtOn = undefined;
   }
   job.landing = null;

@@ -1,6 +1,7 @@
 import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
 import type { EndStatus, Outcome } from '../../core/job.ts';
 import type { PanelResult } from '../../core/panel.ts';
+import { splitDescription } from '../../core/pull-request.ts';
 import { currentOf, openRequests, waitingTasks } from './parts.ts';
 import { type Change, closeRequest, cutShort, endJob, loseClone, loseSession, nextRun, takeNext } from './queue.ts';
 import type { Job, Wait } from './state.ts';
@@ -82,7 +83,9 @@ export const running = {
     request.workedMs = (request.workedMs ?? 0) + workedMs;
     if (text === undefined || !request.turn) return;
     request.turn.finished = true;
-    if (text || request.kind !== 'takeover') request.report = text;
+    const { report, description = job.description } = splitDescription(text);
+    job.description = description;
+    if (text || request.kind !== 'takeover') request.report = report;
   },
 
   session({ job }: Change, { session }: OfRun & { session: AgentSession | null }): void {

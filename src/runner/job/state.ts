@@ -6,6 +6,7 @@ import type { ProjectSettings } from '../../core/config.ts';
 import type { ChatAddress, Landing, Outcome } from '../../core/job.ts';
 import type { NotedAct } from '../../core/outward.ts';
 import type { PanelResult, Subject } from '../../core/panel.ts';
+import type { Description, Origin, Proposal } from '../../core/pull-request.ts';
 import type { Language } from '../../core/route.ts';
 import type { Project, StartingPoint, Work } from '../../core/work.ts';
 import type { Sealed } from '../../store/vault.ts';
@@ -30,6 +31,7 @@ export interface Job {
   /** The schedule that started it. */
   schedule?: string;
   urgent?: boolean;
+  origin?: Origin;
   createdAt: string;
   /** The machine that has its clone and its agent's session, and alone may write for its run. Null if none has. */
   machine: string | null;
@@ -46,9 +48,12 @@ export interface Job {
 
   workspace: WorkspaceState;
   landing: Landing | null;
+  description?: Description;
+  /** The address of `proposal`. */
   pullRequest: string | null;
+  proposal?: Proposal;
   /** What Undo would revert, and where the job stood then. It outlives `landing` when a follow-up reopens the job. */
-  lastMerge: { commit: string; start: StartingPoint } | null;
+  lastMerge: { commit: string; start: StartingPoint; proposal?: Proposal } | null;
   /** The runner that is merging it, or the like, and until when that is believed, in epoch milliseconds. */
   busy: { machine: string; until: number } | null;
   /** What its agent meant to do on the code host, in order. */

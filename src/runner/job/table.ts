@@ -3,6 +3,7 @@ import { isJobStream } from '../../core/job.ts';
 import type { Database } from '../../store/database.ts';
 import type { Tables } from '../../store/schema.ts';
 import { taskOf } from './parts.ts';
+import { isFollowed } from './proposal.ts';
 import type { Job, Request, Run } from './state.ts';
 
 export const ACTIVE: Run['state'][] = ['queued', 'running', 'waiting', 'stopping'];
@@ -15,6 +16,8 @@ export interface JobFilter {
   busyOn?: string;
   /** The path of the project whose tasks it takes. */
   takesTasksFor?: string;
+  /** Its pull request is open. */
+  followed?: 1;
   limit?: number;
   /** Leaves out this many of the newest. It needs `limit`. */
   skip?: number;
@@ -124,6 +127,7 @@ function rowOf(job: Job): Tables['jobs'] {
     heldMicroUsd: run.state === 'running' ? Math.ceil(run.heldUsd * 1e6) : 0,
     busyOn: job.busy?.machine ?? null,
     takesTasksFor: job.takesTasks && job.landing?.state !== 'discarded' ? job.project.path : null,
+    followed: isFollowed(job) ? 1 : null,
     record: JSON.stringify(record),
   };
 }

@@ -121,7 +121,6 @@ describe.each(Object.entries({
     ['is whole again after an undo', [...MERGED, undo, reply('b')], { view: { start: { commit: 'base', undone: 'U' }, filesChanged: ['a.js'] } }],
     ['is whole again after a late undo', [...MERGED, reply('b'), claim, finish, undo], { view: { start: { commit: 'base', undone: 'U' }, landing: null } }],
     ['leaves the undo behind once merged again', [...MERGED, undo, { type: 'merged', commit: 'N' }, reply('b')], { view: { start: { commit: 'one', undone: undefined } } }],
-    ['is proposed', [...DONE, { type: 'proposed', url: 'u' }], { view: { pullRequest: 'u' } }],
     ['stays as it is when a merge is refused', [...DONE, { type: 'mergeRefused', refusal: {} }], { view: { landing: null }, events: ['job.merge-refused'] }],
     ['loses its verdict to a restore', [...DONE, { type: 'checkpoint' }, { type: 'restored', request: request('restore'), checkpoint: 1 }], { view: { status: 'stopped' }, workspace: { checkpoints: 1 } }],
     ['is free once released', [...DONE, occupy, { type: 'release', machine: 'here' }, reply('b')], { busy: null }],

@@ -2,6 +2,7 @@ import type { DeputyEvent } from '../../core/events.ts';
 import { landing } from './landing.ts';
 import { order } from './order.ts';
 import { outward } from './outward.ts';
+import { pullRequest } from './pull-request.ts';
 import { addRequest, type Change, freshStart, takeNext } from './queue.ts';
 import { running } from './running.ts';
 import type { Job, NewTask } from './state.ts';
@@ -9,7 +10,7 @@ import { steering } from './steering.ts';
 import { plainView } from './view.ts';
 import { workspace } from './workspace.ts';
 
-const RULES = { ...steering, ...order, ...running, ...workspace, ...landing, ...outward };
+const RULES = { ...steering, ...order, ...running, ...workspace, ...landing, ...pullRequest, ...outward };
 
 type Rules = typeof RULES;
 
@@ -43,6 +44,8 @@ export type NewJob = Pick<
   | 'projectSettings'
   | 'takesTasks'
   | 'machine'
+  | 'origin'
+  | 'proposal'
   | 'after'
   | 'attempts'
   | 'attemptOf'
@@ -50,6 +53,7 @@ export type NewJob = Pick<
   | 'urgent'
 > & {
   request: NewTask;
+  pullRequest?: string;
   /** What the conversation said around the task, for the evidence. */
   context?: string;
 };
@@ -66,7 +70,7 @@ export function firstState(id: string, { request, context, ...fixed }: NewJob, n
     ...freshStart(request),
     workspace: { start: null, work: null, checks: null, hasClone: false, unsaved: false, checkpoints: 0 },
     landing: null,
-    pullRequest: null,
+    pullRequest: fixed.pullRequest ?? null,
     lastMerge: null,
     busy: null,
     gsdPhaseReached: null,

@@ -3,6 +3,7 @@ import type { JobStatus, JobView } from '../../core/job.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Store } from '../../store/store.ts';
 import { branchOf, currentOf, durationOf, isEnded, resultOf, taskOf, waitingTasks } from './parts.ts';
+import { proposalView } from './proposal.ts';
 import type { Job } from './state.ts';
 
 const ACTIVITY = ['agent.said', 'action.judged', 'check.started'] as const;
@@ -57,6 +58,7 @@ export function plainView(job: Job, now: number): JobView {
     outcome: resultOf(job)?.outcome ?? null,
     landing: job.landing,
     pullRequest: job.pullRequest,
+    proposal: job.proposal && proposalView(job, job.proposal),
     outward: job.outward,
     newPackages: usage.packages,
     progress: current.progress ?? null,

@@ -1,4 +1,4 @@
-import type { CheckReport } from '../../core/checks.ts';
+import { blocksMerge, type CheckReport } from '../../core/checks.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { MergeRefusal } from '../../core/events.ts';
 import { readPrompt } from '../../process/prompt.ts';
@@ -7,9 +7,10 @@ import { retireClone } from '../../workspace/cleanup.ts';
 import { landMerge, offerTarget, prepareMerge, undoMerge } from '../../workspace/merge.ts';
 import { ownerGit } from '../../workspace/workspace.ts';
 import { headOf, startOf } from '../job/parts.ts';
+import { viewOf } from '../job/view.ts';
 import { type CheckNeeds, checkAt } from '../run/check-step.ts';
 import { discardOtherAttempts } from './clones.ts';
-import { titleOf } from './pull-request-text.ts';
+import { descriptionOf } from './pull-request-text.ts';
 import {
   type Announced,
   type Asker,
@@ -20,6 +21,7 @@ import {
   withResult,
 } from './results.ts';
 import { assertNoSecrets, maskPrivate } from './secrets.ts';
+import { hookObjection, squashMessage } from './squash.ts';
 
 /** A target that moves this often while we check it is being worked on; the user should try later. */
 const MERGE_ATTEMPTS = 3;
@@ -45,19 +47,34 @@ export function merge(
     await assertStandsAlone(needs, job);
     const workspace = workspaces.of(job);
     const start = startOf(job);
-    const title = await maskPrivate(needs, job, titleOf(job));
-    const message = `Merge #${id}: ${title}\n\nDeputy-Evidence: ${await evidenceRoot(needs, id)}`;
-    const prepare = () => workspaces.locked(job, () => prepareMerge(workspace, start, message, headOf(job)));
+    const { squash } = workspaces.settingsOf(job);
+    const words = await maskPrivate(
+      needs,
+      job,
+      squash ? squashMessage(job) : `Merge #${id}: ${descriptionOf(job).title}`,
+    );
+    const message = `${words}\n\nDeputy-Evidence: ${await evidenceRoot(needs, id)}`;
+    const prepare = () => workspaces.locked(job, () => prepareMerge(workspace, start, message, headOf(job), squash));
 
     let prepared = await prepare();
     for (let attempt = 1; ; attempt++) {
       if ('refused' in prepared) return refuse(prepared.refused, prepared.detail);
       const ready = prepared;
       await assertNoSecrets(needs, job, { head: ready.commit, there: [ready.onto] });
+      const objection = squash && attempt === 1 && (await hookObjection(needs, job, ready.onto, message, signal));
+      if (objection) {
+        const fix = `Reply to #${id} with how to word it.`;
+        return refuse(
+          'other',
+          `Your commit-msg hook refuses its message. ${fix}\n${await needs.store.redact(objection)}`,
+        );
+      }
       const isChecked = checkedTree && (await haveSameFiles(ownerGit(workspace, start), ready.commit, checkedTree));
       if (!force && !isChecked) {
-        const checks = (!ready.baseMoved && job.workspace.checks) || (await checkAt(needs, job, ready.commit, signal));
-        if (checks.status === 'failed') {
+        const checks =
+          (!ready.baseMoved && job.workspace.checks) ||
+          (await checkAt(needs, job, ready.commit, signal, { base: ready.onto }));
+        if (checks.status === 'failed' && blocksMerge(checks)) {
           const what = ready.baseMoved ? 'The base has moved, and the merged result fails' : 'The result fails';
           return refuse('checks-failed', `${what} its checks (${checks.command}). Nothing was merged.`, checks);
         }
@@ -86,8 +103,16 @@ export function undo(needs: LandingNeeds, id: string, asker: Asker): Promise<Ann
   return busy.with(id, async (job) => {
     const { lastMerge } = job;
     if (!lastMerge) throw new DeputyError('conflict', `#${id} has no merge to undo.`);
+    if (lastMerge.proposal) {
+      const event = {
+        type: 'confirmation.requested',
+        operation: 'revert',
+        job: await viewOf(needs.store, job),
+      } as const;
+      return asker.commit(() => needs.store.events.append(id, event).then(() => ({ job: event.job, event })));
+    }
     workspaces.assertReachable(job);
-    const message = `Undo #${id}: ${await maskPrivate(needs, job, titleOf(job))}`;
+    const message = `Undo #${id}: ${await maskPrivate(needs, job, descriptionOf(job).title)}`;
     const undone = await workspaces.locked(job, () =>
       undoMerge(workspaces.of(job), lastMerge.start, lastMerge.commit, message),
     );

@@ -1,40 +1,85 @@
+import { hash } from 'node:crypto';
+import { en } from '../../cards/en.ts';
+import { checksLine, failingLines, failureText, proofLines, warningLines } from '../../cards/verdict.ts';
+import type { Description } from '../../core/pull-request.ts';
+import { isSameRepository, type Repository } from '../../core/repository.ts';
 import { oneLine } from '../../core/text.ts';
-import type { CheckReport } from '../../core/work.ts';
-import { resultOf, taskOf } from '../job/parts.ts';
+import { closingNothing, fenced, harmless, OUR_MARK } from '../../forge/markdown.ts';
+import { taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 
-const QUOTED_LENGTH = 20_000;
+const [BEGIN, END] = [`${OUR_MARK}: verdict -->`, `${OUR_MARK}: end -->`];
+const DRAFT = /^(?:WIP|Draft): /i;
+const LISTED = 200;
 
-export function titleOf(job: Job): string {
-  return oneLine(taskOf(job).text, 72);
+/** The agent's description. If it wrote none, its first commit's subject and its report on the task. */
+export function descriptionOf(job: Job): Description {
+  const task = taskOf(job);
+  const subject = job.workspace.work?.commits[0]?.replace(/^\w+ /, '');
+  const { title, body } = job.description ?? { title: oneLine(subject ?? task.text, 72), body: task.report ?? '' };
+  return { title: closingNothing(title), body };
 }
 
-export function pullRequestBody(job: Job, rootHash: string): string {
-  const report = resultOf(job)?.outcome.report;
-  const warnings = job.workspace.work?.warnings.map(({ kind, paths }) => `${kind}: ${paths.join(', ')}`) ?? [];
+export function branchNameFor(job: Job, title: string): string {
+  const words =
+    title
+      .toLowerCase()
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z\d]+/g) ?? [];
+  const short = `${words.join('-')}-`.slice(0, 48).replace(/-?[^-]*$/, '');
+  return `deputy/${job.id}-${short || job.uuid.slice(0, 8)}`;
+}
+
+/** "Fixes #41", where that issue was the task. */
+export function issueLine({ origin }: Job, within?: Repository): string {
+  if (!origin?.issue) return '';
+  const { repository, number, closes } = origin.issue;
+  const elsewhere = within && !isSameRepository(within, repository) ? `${repository.owner}/${repository.name}` : '';
+  return `${closes ? 'Fixes' : 'See'} ${elsewhere}#${number}`;
+}
+
+export function pullRequestText(job: Job, within: Repository, rootHash: string): Description {
+  const { title, body } = descriptionOf(job);
+  const parts = [harmless(body), issueLine(job, within), verdictText(job, rootHash)];
+  return { title: title.replace(/(?<!\w)@(?=\w)/g, '@\u200b'), body: parts.filter(Boolean).join('\n\n') };
+}
+
+/** The text for a pull request that is there. What a person wrote stays, and only the verdict is renewed. */
+export function renewed(present: Description, ours: Description, wrote?: string): Description {
+  if (digestOf(present) === wrote) return { ...ours, title: (DRAFT.exec(present.title)?.[0] ?? '') + ours.title };
+  const [before, after] = aroundVerdict(present.body);
+  const parts = [before, ours.body.slice(ours.body.indexOf(BEGIN)), after];
+  return { title: present.title, body: parts.filter(Boolean).join('\n\n') };
+}
+
+/** Of all but the verdict, and however the host trims it or marks a draft. */
+export function digestOf({ title, body }: Description): string {
+  return hash('sha256', [title.replace(DRAFT, ''), ...aroundVerdict(body)].join(' ').replace(/\s+/g, ' '));
+}
+
+function aroundVerdict(body: string): [string, string] {
+  const [begin, end] = [body.indexOf(BEGIN), body.lastIndexOf(END)];
+  return begin < 0 || end < begin
+    ? [body.trim(), '']
+    : [body.slice(0, begin).trim(), body.slice(end + END.length).trim()];
+}
+
+function verdictText(job: Job, rootHash: string): string {
+  const { checks, work } = job.workspace;
+  const ran = checks && checks.status !== 'none' ? (checks.results ?? [checks]) : [];
+  const facts = [
+    ...failingLines(checks, en),
+    ...warningLines(work, en, LISTED),
+    checksLine(checks, en),
+    ...proofLines(checks, en, LISTED),
+    ...ran.map(({ command, status }) => `${status}: ${oneLine(command, 200)}`),
+  ];
   return [
-    `## Request\n\n${fenced(taskOf(job).text)}`,
-    `## Checks, run by Deputy\n\n${checksText(job.workspace.checks)}`,
-    ...(warnings.length > 0 ? [`## Worth a look\n\n${fenced(warnings.join('\n'))}`] : []),
-    ...(report ? [`## The agent's own report\n\n${fenced(report)}`] : []),
-    `## Evidence\n\n\`deputy evidence export ${job.id}\` prints the signed record of this job.`,
-    `Deputy-Evidence: ${rootHash}`,
+    `${BEGIN}\n### Checked by Deputy`,
+    fenced(facts.join('\n')),
+    ...(checks?.status === 'failed' ? [fenced(failureText(checks, 10_000))] : []),
+    `\`deputy evidence export ${job.id}\` prints the signed record of this job.`,
+    `Deputy-Evidence: ${rootHash}\n${END}`,
   ].join('\n\n');
-}
-
-function checksText(checks: CheckReport | null): string {
-  if (!checks) return 'Not checked: the job ended before its checks ran.';
-  if (checks.status === 'none') return 'No checks found.';
-  const counts = checks.passed === undefined ? '' : ` (${checks.passed} passed, ${checks.failed ?? 0} failed)`;
-  const base = checks.baseFailed ? ' They fail on the base too.' : '';
-  const shown = checks.status === 'failed' ? `$ ${checks.command}\n${checks.output}` : `$ ${checks.command}`;
-  return `**${checks.status === 'passed' ? 'Passed' : 'Failed'}** on ${checks.commit}${counts}.${base}\n\n${fenced(shown)}`;
-}
-
-/** Inside a fence, "@someone" pings nobody and "Closes #1" closes nothing. */
-function fenced(text: string): string {
-  const shown = text.slice(0, QUOTED_LENGTH);
-  const longest = Math.max(2, ...Array.from(shown.matchAll(/`+/g), ([run]) => run.length));
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}text\n${shown}\n${fence}`;
 }

@@ -6,15 +6,17 @@ import { type Remote, remoteOf } from '../../forge/remote.ts';
 import { ownerGit } from '../../workspace/workspace.ts';
 import { startOf } from '../job/parts.ts';
 import { viewOf } from '../job/view.ts';
+import { followSent } from './pull-request.ts';
+import type { PushNeeds } from './push.ts';
 import { commitToPush } from './pushed-commit.ts';
-import type { Asker, LandingNeeds } from './results.ts';
+import type { Asker } from './results.ts';
 import { maskPrivate } from './secrets.ts';
 
 /**
  * Does what the job's agent noted, in order, up to the first act that fails. `seen` is the last act on the card
  * that was pressed, so that an old card sends nothing that it did not show.
  */
-export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infinity): Promise<JobView> {
+export function send(needs: PushNeeds, id: string, asker: Asker, seen = Infinity): Promise<JobView> {
   const { busy, jobs, store, workspaces } = needs;
   return busy.with(id, async (job) => {
     const waiting = job.outward?.filter(({ state }) => state === 'noted') ?? [];
@@ -38,6 +40,7 @@ export function send(needs: LandingNeeds, id: string, asker: Asker, seen = Infin
       const outcome = await store.redact(await attempt(remote, await maskPrivate(needs, job, act)));
       await jobs.apply(id, { type: 'tried', outcome: { number, ...outcome }, by: asker.by });
       if (outcome.state !== 'sent') break;
+      if (outcome.url) await followSent(needs, await jobs.get(id), outcome.url, asker.by).catch(console.error);
     }
     return asker.commit(async () => viewOf(store, await jobs.get(id)));
   });

@@ -31,7 +31,7 @@ export function isConfirmable(name: string): name is (typeof CONFIRMABLE)[number
   return (CONFIRMABLE as readonly string[]).includes(name);
 }
 
-function askerOf({ caller, commit }: Call): Asker {
+export function askerOf({ caller, commit }: Call): Asker {
   return { by: peerName(caller), commit };
 }
 
@@ -43,14 +43,6 @@ export const results = {
     input: oneJob.extend({ force: z.boolean().default(false).describe('Merge even if the checks fail.') }),
     handle: async ({ job, force }, call) =>
       call.runner.landing.merge((await jobFor(job, call)).id, askerOf(call), { force }),
-  }),
-
-  pr: operation({
-    description: "Push a job's branch and open a pull request.",
-    access: 'person',
-    once: true,
-    input: oneJob,
-    handle: async ({ job }, call) => call.runner.landing.propose((await jobFor(job, call)).id, askerOf(call)),
   }),
 
   send: operation({

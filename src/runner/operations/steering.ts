@@ -4,6 +4,7 @@ import type { JobView } from '../../core/job.ts';
 import { timeZoneSchema } from '../../core/time-zone.ts';
 import type { Project } from '../../core/work.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
+import { holderOf } from '../../routing/pull-request.ts';
 import type { Job } from '../job/state.ts';
 import type { Command } from '../job/transition.ts';
 import { viewOf } from '../job/view.ts';
@@ -20,13 +21,28 @@ import {
   requestText,
   words,
 } from './operation.ts';
+import { visibleJobs } from './reading.ts';
 
-/** With `choices`, nothing has started: Deputy could not tell which project is meant. */
-export type Started = { job: JobView } | { choices: Project[] };
+/** With `choices`, nothing has started: Deputy could not tell which project is meant, or `creates` is to be confirmed. */
+export type Started = { job: JobView; joined?: true } | { choices: Project[]; creates?: Project };
 
 /** `confirm` runs in the transaction that starts the task, and throws to refuse it. */
 export async function start(asked: AskedTask, call: Call, confirm?: () => Promise<unknown>): Promise<Started> {
   const { runner, caller } = call;
+  if (asked.newProject !== undefined) {
+    const creates = runner.requests.newProject(asked.newProject);
+    return call.commit(() => keepDraft(runner.store, asked, [], caller).then(() => ({ choices: [], creates })));
+  }
+  const followed =
+    asked.method || asked.base || asked.at || asked.after || asked.attempts
+      ? []
+      : await visibleJobs({ followed: 1 }, call);
+  const holder = holderOf(
+    asked.task,
+    followed.filter(({ project }) => !asked.project || [project.name, project.path].includes(asked.project)),
+  );
+  if (holder)
+    return { job: await steer(holder.id, call, () => runner.requests.followUp(asked.task, caller)), joined: true };
   const admitted = await runner.backlog.admitTask(asked, caller);
   return call.commit(async () => {
     await confirm?.();
@@ -59,6 +75,15 @@ export const askedTask = z.object({
   task: requestText.describe("What to build or fix, in the user's own words."),
   context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
   project: projectName,
+  newProject: z.string().optional().describe('The name of a project to make, if the user wants a new one.'),
+  base: z
+    .string()
+    .trim()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe('The branch to start from and merge into, if the user names one.'),
+  withUncommitted: z.boolean().optional().describe("Start from the user's uncommitted changes, if they say so."),
   method: z
     .string()
     .optional()

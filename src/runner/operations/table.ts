@@ -15,6 +15,7 @@ import { methods } from './methods.ts';
 import type { Operation } from './operation.ts';
 import { panel } from './panel.ts';
 import { proof } from './proof.ts';
+import { pullRequests } from './pull-requests.ts';
 import { reading } from './reading.ts';
 import { results } from './results.ts';
 import { steering } from './steering.ts';
@@ -33,6 +34,7 @@ export const OPERATIONS = {
   ...grants,
   ...checking,
   ...results,
+  ...pullRequests,
   ...conversation,
   ...gating,
   ...proof,

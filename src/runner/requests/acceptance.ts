@@ -18,7 +18,10 @@ export async function accept(needs: TargetNeeds, admitted: Admitted, caller: Cal
 }
 
 /** Queues an admitted task: as a new job, or as a request of one that is there. Call it in a transaction. */
-export async function queueTask(needs: TargetNeeds, { within, attempts = [], ...draft }: Admitted): Promise<Job> {
+export async function queueTask(
+  needs: TargetNeeds,
+  { within, attempts = [], pictures = [], ...draft }: Admitted,
+): Promise<Job> {
   const { jobs } = needs;
   const { request, project } = draft;
   if (within) {
@@ -29,12 +32,14 @@ export async function queueTask(needs: TargetNeeds, { within, attempts = [], ...
 
   const sessions = draft.takesTasks ? await jobs.list({ takesTasksFor: project.path }) : [];
   const session = sessions.find(({ machine }) => project.url || machine === draft.machine);
-  return session
+  const job = await (session
     ? jobs.apply(session.id, { type: 'addTask', request })
     : jobs.create(
         draft,
-        attempts.map(({ attempts: _, ...attempt }) => attempt),
-      );
+        attempts.map(({ attempts: _, pictures: __, ...attempt }) => attempt),
+      ));
+  for (const { name, bytes } of pictures) await needs.store.artifacts.save(job.id, name, bytes);
+  return job;
 }
 
 /** Keeps a task until the person has said which of these projects it is for. */

@@ -10,6 +10,7 @@ import { type Caller, MAX_TASK_BYTES } from '../../core/job.ts';
 import { type DeputyPaths, isInside } from '../../core/paths.ts';
 import { explainIssues } from '../../core/schema-issues.ts';
 import type { Project } from '../../core/work.ts';
+import type { Forges } from '../../forge/forges.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
 import { envFilesLeftBehind } from '../../project/left-behind.ts';
@@ -22,17 +23,20 @@ import type { Governance } from '../oversight/governance.ts';
 import { projectSettings, routingFor } from '../projects.ts';
 import { type AskedTask, assertAdmitted, messageFrom } from './asked.ts';
 import { type MethodNeeds, settleMethod } from './method-choice.ts';
+import { beginningAsked, type Referenced } from './reference.ts';
 import { findWhereabouts } from './whereabouts.ts';
 
 export interface AdmissionNeeds extends MethodNeeds {
   paths: DeputyPaths;
+  forges: Forges;
   governance: Pick<Governance, 'assertFitForJobs'>;
   agent(name: string): Agent;
   sandbox(): ReturnType<typeof probeSandbox>;
 }
 
 /** A new job; or with `within`, a review of that job's work. */
-export type Admitted = Omit<NewJob, 'attempts'> & { within?: string; attempts?: Admitted[] };
+export type Admitted = Omit<NewJob, 'attempts'> &
+  Pick<Referenced, 'pictures'> & { within?: string; attempts?: Admitted[] };
 
 /** Everything that can refuse a task, before anything is stored or spawned. Returns it, or projects to pick from. */
 export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Caller): Promise<Admitted | Project[]> {
@@ -57,6 +61,7 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
   if (Array.isArray(where)) return where;
   const { project, subject, within } = where;
   if (!project.none && !project.url) assertApartFromDeputy(needs.paths, project);
+  const { text: referenced, pictures, ...begins } = await beginningAsked(needs.forges, project, asked, workflow);
   const settled = await settleMethod(needs, method, { task, context, project, agent }, caller);
   const left = await envFilesLeftBehind(project);
   return {
@@ -67,9 +72,12 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
     takesTasks,
     machine: project.url && store.db.shared ? null : store.machine,
     within,
+    ...begins,
+    pictures,
     context,
     request: {
-      ...(await messageFrom(store, caller, task, context)),
+      ...(await messageFrom(store, caller, task, context, referenced)),
+      files: pictures?.map(({ name }) => name),
       kind: 'task',
       method: { ...settled, reason, options, subject },
       agent,

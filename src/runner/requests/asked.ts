@@ -11,6 +11,10 @@ export interface AskedTask {
   task: string;
   context?: string;
   project?: string;
+  /** The name of a project to make for it. */
+  newProject?: string;
+  base?: string;
+  withUncommitted?: boolean;
   method?: string;
   agent?: string;
   options?: Record<string, unknown>;
@@ -27,13 +31,21 @@ export function assertAdmitted(settings: SettingsFile, caller: Caller): void {
 }
 
 /** What every request holds of what was said, and by whom. */
-export async function messageFrom(store: Store, caller: Caller, text: string, context?: string): Promise<Message> {
+export async function messageFrom(
+  store: Store,
+  caller: Caller,
+  text: string,
+  context?: string,
+  referenced?: string,
+): Promise<Message> {
   const known = await store.languages.get(peerName(caller));
   // An assistant may translate the task, so the person's own last words count for more than its.
   const language = (caller.via === 'model' ? (known ?? languageOf(text)) : (languageOf(text) ?? known)) ?? 'en';
   return {
     from: { name: peerName(caller), conversation: conversationOf(caller), chat: caller.chat, language },
     text: await store.redact(text),
-    words: store.vault.seal(context ? `${text}\n\nContext from the conversation:\n${context}` : text),
+    words: store.vault.seal(
+      [text, context && `Context from the conversation:\n${context}`, referenced].filter(Boolean).join('\n\n'),
+    ),
   };
 }

@@ -53,10 +53,13 @@ export async function situationOf(
   };
 }
 
-/** A conversation's newest jobs, and any older ones that are still under way. Newest first. */
+/** A conversation's newest jobs, and any older ones that are under way or have an open pull request. Newest first. */
 export async function jobsOf(jobs: Jobs, of: { conversation: string; requester?: string }): Promise<Job[]> {
   const newest = await jobs.list({ ...of, limit: REMEMBERED });
-  const active = await jobs.list({ ...of, states: ACTIVE });
+  const active = [
+    ...(await jobs.list({ ...of, states: ACTIVE })),
+    ...(await jobs.list({ ...of, states: ['ended'], followed: 1 })),
+  ];
   return [...newest, ...active.filter((job) => !newest.some(({ id }) => id === job.id))];
 }
 

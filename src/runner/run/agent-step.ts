@@ -42,7 +42,7 @@ export async function runAgentStep(
       ...step,
       agent: job.agent.name,
       prompt: await promptFor(store, job, step, { followUps, answers, toMerge }),
-      instructions: await instructionsFor(store, job, step, toMerge ? undefined : theirs?.commit),
+      instructions: await instructionsFor(needs, job, step, toMerge ? undefined : theirs?.commit),
       followUps: followUps.map(({ number }) => number),
       limitMs: settings.lastGood().config.jobs.timeoutMinutes * 60_000 - workedMs,
     };

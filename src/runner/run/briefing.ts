@@ -1,11 +1,14 @@
-import { head, tail } from '../../core/text.ts';
+import { dataBlock, head, tail } from '../../core/text.ts';
 import type { AgentStep } from '../../methods/context.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import type { Ask } from '../../store/asks.ts';
 import type { Store } from '../../store/store.ts';
+import { conventionsOf } from '../../workspace/conventions.ts';
+import { ownerGit } from '../../workspace/workspace.ts';
 import { currentOf, taskOf } from '../job/parts.ts';
 import type { Job, Request } from '../job/state.ts';
 import { lateAnswerPrompt } from './deferred.ts';
+import type { Workspaces } from './workspaces.ts';
 
 const RECAP_LENGTH = 8000;
 const PART_LENGTH = 16_000;
@@ -31,7 +34,7 @@ export async function promptFor(
 }
 
 export async function instructionsFor(
-  { vault, asks }: Store,
+  { store: { vault, asks }, workspaces }: { store: Store; workspaces: Workspaces },
   job: Job,
   step: AgentStep,
   takenIn?: string,
@@ -44,7 +47,16 @@ export async function instructionsFor(
       : [],
   );
   const news = takenIn && readPrompt('branch-moved', { commit: takenIn });
-  return [readPrompt('job'), step.instructions, recap, news, ...cutOff].filter(Boolean).join('\n\n');
+  return [readPrompt('job'), await howToDescribe(workspaces, job), step.instructions, recap, news, ...cutOff]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+async function howToDescribe(workspaces: Workspaces, job: Job): Promise<string> {
+  const { start } = job.workspace;
+  if (start?.kind !== 'commit') return '';
+  const conventions = await conventionsOf(ownerGit(workspaces.of(job), start), start.commit);
+  return readPrompt('pull-request/describe', { data: dataBlock(conventions) });
 }
 
 /** What the agent must hear before it goes on, if its session or its clone is not the one that it had. */

@@ -5,8 +5,9 @@ import { createWorkspace, reopenWorkspace } from '../../workspace/create.ts';
 import { postdateIndex } from '../../workspace/index-date.ts';
 import { cloneExists } from '../../workspace/workspace.ts';
 import type { Jobs } from '../job/jobs.ts';
-import { startOf, taskOf } from '../job/parts.ts';
+import { startOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
+import { beginningOf } from './beginning.ts';
 import { footingOf } from './earlier-jobs.ts';
 import { profileClone, type ReadinessNeeds, readyClone } from './readiness.ts';
 
@@ -19,7 +20,6 @@ export interface CloneNeeds extends ReadinessNeeds {
 export async function ensureClone(needs: CloneNeeds, job: Job, signal: AbortSignal): Promise<Job> {
   const { jobs, workspaces } = needs;
   const workspace = workspaces.of(job);
-  const { method } = taskOf(job);
   workspaces.assertReachable(job);
   if (job.project.none) mkdirSync(job.project.path, { recursive: true });
   if (job.workspace.hasClone && cloneExists(workspace)) {
@@ -36,8 +36,8 @@ export async function ensureClone(needs: CloneNeeds, job: Job, signal: AbortSign
     await workspaces.openBranch(job);
     await workspaces.locked(job, () => reopenWorkspace(workspace, earlier, job.workspace.work?.head));
   }
-  const start =
-    earlier ?? (await workspaces.locked(job, () => createWorkspace(workspace, method.subject !== undefined)));
+  const beginning = earlier ? {} : await beginningOf(workspaces, job);
+  const start = earlier ?? (await workspaces.locked(job, () => createWorkspace(workspace, beginning)));
   if (!earlier) await jobs.apply(job.id, { type: 'based', start });
   await readyClone(needs, job, start, signal);
   postdateIndex(workspace.clone);

@@ -36,8 +36,17 @@ export async function footingOf({ jobs, workspaces }: Needs, job: Job): Promise<
   for (const one of unmerged) await workspaces.openBranch(one);
 
   const workspace = workspaces.of(job);
-  const { kind, target, subfolder } = startOf(first);
-  const start: StartingPoint = { kind, target, subfolder, commit: headOf(first), uncommitted: 0, notes: [] };
+  const { kind, target, subfolder, fetchedFrom, hasRemote } = startOf(first);
+  const start: StartingPoint = {
+    kind,
+    target,
+    subfolder,
+    fetchedFrom,
+    hasRemote,
+    commit: headOf(first),
+    uncommitted: 0,
+    notes: [],
+  };
   const commit = await workspaces.locked(job, async () => {
     const merged = earlier.some(isMerged) && (await targetHead(workspace, startOf(first)));
     return combined(ownerGit(workspace, start), [

@@ -48,6 +48,7 @@ export class Workspaces {
       shadow: join(work, 'shadows', projectKey(job)),
       kept: join(state, 'kept', job.id),
       decrypt: this.settingsOf(job).decrypt,
+      subject: job.description?.title,
       deliverables: planPath ? [planPath] : [],
     };
   }

@@ -49,9 +49,10 @@ async function reshapeJobs({ schema }: AnyTables): Promise<void> {
   const jobs = schema.alterTable('jobs');
   await jobs.renameColumn('status', 'state').execute();
   await jobs.dropColumn('engineRun').execute();
-  for (const name of ['run', 'task']) await jobs.addColumn(name, 'integer').execute();
+  for (const name of ['run', 'task', 'followed']) await jobs.addColumn(name, 'integer').execute();
   await jobs.addColumn('heldMicroUsd', 'bigint').execute();
   await jobs.addColumn('machine', 'text').execute();
+  await schema.createIndex('jobs_by_followed').on('jobs').column('followed').execute();
   for (const name of ['busyOn', 'takesTasksFor']) {
     await jobs.addColumn(name, 'text').execute();
     await schema.createIndex(`jobs_by_${name}`).on('jobs').column(name).execute();

@@ -23,6 +23,8 @@ export interface Push {
   title: string;
   /** Its name on the remote, if not the job's own. */
   branch?: string;
+  /** The base's commit, which a fork may not have yet. */
+  baseTip?: string;
 }
 
 /**
@@ -33,11 +35,11 @@ export async function outgoingTo(
   remote: string,
   workspace: Workspace,
   start: StartingPoint,
-  { head, title, branch = workspace.branch }: Push,
+  { head, title, branch = workspace.branch, baseTip }: Push,
 ): Promise<Outgoing> {
   const git = ownerGit(workspace, start);
   const tips = await tipsOf(git, remote, start.target);
-  const there = [...new Set(tips.values())];
+  const there = [...new Set([...tips.values(), ...(baseTip ? [baseTip] : [])])];
   const commit = await withoutPurged(workspace, start, head, `${title}\n\n${REPLAYS} ${head}`);
 
   const target = tips.get(`refs/heads/${start.target}`);
