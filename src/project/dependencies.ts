@@ -44,7 +44,9 @@ export async function installDependencies(site: InstallSite, installs: Install[]
   const restored: (Recipe | undefined)[] = [];
   for (const install of installs) {
     const recipe = await recipeFor(site.files, install);
-    restored.push(recipe && (await fromSnapshot(site, install, recipe)) ? recipe : undefined);
+    const outcome = recipe && (await fromSnapshot(site, install, recipe));
+    if (typeof outcome === 'object') return outcome;
+    restored.push(outcome ? recipe : undefined);
   }
   for (const [index, { command, folder }] of installs.entries()) {
     const recipe = restored[index];
@@ -57,8 +59,8 @@ export async function installDependencies(site: InstallSite, installs: Install[]
   return undefined;
 }
 
-/** Whether the recipe's outputs are now in place. If not, the checkout is as it was. */
-async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe): Promise<boolean> {
+/** Whether the recipe's outputs are now in place. If not, the checkout is as it was. Or how the install failed. */
+async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe): Promise<boolean | Ran> {
   const { folder, files, machine, inClean } = site;
   const outputs = recipe.outputs.map((output) => join(folder, output));
   // The set-up script has installed something, or the project tracks such a folder.
@@ -71,10 +73,13 @@ async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe)
   const snapshot = new Snapshot(join(site.snapshots, 'kept', `${place}-${key}`));
   if (inClean && !snapshot.exists()) {
     // Jobs that start together wait for one install.
-    await withLock(join(site.snapshots, 'locks', place), async () => {
-      const cache = snapshot.exists() ? undefined : await installAlone(folder, install, recipe, inClean);
-      if (cache) await snapshot.take({ folder, cache }, recipe.outputs);
+    const ran = await withLock(join(site.snapshots, 'locks', place), async () => {
+      const made = snapshot.exists() ? undefined : await installAlone(folder, install, recipe, inClean);
+      if (made?.ran.exitCode === 0) await snapshot.take({ folder, cache: made.cache }, recipe.outputs);
+      return made?.ran;
     });
+    // With its hooks, the same command may yet succeed.
+    if (ran && ran.exitCode !== 0 && recipe.withoutHooks.size === 0) return { ...ran, command: install.command };
   }
   const restore = (): Promise<boolean> =>
     snapshot.restore({ folder, cache: machine.cache }).then(
@@ -86,21 +91,20 @@ async function fromSnapshot(site: InstallSite, install: Install, recipe: Recipe)
   return false;
 }
 
-/** Installs the dependencies without the project's own hooks. If that worked, it returns the cache that it used. */
+/** Installs the dependencies without the project's own hooks. */
 async function installAlone(
   folder: string,
   install: Install,
   recipe: Recipe,
   inClean: InClean,
-): Promise<string | undefined> {
+): Promise<{ cache: string; ran: Omit<Ran, 'command'> } | undefined> {
   const manifests = [...recipe.withoutHooks].map(([path, text]) => ({ file: join(folder, path), text }));
   if (!manifests.every(({ file }) => isReachedPlainly(file))) return undefined;
   const originals = manifests.map(({ file }) => ({ file, text: readFileSync(file) }));
   for (const { file, text } of manifests) writeFileSync(file, text);
   try {
-    return await inClean(async ({ run, cache }) =>
-      (await run(install.command, join(folder, install.folder))).exitCode === 0 ? cache : undefined,
-    );
+    const cwd = join(folder, install.folder);
+    return await inClean(async ({ run, cache }) => ({ cache, ran: await run(install.command, cwd) }));
   } finally {
     for (const { file, text } of originals) if (isReachedPlainly(file)) writeFileSync(file, text);
   }

@@ -10,7 +10,7 @@ const ENV_FILES = ['.env{,.*}', '*/.env{,.*}', '*/*/.env{,.*}'];
 const NOT_FOR_WORK = /\.(?:example|sample|template|dist|bak|old|swp|prod|production|staging)\b/;
 /** What a job makes for itself, and what is of no use to it. */
 const GENERATED =
-  /(?:^|\/)(?:node_modules|\.?venv|__pycache__|\.\w*_?cache|dist|build|out|target|coverage|\.(?:next|nuxt|turbo|tox|idea|gradle)|.*\.egg-info)\/$|(?:\.DS_Store|\.pyc|\.o|\.log|\.tsbuildinfo)$/;
+  /(?:^|\/)(?:node_modules|\.?venv|__pycache__|\.\w*_?cache|dist|build|out|target|coverage|\.(?:next|nuxt|turbo|tox|idea|gradle)|.*\.egg-info)\/|(?:\.DS_Store|\.pyc|\.o|\.log|\.tsbuildinfo)$/;
 
 export interface LeftBehind {
   uncommitted: string[];
@@ -29,7 +29,9 @@ export async function leftBehind(workspace: Workspace, start: StartingPoint): Pr
     lines
       .filter((line) => line.startsWith('!!') === isIgnored)
       .map((line) => line.slice(3))
-      .filter((path) => !GENERATED.test(path) && !included.some((one) => one === path || isIn(one, path)));
+      .filter(
+        (path) => !(isIgnored && GENERATED.test(path)) && !included.some((one) => one === path || isIn(one, path)),
+      );
   return { uncommitted: start.uncommitted > 0 ? paths(false) : [], ignored: paths(true) };
 }
 

@@ -4,7 +4,7 @@ const KINDS = [
   // To get through a proxy and trust its certificates.
   /^(?:https?|no)_proxy$/i,
   /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|(?:REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|npm_config_cafile|(?:GIT_SSL|CARGO_HTTP)_CAINFO)$/i,
-  /^(?:NODE_USE_SYSTEM_CA|UV_NATIVE_TLS|PIP_TRUSTED_HOST|GO(?:PRIVATE|NOPROXY|NOSUMDB|SUMDB|TOOLCHAIN))$/,
+  /^(?:NODE_USE_SYSTEM_CA|COREPACK_INTEGRITY_KEYS|UV_NATIVE_TLS|PIP_TRUSTED_HOST|GO(?:PRIVATE|NOPROXY|NOSUMDB|SUMDB|TOOLCHAIN))$/,
   // For the shims on PATH to find their toolchains.
   /^(?:(?:JAVA|RUSTUP|VOLTA)_HOME|GOROOT|(?:PYENV|RBENV|NODENV|DOTNET)_ROOT|(?:ASDF|MISE)_DATA_DIR|ASDF_DIR)$/,
   // To find an agent's login.
