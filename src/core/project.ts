@@ -46,8 +46,18 @@ export interface Guidance {
   globs?: string[];
 }
 
-/** What a repository asks of Claude Code that Deputy does not take from one; or, as `down`, a named server that failed. */
-export type LeftOutKind = 'hooks' | 'mcpServers' | 'permissions' | 'variables' | 'settings' | 'unreadable' | 'down';
+export type LeftOutKind =
+  // What Deputy takes from no repository.
+  | 'hooks'
+  | 'mcpServers'
+  | 'permissions'
+  | 'variables'
+  | 'settings'
+  | 'unreadable'
+  // What another agent than Claude Code goes without.
+  | 'claudeOnly'
+  // An MCP server of the user's that did not start.
+  | 'down';
 
 /** The names of what was left out, by kind. */
 export type LeftOut = Partial<Record<LeftOutKind, string[]>>;
@@ -64,6 +74,8 @@ export interface ProjectProfile {
   /** For the agent's commands, and never for its program. */
   env: Record<string, string>;
   leftOut: LeftOut;
+  /** The parts of it that no other agent takes. */
+  claudeOnly: string[];
 }
 
 /** An MCP server that the user has named, as Deputy holds it open for one turn. */

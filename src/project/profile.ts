@@ -56,8 +56,10 @@ export async function makeProfile(place: Place, base: CommitFiles, subfolder = '
     }
   }
   const commands = extensions.flatMap(({ path }) => COMMAND.exec(path)?.slice(1).join('').replaceAll('/', ':') ?? []);
+  const folders = new Set(extensions.map(({ path }) => path.split('/', 2).join('/')));
+  const claudeOnly = [...(deny.length > 0 ? ['permissions.deny'] : []), ...folders];
   const named: LeftOut = Object.fromEntries(Object.entries(leftOut).filter(([, names]) => names.length > 0));
-  const profile = { folder, clone: place.clone, guidance, commands, env, leftOut: named };
+  const profile = { folder, clone: place.clone, guidance, commands, env, leftOut: named, claudeOnly };
   await replaceFile(join(place.private, 'profile.json'), JSON.stringify(profile), { flush: false });
   return profile;
 }

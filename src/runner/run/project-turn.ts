@@ -44,7 +44,10 @@ export async function openProject(needs: Needs, job: Job, stop: AbortSignal): Pr
   try {
     const trouble = await keepServicesUp(needs, job, signal);
     const servers = stack.use(await openServers(needs, job, signal));
-    await sayOnce(needs, job, { ...profile?.leftOut, ...(servers?.down.length && { down: servers.down }) });
+    if (profile?.claudeOnly.length && !['claude', 'claude-tui'].includes(job.agent.name)) {
+      await sayOnce(needs, job, 'agent', { claudeOnly: profile.claudeOnly });
+    }
+    await sayOnce(needs, job, 'project', { ...profile?.leftOut, ...(servers?.down.length && { down: servers.down }) });
     const subfolder = join(start.subfolder ?? '', taskOf(job).subfolder ?? '');
     const parts = [
       known && !job.project.none && briefing(known, trouble ? [] : Object.keys(services), subfolder),
@@ -102,8 +105,8 @@ async function openServers({ settings }: Needs, job: Job, signal: AbortSignal): 
 }
 
 /** A person hears what a project's jobs go without, and again only when that changes. */
-async function sayOnce({ paths, store }: Needs, job: Job, leftOut: LeftOut): Promise<void> {
-  const file = join(paths.state, 'left-out', hash('sha256', job.project.path).slice(0, 16));
+async function sayOnce({ paths, store }: Needs, job: Job, topic: string, leftOut: LeftOut): Promise<void> {
+  const file = join(paths.state, 'left-out', `${hash('sha256', job.project.path).slice(0, 16)}-${topic}`);
   const now = hash('sha256', JSON.stringify(leftOut));
   const isKnown = (): boolean =>
     existsSync(file) ? readFileSync(file, 'utf8') === now : Object.keys(leftOut).length === 0;
