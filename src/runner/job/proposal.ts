@@ -3,8 +3,8 @@ import type { Proposal, ProposalView } from '../../core/pull-request.ts';
 import { resultOf } from './parts.ts';
 import type { Job } from './state.ts';
 
-export function isFollowed({ proposal, landing }: Job): boolean {
-  return proposal?.state === 'open' && !landing;
+export function isFollowed({ proposal, landing, workspace }: Job): boolean {
+  return proposal?.state === 'open' && !landing && workspace.start !== null;
 }
 
 /** Whether the job has work that its pull request lacks. */
