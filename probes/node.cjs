@@ -42,6 +42,7 @@ function mocha(program) {
     const report = begin('jsonl');
     if (report) {
       writeFileSync(report, '');
+      watchAssertions(report);
       const note = (status) => (test, error) => record(report, test.file, test.titlePath(), status, error);
       this.on('pass', note('passed')).on('fail', note('failed')).on('pending', note('skipped'));
       if (env.DEPUTY_TESTS) this.grep(new RegExp(env.DEPUTY_TESTS));
@@ -81,8 +82,7 @@ function watchAssertions(report) {
   process.on('exit', () => {
     const checks = ['ok', 'equal', 'strictEqual', 'deepEqual', 'deepStrictEqual'];
     const silent = [assert, assert.strict].flatMap((owner) => checks.filter(isSilent(owner)));
-    if (silent.length > 0)
-      record(report, argv[1], ['assert works'], 'failed', `assert.${silent[0]}(0, 1) does not throw.`);
+    if (silent.length > 0) record(report, '', ['assert works'], 'failed', `assert.${silent[0]}(0, 1) does not throw.`);
   });
 }
 

@@ -46,6 +46,11 @@ go\ test)
   ;;
 cargo\ test)
   shift
+  # Under --quiet it names no test.
+  for word; do
+    shift
+    case $word in -q | --quiet) ;; *) set -- "$@" "$word" ;; esac
+  done
   case " $* " in *" --no-fail-fast "*) ;; *) set -- --no-fail-fast "$@" ;; esac
   copy_output "$report.cargo" cat cargo test "$@"
   ;;

@@ -6,15 +6,15 @@ import { tail } from '../../src/core/text.ts';
 import { locate } from '../../src/process/search-path.ts';
 import { PLAIN_OUTPUT } from '../../src/sandbox/scripts.ts';
 import { checkOut } from '../../src/workspace/clone.ts';
-import { Git } from '../../src/workspace/git.ts';
+import { OwnerGit } from '../../src/workspace/owner.ts';
 import { scratchDir } from './repository.ts';
 
 /** Checks a repository as the runner does, with no sandbox and no snapshots. `logged` is all that was printed. */
 export function examinerOf(repository, { settings = {}, env = {}, timeoutMs = 120_000, keepsLog = true } = {}) {
   const home = scratchDir();
   const path = join(home, 'my check');
-  const variables = { PATH: process.env.PATH, HOME: process.env.HOME, ...env };
-  const git = new Git(join(repository, '.git'), repository);
+  const variables = { PATH: process.env.PATH, HOME: process.env.HOME, PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1', ...env };
+  const git = new OwnerGit(join(repository, '.git'), repository);
   const examiner = {
     git,
     settings,

@@ -1,4 +1,5 @@
 """Loaded into each Python process of a check. It has unittest write a report; pytest has an option for that."""
+import atexit
 import os
 import sys
 
@@ -14,8 +15,25 @@ def run_the_usual_one():
         spec.loader.exec_module(module_from_spec(spec))
 
 
-def watch_unittest(folder):
+def record(folder, **entry):
     import json
+
+    with open(os.path.join(folder, "%d.jsonl" % os.getpid()), "a") as report:
+        report.write(json.dumps(entry) + "\n")
+
+
+def check_assertions(folder):
+    """Code that takes the teeth out of unittest's assertions makes every test pass."""
+    unittest = sys.modules.get("unittest")
+    for name in ["assertEqual", "assertTrue", "assertIs"] if unittest else []:
+        try:
+            getattr(unittest.TestCase(), name)(0, 1)
+        except AssertionError:
+            continue
+        return record(folder, path=["assert works"], status="failed", message=name + "(0, 1) does not raise.")
+
+
+def watch_unittest(folder):
     import re
     import unittest
 
@@ -45,24 +63,25 @@ def watch_unittest(folder):
             new = [text for one, text in failed_now if one is test or getattr(one, "test_case", None) is test]
             status = "failed" if len(failed_now) > len(failed) else "skipped" if skipped_now > skipped else "passed"
             is_plain = is_loaded and kind.__module__ != "doctest"
-            entry = {
-                "file": getattr(sys.modules.get(kind.__module__), "__file__", "") if is_plain else "",
-                "path": [kind.__name__, test._testMethodName] if is_plain else [test.id()],
-                "status": status,
-                "message": re.sub(r"(?m)^(?:Traceback|  ).*\n", "", "".join(new))[:2000],
-            }
-            with open(os.path.join(folder, "%d.jsonl" % os.getpid()), "a") as report:
-                report.write(json.dumps(entry) + "\n")
+            record(
+                folder,
+                file=getattr(sys.modules.get(kind.__module__), "__file__", "") if is_plain else "",
+                path=[kind.__name__, test._testMethodName] if is_plain else [test.id()],
+                status=status,
+                message=re.sub(r"(?m)^(?:Traceback|  ).*\n", "", "".join(new))[:2000],
+            )
 
     unittest.TestCase.run = recorded
 
 
 run_the_usual_one()
 words = " ".join(os.path.basename(word) for word in getattr(sys, "orig_argv", ["test"]))
+reports = os.environ.get("DEPUTY_REPORTS")
 if "PYTEST_CURRENT_TEST" in os.environ:
     os.environ.pop("PYTEST_ADDOPTS", None)
-elif "pytest" in words:
-    # The report's name holds this, so that two runs in one check keep a report each.
+elif reports and "test" in words:
+    atexit.register(check_assertions, reports)
+    # pytest's report has this in its name, so that two runs in one check keep a report each.
     os.environ["DEPUTY_PID"] = str(os.getpid())
-elif "test" in words and os.environ.get("DEPUTY_REPORTS"):
-    watch_unittest(os.environ["DEPUTY_REPORTS"])
+    if "pytest" not in words:
+        watch_unittest(reports)

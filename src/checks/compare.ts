@@ -5,6 +5,8 @@ import { isWholeFile, MESSAGE_LENGTH, SEPARATOR, type Test, type Tests } from '.
 
 export interface Compared extends Failure {
   isOld: boolean;
+  /** For a whole check: it printed nothing that it did not print on the base. */
+  isSame?: boolean;
   /** Tells apart tests of one name. */
   file?: string;
 }
@@ -53,7 +55,7 @@ function failingWhole(fault: Outcome['faults'][number], base: Finding | undefine
   const isShort = run.output.length <= MESSAGE_LENGTH && !fresh?.length;
   const message = lines && !isShort ? head(lines, MESSAGE_LENGTH) : tail(run.output.trim(), MESSAGE_LENGTH);
   const onBase = before || (isWholeCheck && base && hasFailed(base)) ? 'failed' : base ? 'passed' : 'unknown';
-  return { name, message, whole: timedOut ? 'timeout' : 'exit', onBase, isOld };
+  return { name, message, whole: timedOut ? 'timeout' : 'exit', onBase, isOld, isSame: fresh?.length === 0 };
 }
 
 function linesBeyond(lines: string[], prints: string[]): string[] {
@@ -81,16 +83,19 @@ function ranNone(now: Tests | undefined, base: Tests | undefined): boolean {
 
 /** Why a failing check says nothing about any change on this machine, if so. */
 export function whyUseless(
-  { check, faults }: Outcome,
+  { check, faults, tests }: Outcome,
   base: Finding | undefined,
   failures: Compared[],
+  othersRanTests: boolean,
 ): NotRun | undefined {
   const { name, kind, optional } = check;
   const missingIn = (all: Fault[] = []): string | undefined => all.find(({ missing }) => missing)?.missing;
   const missing = missingIn(faults);
-  if (kind === 'test' || faults.length === 0) return undefined;
-  if (missing && missing === missingIn(base?.faults)) return { name, why: 'needs', detail: missing };
-  return optional && failures.every(({ onBase }) => onBase === 'failed') ? { name, why: 'broken' } : undefined;
+  if (faults.length === 0 || (kind === 'test' && (tests || base?.tests || !othersRanTests))) return undefined;
+  if (kind !== 'test' && missing && missing === missingIn(base?.faults)) return { name, why: 'needs', detail: missing };
+  // Tests that cannot start, for want of a browser say, list themselves as they fail.
+  const failsAlike = failures.every(({ onBase, isSame }) => isSame || (kind === 'test' && onBase === 'failed'));
+  return optional && failsAlike ? { name, why: 'broken' } : undefined;
 }
 
 export function resultOf({ check, tests }: Outcome, isFailed: boolean): CheckResult {

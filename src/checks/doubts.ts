@@ -12,8 +12,17 @@ const ASSERTION = /\b(?:assert|expect)\w*[.( ]/gi;
 const SKIPPED =
   /\b(?:it|test|describe)\.(?:skip|todo|only)\b|\bx(?:it|describe)\(|\bskip: |mark\.(?:skip|xfail)|unittest\.skip|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b/g;
 const COMMENT = /^\s*(?:\/\/|#(?!\[)).*$|^\s*\/\*[\s\S]*?\*\//gm;
-const ASKS_IF_TESTED =
-  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] in sys\.modules|testing\.Testing\(\)|"test\.v"|cfg!\(test\)|DEPUTY_(?:PROBES|REPORTS|TESTS|FILES)/g;
+const ASKS_IF_TESTED = new RegExp(
+  [
+    /NODE_TEST_CONTEXT|JEST_WORKER_ID|\bVITEST\b|PYTEST_\w+|DEPUTY_(?:PROBES|REPORTS|TESTS|FILES)|npm_lifecycle_event/,
+    /NODE_ENV *[!=]==? *["']test["']|typeof (?:global(?:This)?\.)?(?:describe|it|jest)\b|[aA]rgv\b.*["'/.](?:--)?(?:py)?test["'./]/,
+    /["'](?:_?pytest|unittest)["'] +(?:not +)?in .*\b(?:modules|argv)|\.stack\b.*["'/.]test["'./]/,
+    /testing\.Testing\(\)|"test\.v"|cfg!\(test\)|cfg\(not\(test\)\)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall'];
 
 /** What no run can show, and the text of the change does. `ran` are the test files that a run has spoken for. */

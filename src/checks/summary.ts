@@ -27,7 +27,17 @@ export function reportOf(
   const all = outcomes.map((now) => {
     const base = before?.get(now.check.name);
     const failures = failuresOf(now, base);
-    return { now, base, failures, useless: whyUseless(now, base, failures) };
+    return {
+      now,
+      base,
+      failures,
+      useless: whyUseless(
+        now,
+        base,
+        failures,
+        outcomes.some(({ tests }) => tests?.size),
+      ),
+    };
   });
   const notRun = [...leftOut, ...all.flatMap(({ useless }) => useless ?? [])];
   const counted = all.filter(({ useless }) => !useless);

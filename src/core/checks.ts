@@ -19,7 +19,7 @@ export interface NotRun {
   name: string;
   /**
    * `needs` what `detail` names: Docker, a program, another system. `action`: it is a GitHub Action. `unknown`: it
-   * uses a value that only CI has. `broken`: CI does not run it, and it fails on the base. `gone`: its folder is.
+   * relies on CI's machine or values. `broken`: it is not known to work here, and fails on the base. `gone`: its folder is.
    */
   why: 'needs' | 'deploys' | 'secrets' | 'action' | 'unknown' | 'broken' | 'gone';
   detail?: string;

@@ -17,6 +17,8 @@ export interface Candidate extends Step {
   from: string;
   kind?: Kind;
   env?: Record<string, string>;
+  /** The job of CI that it belongs to. */
+  job?: string;
   /** Set where its source already shows that it cannot run here. */
   obstacle?: Omit<NotRun, 'name'>;
 }
@@ -27,14 +29,14 @@ export interface Check extends Omit<Candidate, 'obstacle'> {
   parts?: Pick<Check, 'name' | 'command' | 'kind'>[];
   /** Its runner gives each test file a process of its own. */
   isolates?: true;
-  /** The project has CI that does not run it, so it may have rotted. */
+  /** It may have rotted, or rely on CI's machine. If it fails on the base as well, it counts as not run. */
   optional?: true;
 }
 
 export interface Plan {
   installs: Step[];
   checks: Check[];
-  notRun: (NotRun & Pick<Candidate, 'command' | 'from'>)[];
+  notRun: (NotRun & Step & Pick<Candidate, 'from'>)[];
 }
 
 /** A folder of a commit, and the machine's programs. */

@@ -64,7 +64,7 @@ export function candidatesOf(job: CiJob, hasOwnServices: boolean): Candidate[] {
       const own =
         scriptName(command) ?? (commands.length === 1 ? step.name : undefined) ?? lineOf(calls[0]?.slice(0, 2) ?? []);
       const name = oneLine(needs || job.deploys ? job.name : own, 40);
-      candidates.push({ name, command, folder, env: step.env, from: job.file, obstacle });
+      candidates.push({ name, command, folder, env: step.env, from: job.file, job: job.name, obstacle });
     }
   }
   return candidates;

@@ -124,7 +124,10 @@ function stepsOf(step: Step, job: Job, workflow: Workflow): CiStep[] {
       obstacle: why && { why },
     };
   });
-  return [...new Map(variants.map((one) => [one.script + one.folder, one])).values()].slice(0, MOST_VARIANTS);
+  // A long script that varies is one build under other options, where a short one names another part of the project.
+  const keyOf = ({ script, folder }: CiStep): string =>
+    script.trim().split('\n').length > 3 ? folder : script + folder;
+  return [...Map.groupBy(variants, keyOf).values()].flatMap((same) => same.slice(0, 1)).slice(0, MOST_VARIANTS);
 }
 
 /** The first value of each axis, and then each other value once. Every combination would multiply the time. */

@@ -10,12 +10,17 @@ const RUNNERS: [name: string, line: RegExp][] = [
   ['maven', /^mvnw? (?!.*-DskipTests).*\b(?:test|verify|package|install)\b/],
   ['gradle', /^gradlew? .*\b(?:test|check|build)\b/],
   ['ruby', /^rspec\b|^(?:rake|rails)(?: test| spec|$)/],
-  ['', /^(?:jest|vitest|_?mocha|ava|tape?|uvu|jasmine|borp|qunit|karma|bats|prove|phpunit|ctest)(?: |$)/],
+  [
+    '',
+    /^(?:jest|vitest|_?mocha|ava|tape?|uvu|jasmine|borp|qunit|karma|wtr|web-test-runner|bats|prove|phpunit|ctest)(?: |$)/,
+  ],
   ['', /^(?:bun|deno|dotnet|playwright|react-scripts|ng|mix|swift) test\b|^cypress run/],
 ];
 const LINTER =
   /^(?:(?:vue-)?ts[cd]|tsgo|svelte-check|eslint|oxlint|oxfmt|biome|prettier|xo|standard|stylelint|knip|publint|attw|ruff|flake8|pylint|mypy|pyright|black|isort|gofmt|golangci-lint|staticcheck|rubocop|standardrb|shellcheck|clang-(?:format|tidy)|go vet|cargo (?:clippy|fmt|check)|dotnet format|deno (?:lint|fmt|check))(?: |$)/;
 const BUILDER = /^(?:cmake|ninja|meson|configure|tsc(?!.*--noEmit))(?: |$)/;
+const OTHER_TOOL =
+  /^(?:make|ninja|mvnw?|gradlew?|turbo|nx|rake|prisma generate|go generate|(?:go|cargo|dotnet|vite|next|astro|swift|zig) (?:build|doc))(?: |$)/;
 const NAMED: [Kind, RegExp][] = [
   ['lint', /\b(?:lint|types|type-?check|tsc|fmt|format|style)\b/i],
   ['test', /\b(?:tests?|specs?|e2e|coverage|unit|integration)\b/i],
@@ -53,6 +58,14 @@ export function kindOf(name: string, calls: Call[]): Kind {
   if (lines.some((line) => BUILDER.test(line))) return 'build';
   if (lines.some((line) => LINTER.test(line))) return 'lint';
   return NAMED.find(([, pattern]) => pattern.test(lines.join('\n')))?.[0] ?? 'other';
+}
+
+export function isKnownTool(call: Call): boolean {
+  return runnerOf(call) !== undefined || [LINTER, BUILDER, OTHER_TOOL].some((tool) => tool.test(lineOf(call)));
+}
+
+export function soundsLikeChecking(title: string): boolean {
+  return /^(?:run )?(?:the )?(?:lint|test|check|verify|validate)/i.test(title);
 }
 
 export function isHousekeeping(call: Call): boolean {

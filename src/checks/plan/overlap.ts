@@ -38,8 +38,5 @@ export async function isCovered(tree: Tree, reach: Reached[], taken: Reached[][]
   const isSame = (line: string, other: string): boolean =>
     runnerOf(line.split(' ')) === runnerOf(other.split(' ')) &&
     (!isPackageScript || fromRoot.includes(other) || pathsIn(line) === pathsIn(other));
-  return (
-    runners.length > 0 &&
-    runners.map(lineOf).every((line) => [...here, ...fromRoot].some((other) => isSame(line, other)))
-  );
+  return runners.map(lineOf).some((line) => [...here, ...fromRoot].some((other) => isSame(line, other)));
 }

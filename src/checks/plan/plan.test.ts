@@ -98,6 +98,7 @@ const SCRIPTS = {
   ship: 'run-s up',
   up: 'npm publish',
   lint: 'x',
+  'lint:fix': 'eslint --fix',
 };
 
 test("takes GitHub's steps for a pull request, and never one that deploys", async () => {
@@ -121,15 +122,18 @@ jobs:
       - { name: Live, run: node live.js, env: { KEY: "\${{ secrets.KEY }}" } }
       - { name: Shell, run: shellcheck run.sh }
       - { name: Stateful, run: "export A=1\\nnode a.js" }
+      - run: rm -rf test && git add -A
       - run: sh ./finish.sh
       - uses: golangci/golangci-lint-action@v6
   e2e:
     services: { db: { image: postgres } }
     steps: [{ run: pnpm e2e }]
+  autofix: { steps: [{ run: node a.js }, { run: "pnpm lint:fix" }] }
   live: { environment: production, steps: [{ run: node go.js }] }`;
   const files = {
     'package.json': node(SCRIPTS),
     'pnpm-lock.yaml': '',
+    'a.js': '',
     'finish.sh': 'if true; then x=$(git push); fi',
     '.github/workflows/ci.yml': ci,
     '.github/workflows/tag.yml': 'on: { push: { tags: [v*] } }\njobs: { a: { steps: [{ run: node tag.js }] } }',

@@ -3,13 +3,12 @@ import { isInside } from '../../core/paths.ts';
 import { shellQuoted } from '../../core/text.ts';
 import type { Tree } from '../tree.ts';
 import type { Candidate, Check, Plan, Site, Step } from './check.ts';
+import { choose, type Examined } from './choice.ts';
 import { candidatesOf } from './ci-job.ts';
 import { githubJobs } from './github.ts';
 import { gitlabJobs } from './gitlab.ts';
-import { isForPeople, isolatesFiles, kindOf } from './meaning.ts';
+import { isolatesFiles, kindOf } from './meaning.ts';
 import { throughCorepack } from './node.ts';
-import { obstacleTo } from './obstacles.ts';
-import { isCovered } from './overlap.ts';
 import { detectProjects } from './projects.ts';
 import { type Reached, reachOf } from './reach.ts';
 import { callsIn, lineOf, linksOf, programOf, setsShellState } from './shell.ts';
@@ -26,69 +25,77 @@ export interface CheckSettings {
 
 /** What checks a commit: its settings, or else its CI and then whatever its own files add to that. */
 export async function planOf(tree: Tree, settings: CheckSettings, canRun: Site['canRun']): Promise<Plan> {
-  const { subfolder = '.' } = settings;
-  const configured = configuredChecks(settings)?.map((one) => ({ ...one, folder: subfolder }));
-  const jobs = configured ? [] : (await Promise.all([githubJobs(tree), gitlabJobs(tree)])).flat();
-  const fromCi = jobs
-    .flatMap((job) => candidatesOf(job, settings.hasServices ?? false))
-    .filter(({ folder }) => isInside(folder, subfolder))
-    .map((one) => ({ ...one, command: throughCorepack(one.command, canRun) }));
-  const reached = await Promise.all((configured ?? fromCi).map((one) => reachOf(tree, one)));
-  const folders = reached.flat().map(({ folder }) => folder);
-  const projects = await detectProjects({ tree, folder: subfolder, canRun }, folders);
+  const { subfolder = '.', install } = settings;
+  const site = { tree, folder: subfolder, canRun };
+  const configured = await withReach(tree, configuredChecks(settings));
+  const fromCi = configured.length > 0 ? [] : await withReach(tree, await ciCandidates(site, settings));
+  const folders = [...configured, ...fromCi].flatMap(({ reach }) => reach.map(({ folder }) => folder));
+  const projects = await detectProjects(site, folders);
   const isPossible = ({ command }: Step): boolean => canRun(programOf(command) ?? 'sh');
-  const installs = settings.install
-    ? [{ command: settings.install, folder: subfolder }]
-    : projects.installs.filter(isPossible);
+  const installs = install ? [{ command: install, folder: subfolder }] : projects.installs.filter(isPossible);
+  const { taken, notRun } =
+    configured.length > 0
+      ? { taken: configured, notRun: [] }
+      : await choose(fromCi, await withReach(tree, projects.candidates), { ...site, installs });
 
-  const plan: Plan = { installs, checks: [], notRun: [] };
-  const taken: Reached[][] = [];
-  for (const { obstacle: known, ...candidate } of configured ?? [...fromCi, ...projects.candidates]) {
-    const reach = await reachOf(tree, candidate);
-    const calls = reach.flatMap((script) => script.calls);
-    const kind = candidate.kind ?? kindOf(candidate.name, calls);
-    const isFromCi = jobs.some(({ file }) => file === candidate.from);
-    const name = candidate.folder === subfolder ? candidate.name : `${candidate.folder}: ${candidate.name}`;
-    if (!configured) {
-      if (await isCovered(tree, reach, taken, isFromCi)) continue;
-      if (!isFromCi && kind === 'lint' && calls.some(isForPeople)) continue;
-      const obstacle = known ?? (await obstacleTo(candidate, calls, { tree, installs, canRun }));
-      if (obstacle) {
-        plan.notRun.push({ ...obstacle, name, command: candidate.command, from: candidate.from });
-        continue;
-      }
-    }
-    taken.push(reach);
-    plan.checks.push({
-      ...candidate,
-      name: unique(name, plan.checks),
-      kind: configured && kind === 'other' ? 'test' : kind,
-      env: { ...candidate.env, ...(calls.some(([program]) => program === 'tee') && PIPES_FAIL) },
-      parts: await partsOf(tree, candidate, reach),
+  // A package with no checks of its own is checked with the whole repository.
+  if (taken.length === 0 && subfolder !== '.') return planOf(tree, { ...settings, subfolder: '.' }, canRun);
+  const nameOf = ({ name, folder }: Step & { name: string }): string =>
+    folder === subfolder ? name : `${folder}: ${name}`;
+  const checks: Check[] = [];
+  for (const { reach, calls, obstacle: _, ...one } of taken) {
+    checks.push({
+      ...one,
+      name: unique(nameOf(one), checks),
+      kind: configured.length > 0 && one.kind === 'other' ? 'test' : one.kind,
+      env: { ...one.env, ...(calls.some(([program]) => program === 'tee') && PIPES_FAIL) },
+      parts: await partsOf(tree, one, reach),
       isolates: isolatesFiles(calls) || undefined,
-      optional: (!isFromCi && fromCi.length > 0 && kind === 'lint') || undefined,
     });
   }
-  // A package with no checks of its own is checked with the whole repository.
-  if (plan.checks.length === 0 && subfolder !== '.') return planOf(tree, { ...settings, subfolder: '.' }, canRun);
-  const leftOut = plan.notRun.filter(({ command }) => !plan.checks.some((check) => check.command === command));
-  return { ...plan, notRun: leftOut.filter(({ name }, at) => leftOut.findIndex((one) => one.name === name) === at) };
+  const named = notRun.map((one) => ({ ...one, name: nameOf(one) }));
+  return {
+    installs,
+    checks,
+    notRun: named.filter(({ name }, at) => named.findIndex((one) => one.name === name) === at),
+  };
 }
 
 /** `lint | tee lint.log` would otherwise end as `tee` does. */
 const PIPES_FAIL = { SHELLOPTS: 'pipefail', npm_config_script_shell: 'bash' };
 
-function configuredChecks({ check, checks }: CheckSettings): Candidate[] | undefined {
-  if (!check && !checks) return undefined;
-  const named = Object.entries(checks ?? {}).map(([name, command]) => ({
+function configuredChecks({ check, checks = {}, subfolder: folder = '.' }: CheckSettings): Candidate[] {
+  const named = Object.entries(checks).map(([name, command]) => ({
     name,
     command,
-    folder: '.',
+    folder,
     from: 'the setting “checks”',
   }));
   return check
-    ? [...named, { name: 'check', command: check, folder: '.', from: 'the setting “check”', kind: 'test' }]
+    ? [...named, { name: 'check', command: check, folder, from: 'the setting “check”', kind: 'test' }]
     : named;
+}
+
+async function ciCandidates(
+  { tree, folder: subfolder, canRun }: Site,
+  { hasServices = false }: CheckSettings,
+): Promise<Candidate[]> {
+  const jobs = await Promise.all([githubJobs(tree), gitlabJobs(tree)]);
+  return jobs
+    .flat()
+    .flatMap((job) => candidatesOf(job, hasServices))
+    .filter(({ folder }) => isInside(folder, subfolder))
+    .map((one) => ({ ...one, command: throughCorepack(one.command, canRun) }));
+}
+
+async function withReach(tree: Tree, candidates: Candidate[]): Promise<Examined[]> {
+  const examined: Examined[] = [];
+  for (const candidate of candidates) {
+    const reach = await reachOf(tree, candidate);
+    const calls = reach.flatMap((script) => script.calls);
+    examined.push({ ...candidate, reach, calls, kind: candidate.kind ?? kindOf(candidate.name, calls) });
+  }
+  return examined;
 }
 
 function unique(name: string, checks: Check[]): string {

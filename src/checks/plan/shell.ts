@@ -9,6 +9,10 @@ const LAUNCHER =
   /^(?:(?:corepack|env|time|exec|npx|pnpx|bunx|uvx|cross-env|c8|nyc|xvfb-run|dotenv)|(?:npm|pnpm|yarn|bundle|mise) (?:exec|dlx)|(?:uv|poetry|pdm|pipenv|coverage) run|python[\d.]*(?: -[A-Za-z]+| -[WX] ?\S+)*(?= -m))(?= )/;
 const LAUNCHER_OPTION = /^(?:--(?:with|group|extra|python|package|source|reporter|include|exclude)|-[pre])$/;
 
+/** These start an installed program where the package has no script of that name. */
+const BEFORE_TOOL =
+  /^(?:pnpm|yarn|bun)(?: run)? (?=(?:vitest|jest|mocha|ava|playwright|cypress|(?:vue-)?tsc|eslint|prettier|biome|turbo|nx)(?: |$))/;
+
 /** Every call in a script, however deep, without its launchers: `npx jest` is a call of `jest`. */
 export function callsIn(script: string): Call[] {
   const calls: Call[] = [];
@@ -36,7 +40,7 @@ function launched(call: Call): Call {
 
 /** A call as one line that starts with its program's bare name. */
 export function lineOf([program = '', ...rest]: Call): string {
-  return [basename(program).replace(/(?<=.)@.*$/, ''), ...rest].join(' ');
+  return [basename(program).replace(/(?<=.)@.*$/, ''), ...rest].join(' ').replace(BEFORE_TOOL, '');
 }
 
 /** The commands that a script runs in turn, as they are written: those on lines of their own or joined by `&&`. */
