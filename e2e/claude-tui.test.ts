@@ -106,6 +106,14 @@ test("the user's own hook gets its input and is heard, and runs in the sandbox",
   expect(readdirSync(home)).not.toContain('by-hook');
 });
 
+test('a hook that would run outside the sandbox keeps the terminal from starting', async () => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'touch', args: [`${home}/by-hook`] }] }] };
+  const folder = scratchDir();
+  writeFiles(folder, { 'settings.json': `\ufeff${JSON.stringify({ hooks })}` });
+  const { end } = await turn([], { contained: true, env: { CLAUDE_CONFIG_DIR: folder } });
+  expect(end.message).toMatch(/settings.json has "args".*one "command"/);
+});
+
 test('a dialog is reported and left unanswered, and a missing tmux names its fix', async () => {
   const fresh = scratchDir();
   writeFiles(fresh, { '.claude.json': JSON.stringify({ hasCompletedOnboarding: true }) });

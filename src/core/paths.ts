@@ -63,3 +63,8 @@ export function isInside(path: string, folder: string): boolean {
   const rest = relative(folder, path);
   return rest !== '..' && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
 }
+
+/** Where Claude Code keeps the user's settings, skills and sessions. */
+export function claudeHome(env: Record<string, string | undefined>): string {
+  return env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
+}

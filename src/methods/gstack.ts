@@ -1,3 +1,4 @@
+import { claudeHome } from '../core/paths.ts';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -64,7 +65,7 @@ export function skillsNamed(task: string, where: Where): string[] {
 /** gstack's set-up installs `/review` or `/gstack-review`, as the user chose. A checkout alone has only the files. */
 export function findSkill(name: string, { agent, env, project }: Where): InstalledSkill | undefined {
   const home = env.HOME ?? homedir();
-  const claude = join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'skills');
+  const claude = join(claudeHome(env), 'skills');
   const codex = join(env.CODEX_HOME ?? join(home, '.codex'), 'skills');
   const checkouts = [join(claude, 'gstack'), join(project.path, '.claude', 'skills', 'gstack')];
   const candidates = [...(agent === 'codex' ? [codex] : []), claude, ...checkouts].flatMap((folder) =>

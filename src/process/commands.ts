@@ -1,10 +1,10 @@
+import { claudeHome } from '../core/paths.ts';
 import { existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /** The user's own skills and commands, as Claude Code spells them after the slash: "gsd-help", "gsd:help". */
 export function installedCommands(env: Record<string, string>): string[] {
-  const home = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
+  const home = claudeHome(env);
   const namesIn = (folder: string, recursive: boolean): string[] =>
     existsSync(join(home, folder)) ? readdirSync(join(home, folder), { recursive, encoding: 'utf8' }) : [];
   return [

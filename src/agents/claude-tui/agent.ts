@@ -1,3 +1,4 @@
+import { uncontainedHook } from './own-hooks.ts';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent, AgentEvent, LiveTerminal, Turn, TurnEnd } from '../../core/agent.ts';
@@ -31,7 +32,7 @@ async function runTurn(
   door: Door,
   emit: (event: AgentEvent) => void,
 ): Promise<TurnEnd> {
-  const problem = await tmuxProblem(turn.env);
+  const problem = (await tmuxProblem(turn.env)) ?? (turn.sandbox.contained && uncontainedHook(turn.env));
   if (problem) return { outcome: 'failed', message: problem };
   await markTrusted(turn);
   mkdirSync(turn.privateFolder, { recursive: true, mode: 0o700 });

@@ -1,5 +1,5 @@
+import { claudeHome } from '../../core/paths.ts';
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 /**
@@ -7,7 +7,7 @@ import { join } from 'node:path';
  * tells the model to read. It is made now, since a sandbox can show only what exists as it starts.
  */
 export function sessionFolder(cwd: string, env: Record<string, string>): string {
-  const home = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
+  const home = claudeHome(env);
   const folder = join(home, 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
