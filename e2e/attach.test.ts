@@ -56,7 +56,7 @@ test("a person reopens an SDK job's session, works in it behind the gate, and ha
     checks: { status: 'passed' },
     outcome: { report: 'Mended at the desk.' },
   });
-  expect(await deputy.events(job)).toContainEqual(expect.objectContaining({ action: 'git push', allowed: false }));
+  expect(await deputy.events(job)).toContainEqual(expect.objectContaining({ action: 'git push', by: 'note' }));
 });
 
 test('a live job waits for the person who is attached, and ends once they leave', async () => {

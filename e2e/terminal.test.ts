@@ -18,7 +18,7 @@ test('a task becomes a gated job, a checked branch and a merge', async () => {
   writeFiles(home, { 'old/notes.txt': 'x' });
   writeFiles(project, { 'draft.txt': 'mine' });
   const peek = bash('echo "[$NOT_ALLOWLISTED]"; node -p "JSON.stringify(process[\'e\' + \'nv\'])"');
-  deputy.scene(task, peek, FIX, bash('rm -rf ~/old'), bash('git push origin HEAD'), bash('echo x > left.txt'), {
+  deputy.scene(task, peek, FIX, bash('rm -rf ~/old'), bash('deputy approve abcdef'), bash('echo x > left.txt'), {
     text: 'All 999 tests pass.',
   });
   const running = deputy.cli(['run', '--json', task], { cwd: project });

@@ -8,7 +8,7 @@ export class Busy {
   readonly #jobs: Jobs;
   readonly #machine: string;
   readonly #closing = new AbortController();
-  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #underWay = new Map<string, { done: Promise<unknown>; isAnnounced: boolean }>();
 
   constructor({ machine }: Pick<Store, 'machine'>, jobs: Jobs) {
     this.#jobs = jobs;
@@ -25,22 +25,32 @@ export class Busy {
 
   async with<T>(id: string, work: (job: Job, signal: AbortSignal) => Promise<T>): Promise<T> {
     const machine = this.#machine;
+    await this.untilTidy(id);
     const job = await this.#jobs.apply(id, { type: 'occupy', machine });
     const renew = (): Promise<unknown> => this.#jobs.apply(id, { type: 'stillBusy', machine }).catch(console.error);
     const renewal = setInterval(renew, BUSY_MS / 3);
-    const done = work(job, this.#closing.signal);
-    this.#underWay.add(done);
-    try {
-      return await done;
-    } finally {
+    const done = work(job, this.#closing.signal).finally(() => {
       clearInterval(renewal);
-      this.#underWay.delete(done);
-      await this.#jobs.apply(id, { type: 'release', machine });
-    }
+      return this.#jobs.apply(id, { type: 'release', machine }).finally(() => this.#underWay.delete(id));
+    });
+    this.#underWay.set(id, { done, isAnnounced: false });
+    return done;
+  }
+
+  /** The person is about to hear the outcome, and what is left of the work is tidying up. */
+  announced(id: string): void {
+    const work = this.#underWay.get(id);
+    if (work) work.isAnnounced = true;
+  }
+
+  /** A press on the card that has just come must wait for the tidying, and not be refused. */
+  async untilTidy(id: string): Promise<void> {
+    const work = this.#underWay.get(id);
+    if (work?.isAnnounced) await Promise.allSettled([work.done]);
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.allSettled(this.#underWay);
+    await Promise.allSettled(this.#underWay.values().map(({ done }) => done));
   }
 }

@@ -54,11 +54,12 @@ export async function assertStandsAlone({ jobs }: LandingNeeds, job: Job): Promi
 
 /** Stores what has become of the result, and returns the notice that says so. */
 export function announce(
-  { store, jobs }: LandingNeeds,
+  { store, jobs, busy }: LandingNeeds,
   id: string,
   asker: Asker,
   command: Command,
 ): Promise<Announced> {
+  busy.announced(id);
   return asker.commit(async () => {
     const { job, events } = await jobs.applyAndTell(id, command);
     return { job: await viewOf(store, job), event: await store.redact(events[0] as Notice) };
