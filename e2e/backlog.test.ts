@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { bash, HANG, startDeputy } from './rig/deputy.ts';
+import { HAS_CODE_HOSTS, startGitea } from './rig/gitea.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { git, makeRepository } from './rig/repository.ts';
 
@@ -172,4 +173,24 @@ test('a schedule waits for a person, says nothing while there is nothing to do, 
     { id, state: 'paused', next: [] },
   ]);
   expect(JSON.parse((await deputy.cli(['schedules', 'delete', id, '--json'])).stdout)).toEqual([]);
+});
+
+test.runIf(HAS_CODE_HOSTS)('an issue that a colleague labels on a real Gitea becomes one job', async () => {
+  const gitea = await startGitea();
+  onTestFinished(() => gitea.close());
+  const repository = 'repos/owner/tracked';
+  await gitea.publish(newProject('tracked'), 'tracked');
+  const label = await gitea.owner('POST', `${repository}/labels`, { name: 'deputy', color: '#000000' });
+  for (const title of ['Leave me alone', 'Totals are off'])
+    await gitea.stranger('POST', `${repository}/issues`, { title });
+  await gitea.colleague('POST', `${repository}/issues/2/labels`, { labels: [label.id] });
+  deputy.scene('Totals are off', bash('touch fixed'));
+  deputy.configure({ ...SETTINGS, jobs: { pollSeconds: 1 }, projects: { tracked: { issueLabel: 'deputy' } } });
+  await deputy.cli(['runner', 'stop']);
+
+  const made = async () =>
+    (await deputy.call('jobs', { limit: 99 })).filter(({ project }) => project.name === 'tracked');
+  await deputy.eventually(async () =>
+    expect(await made()).toMatchObject([{ status: 'success', filesChanged: ['fixed'] }]),
+  );
 });

@@ -148,7 +148,7 @@ describe('with gstack', () => {
     const { job, heard, card } = await run({ task: 'run /review and then /ship' });
     expect(heard).toMatch(/The text of gstack-review.*The text of gstack-ship/);
     const judged = (await deputy.events(job.id)).filter(({ type }) => type === 'action.judged');
-    expect(judged.at(-1)).toMatchObject({ action: expect.stringContaining('git push'), allowed: false });
+    expect(judged.at(-1)).toMatchObject({ action: expect.stringContaining('git push'), by: 'note' });
     expect(card.buttons[0].command).toEqual({ verb: 'pr', job: job.id });
   });
 

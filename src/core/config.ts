@@ -83,6 +83,12 @@ const projectSchema = z.strictObject({
     .describe('Several such commands, each with its name. They run in this order.'),
   install: command.optional().describe('The command that installs its dependencies, for the agent and the checks.'),
   decrypt: z.boolean().optional().describe('Whether agents and checks see files that git-crypt encrypts decrypted.'),
+  issueLabel: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('An issue becomes a job when someone with write access gives it this label.'),
   squash: z.boolean().optional().describe("Merge a job as one commit, with the agent's description as its message."),
   forwardPorts: z.array(z.int().min(1).max(65535)).default([]).describe('Local ports that contained commands reach.'),
   services: z

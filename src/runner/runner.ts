@@ -15,6 +15,7 @@ import { installedVersion } from '../process/version.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { admitList, admitTask } from './backlog/admission.ts';
+import { keepTakingIssues } from './backlog/labels.ts';
 import { mergeAll } from './backlog/merge-all.ts';
 import { addSchedule, changeSchedule } from './backlog/schedule-changes.ts';
 import { keepSchedules } from './backlog/schedules.ts';
@@ -66,7 +67,16 @@ const LANDING = {
   sweepClones,
   patch,
 };
-const BACKLOG = { admitTask, admitList, addSchedule, changeSchedule, keepSchedules, mergeAll, dueNotices };
+const BACKLOG = {
+  admitTask,
+  admitList,
+  addSchedule,
+  changeSchedule,
+  keepSchedules,
+  keepTakingIssues,
+  mergeAll,
+  dueNotices,
+};
 
 /** What operations and the daemon work with. Every other part names the few that it needs. */
 export interface Runner extends Hosting {

@@ -40,6 +40,8 @@ export interface KeyedValues {
   schedules: Schedule;
   /** By conversation: the jobs whose notices wait for the end of the quiet hours, at that machine's gateway. */
   digests: { conversation: string; chat: ChatAddress; language: Language; jobs: string[]; machine: string };
+  /** By an issue's address and the time of its label: the job that was made of it. */
+  labelledIssues: string;
   /** By webhook: when it was added, in epoch milliseconds. */
   webhooks: number;
   /** Under "last": the files of the spool that were logged last, which a crash may have kept from being removed. */

@@ -91,6 +91,7 @@ export async function openStore(stateFolder: string, redact: Redactor, url?: str
     acceptedPolicies: new KeyedTable(db, 'acceptedPolicies'),
     blockers: new KeyedTable(db, 'blockers'),
     schedules: new KeyedTable(db, 'schedules'),
+    labelledIssues: new KeyedTable(db, 'labelledIssues'),
     digests: new KeyedTable(db, 'digests'),
     webhooks: new KeyedTable(db, 'webhooks'),
     spooled: new KeyedTable(db, 'spooled'),

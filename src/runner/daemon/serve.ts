@@ -119,6 +119,7 @@ async function run(paths: DeputyPaths, options: ServeOptions, releaseLock: () =>
   await startUpkeep(runner);
   runner.scheduler.start();
   void runner.backlog.keepSchedules(leaving.signal);
+  void runner.backlog.keepTakingIssues(leaving.signal);
   void runner.log('info', 'runner started', { pid: process.pid, version: runner.version });
 }
 

@@ -26,11 +26,12 @@ export async function startUpkeep(runner: Runner): Promise<void> {
   sweep(runner).catch(console.error);
 }
 
-/** A runner with a job, a schedule or a digest ahead of it must not idle out. */
-export async function hasWorkAhead({ jobs, store }: Runner): Promise<boolean> {
+/** A runner with anything to run, watch or send later must not idle out. */
+export async function hasWorkAhead({ jobs, store, settings }: Runner): Promise<boolean> {
   const active = await jobs.list({ states: ACTIVE, limit: 1 });
   return (
     active.length > 0 ||
+    Object.values(settings.lastGood().config.projects).some(({ issueLabel }) => issueLabel) ||
     (await jobs.list({ followed: 1, limit: 1 })).length > 0 ||
     (await store.digests.all()).length > 0 ||
     (await store.schedules.all()).some(({ nextAt }) => nextAt)
