@@ -1,8 +1,8 @@
-import { claudeHome } from '../core/paths.ts';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { InstalledSkill } from '../core/brief.ts';
+import { claudeHome } from '../core/paths.ts';
 import { readPrompt } from '../process/prompt.ts';
 import { SKILL } from '../routing/imperative.ts';
 import type { MethodRequest } from './workflows/workflow.ts';

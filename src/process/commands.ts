@@ -1,6 +1,6 @@
-import { claudeHome } from '../core/paths.ts';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { claudeHome } from '../core/paths.ts';
 
 /** The user's own skills and commands, as Claude Code spells them after the slash: "gsd-help", "gsd:help". */
 export function installedCommands(env: Record<string, string>): string[] {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type DeputyPaths, expandHome, isInside } from '../core/paths.ts';
+import { claudeHome, type DeputyPaths, expandHome, isInside } from '../core/paths.ts';
 import type { View } from '../core/sandbox.ts';
 import { HOME_SECRETS } from '../policy/secrets.ts';
 import { words } from '../policy/value.ts';
@@ -34,7 +34,7 @@ const SYSTEM_SECRETS = words(`
 const SHARED = ['/tmp', '/var/tmp', '/run', '/mnt', '/srv'];
 
 /** The user's skills and hooks, whose scripts run in the sandbox. */
-export const SKILLS = words('skills commands agents plugins hooks get-shit-done gsd-core bin');
+export const SKILLS = words('skills commands agents plugins hooks get-shit-done gsd-core scripts bin');
 
 /** Browsers that test tools have downloaded, which no job could fetch for itself. */
 export const BROWSERS = words(`
@@ -76,7 +76,7 @@ export function viewOf(options: ViewOptions): View {
 }
 
 function skillFolders({ home, env }: ViewOptions): string[] {
-  const claude = env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+  const claude = claudeHome({ ...env, HOME: home });
   const others = [env.CODEX_HOME ?? join(home, '.codex'), join(home, '.gemini'), join(home, '.agents')];
   const skills = [claude, ...others].map((one) => join(one, 'skills'));
   return [

@@ -1,4 +1,3 @@
-import { uncontainedHook } from './own-hooks.ts';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent, AgentEvent, LiveTerminal, Turn, TurnEnd } from '../../core/agent.ts';
@@ -10,6 +9,7 @@ import { openHookLine } from './hook-line.ts';
 import { Hooks } from './hooks.ts';
 import { launchFor } from './launch.ts';
 import { Ended, LiveTurn } from './live-turn.ts';
+import { uncontainedHook } from './own-hooks.ts';
 import { Tmux, tmuxProblem } from './tmux.ts';
 import { markTrusted, unmarkTrusted } from './trust.ts';
 

@@ -1,6 +1,6 @@
-import { claudeHome } from '../../core/paths.ts';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { claudeHome } from '../../core/paths.ts';
 
 /**
  * Where Claude Code keeps the sessions of this folder, and with them each output that is too long to show, which it then

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { subagentName } from '../../agents/claude/action.ts';
 import { DeputyError } from '../../core/errors.ts';
-import type { DeputyPaths } from '../../core/paths.ts';
+import { claudeHome, type DeputyPaths } from '../../core/paths.ts';
 import { readConfigOrDefaults } from '../../store/config-file.ts';
 import { type JsonOption, print, table } from '../terminal.ts';
 import { Rehearsal } from './rehearsal.ts';
@@ -14,8 +14,7 @@ const HOME_FOLDER = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
 
 /** Judges the user's own conversations with Claude Code as if each had been a sandboxed job. It runs nothing. */
 export async function replay(paths: DeputyPaths, given: string[], options: JsonOption): Promise<void> {
-  const sources =
-    given.length > 0 ? given : [join(process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), 'projects')];
+  const sources = given.length > 0 ? given : [join(claudeHome(process.env), 'projects')];
   const rehearsal = new Rehearsal(paths, readConfigOrDefaults(paths.config));
   const tally = new Tally();
   const subagents = new Set<string>();
