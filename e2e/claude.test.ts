@@ -11,6 +11,7 @@ import { sandboxAround } from './rig/sandbox.ts';
 
 const agent = claudeAgent({});
 const { turn, scenes, home } = agentContract({
+  takesPictures: true,
   agent,
   shell: bash,
   instructionsFile: 'CLAUDE.md',

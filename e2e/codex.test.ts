@@ -12,6 +12,7 @@ import { sandboxAround } from './rig/sandbox.ts';
 const agent = codexAgent(PROGRAMS.codex);
 let model;
 const { turn, home, scenes } = agentContract({
+  takesPictures: true,
   agent,
   shell: bash,
   instructionsFile: 'AGENTS.md',

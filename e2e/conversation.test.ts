@@ -57,7 +57,7 @@ test('two jobs are started, answered, followed up and stopped in plain words, by
   deputy.scene('total.ts', ask('Round up?', 'Yes', 'No'), HANG);
   await chat.say('fix the crash in src/cart/total.ts');
   await chat.next('#2 shop · claude');
-  await chat.next('#2 asks');
+  const question = await chat.next('#2 asks');
   await chat.say('yes');
   await chat.next('Which one?');
   const approval = await chat.next('#1 needs your approval');
@@ -84,7 +84,8 @@ test('two jobs are started, answered, followed up and stopped in plain words, by
 
   // Status and stop need no job number, and a notice that fails is sent again, once.
   chat.skipAll();
-  await chat.say('always round down');
+  expect(await chat.say('hows it going')).toBe(false);
+  await chat.say('always round down', { replyTo: question });
   await chat.next('Told #2: always round down');
   await modelHears('always round down');
   await chat.say('status');

@@ -13,6 +13,7 @@ import { makeRepository, scratchDir, writeFiles } from './rig/repository.ts';
 const agent = acpAgent(geminiProfile(PROGRAMS.gemini));
 let model;
 const { turn, home, scenes } = agentContract({
+  takesPictures: true,
   agent,
   shell: bash,
   instructionsFile: 'GEMINI.md',

@@ -8,6 +8,7 @@ import { CommitFiles } from '../../src/project/commit-files.ts';
 import { makeProfile } from '../../src/project/profile.ts';
 import { withoutModelKeys } from '../../src/sandbox/home.ts';
 import { Git } from '../../src/workspace/git.ts';
+import { PICTURE } from './picture.ts';
 import { makeRepository, scratchDir, writeFiles } from './repository.ts';
 import { sandboxAround } from './sandbox.ts';
 
@@ -31,7 +32,7 @@ export function survivors(marker) {
  * - `shell(command)`, the model's turn that runs a command, and `instructionsFile`, such as "CLAUDE.md".
  * Returns `{scenes, home, turn}`, for tests of the driver's own.
  */
-export function agentContract({ agent, startModel, shell, instructionsFile }) {
+export function agentContract({ agent, startModel, shell, instructionsFile, takesPictures }) {
   const scenes = [];
   const home = join(scratchDir(), 'home');
   let model;
@@ -81,6 +82,11 @@ export function agentContract({ agent, startModel, shell, instructionsFile }) {
     const heard = JSON.stringify(model.requests.slice(before));
     return { cwd, asked, events, heard, end: events.at(-1), session: events.findLast((one) => one.session)?.session };
   }
+
+  test.skipIf(!takesPictures)('shows the model a picture', async () => {
+    const { heard } = await turn([{ text: 'Seen.' }], { pictures: [{ mediaType: 'image/png', content: PICTURE }] });
+    expect(heard).toContain(PICTURE);
+  });
 
   test('gates each call, keeps a denied one from running, and goes on in the same session', async () => {
     const first = await turn(

@@ -19,23 +19,25 @@ export function openPlainChat(client) {
   const messenger = new Messenger(
     { logger, runtime: { config: { current() {} }, channel: { media } } },
     client,
-    async ({ payloads: [{ text = '', mediaUrl: file }] }) => {
+    async ({ payloads: [{ text = '', mediaUrl: file, presentation }] }) => {
       if (failures > 0 && failures--) return { status: 'failed', error: new Error('The chat is down.') };
       const id = String(inbox.messages.length);
-      inbox.messages.push({ id, text, file });
+      inbox.messages.push({ id, text, file, presentation });
       if (slowMs) await sleep(slowMs);
       return { status: 'sent', results: [{ messageId: id }] };
     },
   );
-  let dispatch, command;
+  let dispatch, command, overhear, press;
   const tools = {};
   function boot() {
     const api = {
       logger,
       on(name, hook) {
         if (name === 'reply_dispatch') dispatch = hook;
+        if (name === 'message_received') overhear = hook;
       },
       registerCommand: ({ handler }) => (command = handler),
+      registerInteractiveHandler: ({ handler }) => (press = handler),
       registerTool: (factory, { name }) => (tools[name] = factory),
     };
     registerInbound(api, client, new Responder(client, messenger), () => false);
@@ -64,7 +66,7 @@ export function openPlainChat(client) {
     skipAll: inbox.skipAll.bind(inbox),
     callerOf,
     /** Returns whether Deputy took the message, which otherwise goes to the assistant. A command comes with no id. */
-    async say(text, { from = 'owner', replyTo, id = randomUUID(), sentAt, abortSignal } = {}) {
+    async say(text, { from = 'owner', replyTo, id = randomUUID(), sentAt, abortSignal, ...more } = {}) {
       await recorded?.catch(() => {});
       if (text.startsWith('/deputy')) {
         const context = { channel: 'signal', senderId: from, sessionKey: SESSION, to: 'room', commandBody: text };
@@ -72,9 +74,23 @@ export function openPlainChat(client) {
       }
       const quoted = { ReplyToId: replyTo?.id, ReplyToBody: replyTo?.text };
       const ctx = { RawBody: text, MessageSid: id, Timestamp: sentAt, SenderId: from, SessionKey: SESSION, ...quoted };
-      const event = { ctx, originatingChannel: 'signal', originatingTo: 'room', sendPolicy: 'allow' };
+      const event = {
+        ctx: { ...ctx, ...more },
+        originatingChannel: 'signal',
+        originatingTo: 'room',
+        sendPolicy: 'allow',
+      };
       return (await dispatch(event, { ...HOST, abortSignal })) !== undefined;
     },
+    /** A message that OpenClaw answers by itself. */
+    overhear: (content, from = 'owner') =>
+      overhear(
+        { content, messageId: randomUUID() },
+        { channelId: 'signal', conversationId: 'room', sessionKey: SESSION, senderId: from },
+      ),
+    /** A press on a button, as Slack's plugin hands it over. */
+    pressOnSlack: (payload, senderId) =>
+      press({ interactionId: randomUUID(), conversationId: 'D1', senderId, interaction: { payload } }),
     /** The assistant calls a tool for the owner. */
     async callTool(name, input) {
       const sender = { messageChannel: 'signal', requesterSenderId: 'owner' };

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ruleEntries } from '../policy/rules/catalog.ts';
-import { approvalCard } from './ask.ts';
+import { approvalCard, questionCard } from './ask.ts';
+import { forPhone } from './for-phone.ts';
 
 const APPROVAL = { id: 'a1', job: '7', tier: 'L3', action: 'x', complete: true, reason: 'Why.', council: null };
 const textOf = (rules, language = 'en', grantable = true) =>
@@ -11,6 +12,23 @@ test('a card says what allowing for the job covers, where it offers that', () =>
   expect(textOf(['network.fetch'], 'zh')).toContain('还会允许再次从同一主机下载');
   expect(textOf(['migrations'])).toContain('matches the same rule');
   expect(textOf(['package.new'], 'en', false)).not.toContain('also allows');
+});
+
+test('each built-in rule that asks gives its reason in Chinese', () => {
+  const asking = ruleEntries().filter(([, { tier }]) => /L[34]/.test(JSON.stringify(tier)));
+  const reasons = asking.map(([id, { reason }]) => {
+    const approval = { ...APPROVAL, expiresAt: '2100-01-01', rules: [id], reason: `${reason} (a.txt).` };
+    return approvalCard(approval, 'zh').blocks[1].text.split('\n')[0];
+  });
+  expect(reasons.length).toBeGreaterThan(50);
+  expect(reasons.filter((reason) => !/\p{Script=Han}.* \(a\.txt\)。$/u.test(reason))).toEqual([]);
+});
+
+test('an option is never cut, and a table reads as lines', () => {
+  const label = 'Keep them all. '.repeat(30).trim();
+  const card = questionCard({ id: 'q', job: '7', text: 'Which?', options: [{ label }] }, 'en');
+  expect([card.blocks[0].text.includes(label), card.buttons[0].label]).toEqual([true, '1.']);
+  expect(forPhone('| Phase | State |\n|---|:-:|\n| 1 | done |\n<sub>next</sub>')).toBe('Phase · State\n1 · done\nnext');
 });
 
 test('each built-in rule that can be allowed for a job has its own words', () => {

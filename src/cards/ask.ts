@@ -1,17 +1,22 @@
 import { type CouncilResult, CRITERIA } from '../core/council.ts';
 import type { Approval, PendingQuestion } from '../core/job.ts';
+import { marksOf, pressOf } from '../core/options.ts';
 import type { Language } from '../core/route.ts';
 import { oneLine } from '../core/text.ts';
 import type { Project } from '../core/work.ts';
 import { type Button, type Card, lines } from './card.ts';
 import type { Words } from './en.ts';
+import { REASONS_ZH } from './rule-words.ts';
 import { duration, wordsIn } from './words.ts';
 
 /** A longer question, such as a plan, is also attached as a file. */
 const QUESTION_LENGTH = 2000;
+const BUILT_IN_REASON = /^(?:Its?|What it|Th\w+ tool|Deputy|Only a person)\b[^(]*?( \(.*\))?\.$/s;
 const OFFERED_PROJECTS = 9;
 /** A channel refuses a card with too many buttons. Any option can be answered by its number. */
 const OPTION_BUTTONS = 10;
+/** A phone cuts a longer label, and two cut labels can look alike. */
+const LABEL_LENGTH = 28;
 
 export function approvalCard(approval: Approval, language: Language): Card {
   const words = wordsIn(language);
@@ -25,7 +30,7 @@ export function approvalCard(approval: Approval, language: Language): Card {
       { kind: 'action', text: approval.action },
       ...lines(
         !approval.complete && words.incomplete,
-        oneLine(approval.reason, 400),
+        oneLine(reasonOf(approval, language), 400),
         approval.liftsSandbox && words.liftsSandbox,
         approval.grantable && words.allowForJobCovers(coveredBy(approval, words)),
         always && words.grants.history(always.project, always.saves, always.denied),
@@ -43,28 +48,36 @@ export function approvalCard(approval: Approval, language: Language): Card {
   };
 }
 
+/** The first rule is the one that decided. Its detail, such as a path, stays, and so does a reason of the user's own. */
+function reasonOf({ reason, rules: [rule = ''] }: Approval, language: Language): string {
+  const chinese = language === 'zh' && REASONS_ZH[rule];
+  return chinese ? reason.replace(BUILT_IN_REASON, (_, detail = '') => `${chinese}${detail}。`) : reason;
+}
+
 /** The rules that the policy lets a person waive for a job. Any other is one of the user's own. */
 function coveredBy({ rules }: Approval, words: Words): string[] {
   const covered = Object.entries(words.covered).filter(([rule]) => rules.includes(rule));
   return covered.length > 0 ? [...new Set(covered.map(([, what]) => what))] : [words.coveredByOwnRule];
 }
 
-export function questionCard({ id, job, text, options }: PendingQuestion, language: Language): Card {
+export function questionCard(question: PendingQuestion, language: Language): Card {
+  const { id, job, text, options } = question;
+  const marks = marksOf(question);
   const words = wordsIn(language);
   const long = text.length > QUESTION_LENGTH;
   const shown = long ? `${text.slice(0, QUESTION_LENGTH).toWellFormed()}…` : text;
   const choices = options.map(
     ({ label, description }, index) =>
-      `${index + 1}. ${oneLine(description ? `${label}: ${description}` : label, 200)}`,
+      `${marks[index]}. ${oneLine(description ? `${label}: ${description}` : label, Infinity)}`,
   );
   return {
     tone: 'approval',
     title: words.asks(job),
     blocks: lines(shown, ...choices, words.howToAnswer),
-    // The number in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
+    // The mark in front keeps an option named "Merge" or "Allow" from passing for a button of ours.
     buttons: options.slice(0, OPTION_BUTTONS).map(({ label }, index) => ({
-      label: `${index + 1}. ${oneLine(label, 24)}`,
-      command: { verb: 'answer', id, text: `${index + 1}` },
+      label: `${marks[index]}. ${label.length > LABEL_LENGTH ? '' : oneLine(label, LABEL_LENGTH)}`.trim(),
+      command: { verb: 'answer', id, text: pressOf(question, index) },
     })),
     attachment: long ? { name: `job-${job}-question.md`, text } : undefined,
     about: { stream: job, ask: id },

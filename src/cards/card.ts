@@ -1,4 +1,5 @@
 import type { Command } from '../commands/command.ts';
+import type { Upload } from '../core/files.ts';
 import type { CardTopic } from '../core/job.ts';
 import { tail } from '../core/text.ts';
 
@@ -11,6 +12,8 @@ export interface Card {
   buttons: Button[];
   /** Sent as a file, where that is possible. */
   attachment?: { name: string; text: string };
+  /** An agent's own pictures and files, which follow the card. */
+  files?: Upload[];
   /** What a reply to this card is about. */
   about?: CardTopic;
 }

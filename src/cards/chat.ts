@@ -57,7 +57,7 @@ export function helpCard(language: Language): Card {
     tone: 'info',
     title: help.title,
     blocks: lines(
-      `/deputy [--project NAME] [--method NAME] [--agent NAME] [--option NAME=VALUE] TASK: ${help.task}`,
+      `/deputy [--project NAME] [--method NAME] [--agent NAME] [--model NAME] [--effort LEVEL] [--option NAME=VALUE] TASK: ${help.task}`,
       `/deputy: ${help.alone}`,
       ...GROUPS.map((group) => `/deputy ${verbsIn(group).map(chatUsage).join(' | ')}: ${help[group]}`),
     ),

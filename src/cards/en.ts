@@ -1,6 +1,7 @@
 import type { AgentStatus } from '../core/agent.ts';
 import type { ErrorCode } from '../core/errors.ts';
 import { count } from '../core/text.ts';
+import { chatEn } from './chat-words.ts';
 import { pullRequestsEn } from './pull-request-words.ts';
 
 export const en = {
@@ -39,6 +40,7 @@ export const en = {
     read: 'Read it all',
     update: 'Ask the agent',
   },
+  chat: chatEn,
   units: { s: 's', min: 'min', h: 'h' },
   costUnknown: 'cost unknown',
   costAtLeast: (known: string) => `at least ${known}, the rest unknown`,
@@ -47,7 +49,6 @@ export const en = {
   started: (cap: string) => `Own branch, cap ${cap}.`,
   willTell: " I'll tell you when it's done.",
   method: (name: string, why: string) => `Method: ${name}${why && ` (${why})`}.`,
-  override: (others: string) => `To change it, reply with one word: ${others}.`,
   queuedBehind: (ahead: number) => `Queued behind ${count(ahead, 'command')} in this project's GSD session.`,
   queueHeld: (waiting: number) =>
     `On hold: ${count(waiting, 'command')}. Resume runs them next; a new command drops them.`,
@@ -201,7 +202,7 @@ export const en = {
   deniesIn: (time: string) => `With no answer in ${time}, it is denied.`,
   expired: (job: string | null) => `${job ? `#${job}: ` : ''}nobody answered in time, so this was denied`,
   asks: (job: string) => `#${job} asks`,
-  howToAnswer: 'Answer with a number or in your own words.',
+  howToAnswer: 'Pick one or more, or reply to this card in your own words.',
 
   moved: (machine: string) => `Its runner was lost. It is going on from its last saved step, on ${machine}.`,
   retrying: 'Something went wrong, and Deputy is trying again by itself. You need not resume it.',
@@ -360,7 +361,8 @@ export const en = {
     vote: 'Vote',
     ayes: (n: number, of: number) => `${n} of ${of}`,
     dissent: 'Dissent',
-    agreed: (n: number, of: number, all: number) => `${n} of ${of} requirements have a majority, ${all} every vote.`,
+    agreed: (n: number, of: number, all: number) =>
+      `${n} of ${count(of, 'requirement')} ${n === 1 && of === 1 ? 'has' : 'have'} a majority. Unanimous: ${all}.`,
 
     builtBy: (agent: string) => `Built by ${agent}.`,
     split: (parts: number, agent: string) => `Split into ${parts} parts, then joined by ${agent}.`,

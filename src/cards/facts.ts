@@ -9,8 +9,8 @@ const LISTED_NAMES = 5;
 
 /** "#12 shop: done" */
 export function headline(job: JobView, words: Words): string {
-  // A debate or a review is meant to change nothing.
-  const status = job.status === 'no-change' && job.outcome?.panel ? 'success' : job.status;
+  // A debate, a review or an answer is meant to change nothing.
+  const status = job.status === 'no-change' && (job.outcome?.panel || job.method === 'ask') ? 'success' : job.status;
   const isBlocked = status === 'success' && job.work?.secrets;
   const state = job.landing?.state ?? (job.parkedUntil ? 'parked' : isBlocked ? 'blocked' : status);
   return `${jobLabel(job)}: ${words.status[state]}`;
@@ -26,7 +26,8 @@ export function jobLabel({ id, project, method }: JobView): string {
 }
 
 export function timeAndCost(job: JobView, words: Words): string {
-  const unknown = job.knownCostUsd ? words.costAtLeast(dollars(job.knownCostUsd)) : words.costUnknown;
+  const known = dollars(job.knownCostUsd ?? 0);
+  const unknown = known === '$0' ? words.costUnknown : words.costAtLeast(known);
   return `${duration(job.durationMs, words)} · ${job.costUsd === null ? unknown : dollars(job.costUsd)}`;
 }
 
@@ -58,6 +59,12 @@ export function progressLine({ done, total, phase }: Progress, words: Words): st
   if (total === 0 && phase) return oneLine(phase, 120);
   const steps = words.progress(done, total, total > 0 ? Math.floor((100 * done) / total) : 0);
   return phase ? `${steps} · ${oneLine(phase, 120)}` : steps;
+}
+
+/** Without the digests that keep them apart. */
+export function fileNames(names: string[], words: Words): string {
+  const plain = names.map((name) => name.replace(/^[\da-f]{6}-/, ''));
+  return namesText(plain, words);
 }
 
 /** Names from a repository, the first few of them. */

@@ -1,15 +1,16 @@
 import { isActive, type JobView } from '../core/job.ts';
 import { PANEL_WORKFLOWS } from '../core/panel-names.ts';
-import { type Language, METHOD_TIERS } from '../core/route.ts';
+import type { Language } from '../core/route.ts';
 import { head, oneLine } from '../core/text.ts';
 import type { Project } from '../core/work.ts';
 import { choicesCard } from './ask.ts';
 import { waitLines } from './backlog.ts';
 import { briefLines } from './brief.ts';
 import { type Button, type Card, lines, OUTPUT_LENGTH, outputBlock, showButton } from './card.ts';
+import { settingsLine } from './change.ts';
 import { remarkCard } from './chat.ts';
 import type { Words } from './en.ts';
-import { headline, jobLabel, namesText, pathText, progressLine, timeAndCost } from './facts.ts';
+import { fileNames, headline, jobLabel, namesText, pathText, progressLine, timeAndCost } from './facts.ts';
 import { newProjectCard } from './pull-request.ts';
 import { resultBlocks, resultButtons, toneOf } from './result.ts';
 import { warningLines } from './verdict.ts';
@@ -23,24 +24,27 @@ export function startCard(job: JobView, { detached = false } = {}): Card {
   const promise = detached ? '' : words.willTell;
   const started =
     job.knownCostUsd === undefined ? words.started(dollars(job.budgetUsd)) : words.startedUnpriced(job.agent);
+  const stop: Button = { label: words.button.stop, command: { verb: 'stop', job: job.id }, style: 'danger' };
+  const change: Button = { label: words.chat.change, command: { verb: 'change', job: job.id } };
   if (job.doing || job.project.none || PANEL_WORKFLOWS.some((name) => name === job.method)) {
     const title = job.project.none ? jobLabel(job) : `${jobLabel(job)} · ${job.doing ?? job.method}`;
     const blocks = lines(words.panelStarted(dollars(job.budgetUsd)) + promise, !job.sandboxed && words.noSandbox);
-    return { tone: 'info', title, blocks, buttons: [], about: { stream: job.id } };
+    return { tone: 'info', title, blocks, buttons: [stop], about: { stream: job.id } };
   }
   return {
     tone: 'info',
-    title: `#${job.id} ${job.project.name} · ${job.agent} · ${job.method}`,
+    title: `#${job.id} ${settingsLine(job)}`,
     blocks: lines(
       job.queue?.waiting ? words.queuedBehind(job.queue.waiting) : started + promise,
       ...waitLines(job, words),
       job.methodReason && words.method(job.method, job.methodReason),
-      job.methodReason && words.override(METHOD_TIERS.filter((tier) => tier !== job.method).join(', ')),
+      words.chat.paidBy(job.agent, job.payingKey),
+      job.files && words.chat.brings(fileNames(job.files, words)),
       ...briefLines(job, words),
       job.envLeftBehind && words.envLeftBehind(namesText(job.envLeftBehind, words)),
       !job.sandboxed && words.noSandbox,
     ),
-    buttons: [],
+    buttons: job.queue ? [stop] : [stop, change],
     about: { stream: job.id },
   };
 }

@@ -6,7 +6,8 @@ import { choiceLines } from './backlog.ts';
 import { briefLines, holdsOnlyPlans, planLine } from './brief.ts';
 import { type Block, type Button, type Card, lines, OUTPUT_LENGTH, outputBlock } from './card.ts';
 import type { Words } from './en.ts';
-import { changesLine, progressLine, startLine, timeAndCost } from './facts.ts';
+import { changesLine, fileNames, progressLine, startLine, timeAndCost } from './facts.ts';
+import { forPhone } from './for-phone.ts';
 import { keptLines } from './kept.ts';
 import { outwardBlocks, packagesLine, sendButtons } from './outward.ts';
 import { pullRequestButtons, pullRequestLine } from './pull-request.ts';
@@ -27,6 +28,7 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
   const { outcome, checks, start } = job;
   const work = job.work?.files.length ? job.work : null;
   const cutShort = job.status === 'stopped' || job.status === 'failed' || job.status === 'timeout';
+  const { files = [], refused = [] } = job.attached ?? {};
   const facts = lines(
     job.queue && oneLine(job.task, 120),
     job.queue && job.progress && job.gsdPhaseReached && progressLine(job.progress, words),
@@ -46,6 +48,8 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
     work && changesLine(work, words),
     ...keptLines(job.landing?.state === 'discarded' ? undefined : job.work?.kept, words),
     packagesLine(job, words),
+    files.length > 0 && words.chat.attached(fileNames(files, words)),
+    refused.length > 0 && words.chat.notAttached(fileNames(refused, words)),
     start && !job.project.none && startLine(start, words),
     outcome?.panel && words.savedAs(outcome.panel.documents.join(', ')),
     pullRequestLine(job, words),
@@ -55,7 +59,9 @@ export function resultBlocks(job: JobView, words: Words): Block[] {
   // The agent's words stand apart from what Deputy saw, so that they cannot pass for it.
   const length = failures.length > 0 ? FAILURE_LENGTH : work ? REPORT_LENGTH : OUTPUT_LENGTH;
   // A panel's summary begins with its conclusion, where an agent's words end with it.
-  const report = outputBlock(outcome?.panel ? head(outcome.report ?? '', length) : (outcome?.report ?? ''), length);
+  const text = forPhone(outcome?.report ?? '');
+  // An answer is never cut: a chat attaches what does not fit.
+  const report = job.method === 'ask' ? lines(text) : outputBlock(outcome?.panel ? head(text, length) : text, length);
   const said = report.length > 0 ? [...lines(words.agentSays), ...report] : [];
   return [...facts, ...failures, ...outwardBlocks(job, words), ...said];
 }
@@ -91,5 +97,6 @@ function landingButtons(job: JobView, words: Words): Button[] {
     return [...diff, offer(button.merge, 'merge', 'success'), ...pullRequest, discard];
   }
   if (job.status === 'checks-failed') return [...diff, offer(button.logs, 'logs'), discard];
-  return [offer(job.outcome?.cap ? button.goOn : button.resume, 'resume', 'success'), ...diff, discard];
+  const again = job.status === 'failed' ? words.chat.tryAgain : button.resume;
+  return [offer(job.outcome?.cap ? button.goOn : again, 'resume', 'success'), ...diff, discard];
 }

@@ -1,3 +1,4 @@
+import { chatZh } from './chat-words.ts';
 import type { Words } from './en.ts';
 import { pullRequestsZh } from './pull-request-words.ts';
 
@@ -37,6 +38,7 @@ export const zh: Words = {
     logs: '日志',
     update: '交给代理处理',
   },
+  chat: chatZh,
   units: { s: '秒', min: '分钟', h: '小时' },
   costUnknown: '费用未知',
   costAtLeast: (known) => `至少 ${known}，其余未知`,
@@ -45,7 +47,6 @@ export const zh: Words = {
   started: (cap) => `独立分支，上限 ${cap}。`,
   willTell: '完成后通知你。',
   method: (name, why) => `方法：${name}${why && `（${why}）`}。`,
-  override: (others) => `想换方法，回复一个词即可：${others}。`,
   queuedBehind: (ahead: number) => `已在此项目的 GSD 会话中排队，前面还有 ${ahead} 条命令。`,
   queueHeld: (waiting: number) => `另有 ${waiting} 条命令暂缓。继续任务后会依次执行；发送新命令则会丢弃它们。`,
   noSandbox: '这台机器没有沙箱：命令会经过审批，但不受隔离。',
@@ -190,7 +191,7 @@ export const zh: Words = {
   deniesIn: (time) => `${time}内没有回复将自动拒绝。`,
   expired: (job) => `${job ? `#${job}：` : ''}无人及时回复，以下操作已被拒绝`,
   asks: (job) => `#${job} 想问`,
-  howToAnswer: '回复序号，或直接写你的想法。',
+  howToAnswer: '选一项或几项，或引用这张卡片写下你的想法。',
 
   moved: (machine) => `原运行器已失联，任务正在 ${machine} 上从最近保存的步骤继续。`,
   retrying: '出了点问题，Deputy 正在自动重试，无需手动继续。',

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { scheduleCard } from '../cards/backlog.ts';
 import { startCard } from '../cards/job.ts';
@@ -22,6 +23,9 @@ interface RunOptions extends JsonOption {
   project?: string;
   method?: string;
   agent?: string;
+  model?: string;
+  effort?: string;
+  file?: string[];
   option?: string[];
   after?: string[];
   at?: string;
@@ -39,8 +43,11 @@ export function addRunCommand(program: Command, terminal: Terminal): void {
     .command('run <task...>')
     .description('start a job and watch it; the task "-" is read from standard input')
     .option('-p, --project <dir>', 'its folder or name; by default the project that you are in')
-    .option('-m, --method <name>', 'simple, medium, heavy, full or plan; by default picked from the task')
+    .option('-m, --method <name>', 'simple, medium, heavy, full, plan or ask; by default picked from the task')
     .option('-a, --agent <name>', 'claude, codex, gemini or another that `deputy agents` lists; by default claude')
+    .option('--model <name>', "such as opus; by default the configured one, or the agent's own")
+    .option('--effort <level>', 'how hard the model thinks: low, medium, high or xhigh')
+    .option('-f, --file <path>', 'a picture or a file for the agent; repeatable', collect)
     .option('-o, --option <name=value>', "one of the method's options, such as rounds=3", collect)
     .option('--after <job>', 'start from the result of this job, once it has succeeded; repeatable', collect)
     .option('--at <time>', 'start then, such as 22:30 or "tomorrow 9am"')
@@ -72,11 +79,18 @@ function collect(value: string, earlier: string[] = []): string[] {
 
 function askedTask(
   task: string,
-  { option = [], new: newProject, json: _, detach: __, ...named }: RunOptions,
+  { option = [], file, new: newProject, json: _, detach: __, ...named }: RunOptions,
 ): InputOf<'start'> {
   // A terminal's own time zone counts only where it was set on purpose.
   const timeZone = process.env.TZ ? Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
-  return { ...named, task, newProject, options: typedOptions(option), timeZone };
+  return {
+    ...named,
+    task,
+    files: file?.map((path) => resolve(path)),
+    newProject,
+    options: typedOptions(option),
+    timeZone,
+  };
 }
 
 async function start(terminal: Terminal, task: string, given: RunOptions): Promise<JobView> {

@@ -1,8 +1,12 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Option, type Command as Program } from 'commander';
 import { runCommand } from '../client/commands.ts';
 import { ARGUMENTS } from '../commands/arguments.ts';
 import { type Command, entryOf, usageOf, type Verb, verbsIn } from '../commands/command.ts';
 import type { Group } from '../commands/table.ts';
+import type { Upload } from '../core/files.ts';
 import type { OutputOf } from '../runner/operations/table.ts';
 import { EXIT, ifInterrupted } from './exit.ts';
 import { LISTINGS } from './listings.ts';
@@ -17,6 +21,15 @@ export function addTableCommands(program: Program, group: Group, terminal: Termi
     const listing = LISTINGS[verb];
     if (listing) listing(declared, terminal);
     else declared.action(async () => run(await commandIn(verb, declared), declared.opts(), terminal));
+  }
+}
+
+function saveForViewing(files: Upload[]): void {
+  if (files.length === 0) return;
+  const folder = mkdtempSync(join(tmpdir(), 'deputy-files-'));
+  for (const { name, content } of files) {
+    writeFileSync(join(folder, name), content, 'base64');
+    console.log(join(folder, name));
   }
 }
 
@@ -47,6 +60,8 @@ async function run(command: Command, options: JsonOption, { client, caller }: Te
   } else if (options.json) {
     print(options, job ?? output, '');
   } else {
-    printAnswer(await cards(language), job);
+    const answer = await cards(language);
+    printAnswer(answer, job);
+    saveForViewing(answer.flatMap(({ files = [] }) => files));
   }
 }

@@ -1,6 +1,7 @@
 import { approvalCard, questionCard } from '../cards/ask.ts';
 import { mergedAllCard, scheduleCard, schedulesCard } from '../cards/backlog.ts';
 import { type Card, lines, showButton } from '../cards/card.ts';
+import { changeCard, unsureCard } from '../cards/change.ts';
 import { checkpointsCard, helpCard, jobsCard, remarkCard } from '../cards/chat.ts';
 import type { Words } from '../cards/en.ts';
 import { grantsCard } from '../cards/grants.ts';
@@ -55,6 +56,10 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
     if (meant.length === 0) return remarkCard(words.nothingRunning);
     return jobsCard(words.stopWhich, meant, 'stop', language);
   },
+  'stop-all': (ids, _, { words }) =>
+    remarkCard(ids.length > 0 ? words.chat.stoppedAll(ids.map((id) => `#${id}`).join(', ')) : words.nothingRunning),
+  unsure: (_, command, { words }) => unsureCard(command, words),
+  projects: ({ projects }, _, { words }) => ({ ...remarkCard(words.chat.projects), blocks: lines(...projects) }),
 
   jobs: (jobs, _, { words, language }) => jobsCard(words.yourJobs, jobs, 'show', language),
   async show(job, _, asker) {
@@ -68,6 +73,11 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   },
   diff: ({ job, patch }, _, { language }) => diffCard(job, patch, language),
   document: ({ document }, { job }, { language }) => documentCard(job, document, language),
+  files: (files, { job }, { words }) => ({
+    ...remarkCard(words.chat.filesOf(job), job),
+    blocks: lines(files.length === 0 && words.nothingYet),
+    files,
+  }),
   checkpoints: (checkpoints, { job }, { language }) => checkpointsCard(job, checkpoints, language),
 
   reply({ id, status, parkedUntil }, _, { words }) {
@@ -78,6 +88,12 @@ export const ANSWERS: { [V in Verb]: Answer<V> } = {
   stop: (job, _, { language }) => statusCard(job, language),
   resume: ({ id }, _, { words }) => remarkCard(words.resumed(id), id),
   method: (job) => startCard(job),
+  change(changed, { job }, { words, language }) {
+    if ('projects' in changed) return changeCard(changed.job, changed.projects, words);
+    const card = startedCard(changed, language);
+    const isNew = 'job' in changed && changed.job.id !== job;
+    return { ...card, blocks: [...lines(isNew && words.chat.replaces(job)), ...card.blocks] };
+  },
   handover: ({ id, agent }, _, { words }) => remarkCard(words.handedOver(id, agent), id),
   schedules(all, { action = 'list', schedule }, { language }) {
     const changed = action !== 'list' && all.find(({ id }) => id === schedule);

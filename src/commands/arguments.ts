@@ -1,4 +1,5 @@
 import { SCHEDULE_ACTIONS, type ScheduleAction } from '../core/backlog.ts';
+import { CHANGEABLE, type Changeable } from '../core/change.ts';
 
 /** What commands take, under the names of their operations' inputs. */
 export interface Arguments {
@@ -17,6 +18,8 @@ export interface Arguments {
   jobs?: string;
   action?: ScheduleAction;
   schedule?: string;
+  setting?: Changeable;
+  value?: string;
 }
 
 export interface Argument {
@@ -42,5 +45,7 @@ export const ARGUMENTS: Record<keyof Arguments, Argument> = {
   jobs: { usage: '[jobs]', pattern: /^(\d+(?:[-,]\d+)*)(?!\S)/, example: '3-5,9' },
   action: { usage: '[action]', pattern: new RegExp(`^(${SCHEDULE_ACTIONS.join('|')})(?!\\S)`), example: 'pause' },
   schedule: { usage: '[schedule]', pattern: WORD, example: 'qkmtxa' },
+  setting: { usage: '[setting]', pattern: new RegExp(`^(${CHANGEABLE.join('|')})(?!\\S)`), example: 'project' },
+  value: { usage: '[value]', pattern: WORD, example: 'blog' },
   project: { usage: '<project>', pattern: WORD, example: 'shop' },
 };

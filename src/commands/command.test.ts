@@ -39,7 +39,7 @@ test.each([
   ['handover 12 to codex', 'handover'],
   ['restore 12', 'checkpoints'],
   ['reply 12', 'help'],
-  ['merge 12 --froce', 'help'],
+  ['merge 12 --froce', 'unsure'],
   ['approve k3f9xw always', 'help'],
   ['restore 3 deleted files', 'start'],
   ['method 2 is too slow', 'start'],

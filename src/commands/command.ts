@@ -13,6 +13,8 @@ type Task = {
   withUncommitted?: boolean;
   method?: string;
   agent?: string;
+  model?: string;
+  effort?: string;
   options?: Record<string, unknown>;
   attempts?: number;
   urgent?: boolean;
@@ -26,6 +28,8 @@ interface Details {
   approvals: { ids?: string[]; because?: 'several' | 'press-needed' };
   /** The jobs that a bare "stop" could mean. */
   'stop-which': { jobs?: string[] };
+  /** What it may have meant; or the flag that is wrong, with those that there are. */
+  unsure: { meant?: Command; flag?: string; flags?: string[] };
 }
 
 type ArgumentsOf<Row> = Row extends { args: readonly (infer Name extends keyof Arguments)[] }

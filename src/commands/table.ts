@@ -35,6 +35,9 @@ export const COMMANDS = {
   choose: { operation: 'choose', args: ['project'] },
   create: { operation: 'create', args: ['project'] },
   'stop-which': { implied: true },
+  'stop-all': { operation: 'stop-all' },
+  unsure: { implied: true },
+  projects: { operation: 'overview' },
 
   jobs: { group: 'read', about: 'list jobs, newest first', operation: 'jobs' },
   show: { group: 'read', about: "a job's progress or result", args: ['job'], operation: 'show' },
@@ -45,6 +48,12 @@ export const COMMANDS = {
     about: 'the document that a panel saved, with every answer',
     args: ['job'],
     operation: 'document',
+  },
+  files: {
+    group: 'read',
+    about: 'the pictures and files that the agent attached to its result',
+    args: ['job'],
+    operation: 'attachments',
   },
   checkpoints: {
     group: 'read',
@@ -77,6 +86,12 @@ export const COMMANDS = {
     about: 'start a job over with another method',
     args: ['job', 'method'],
     operation: 'method',
+  },
+  change: {
+    group: 'steer',
+    about: 'start a job over with another project, agent, model, effort or method',
+    args: ['job', 'setting', 'value'],
+    operation: 'change',
   },
   handover: {
     group: 'steer',

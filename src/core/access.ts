@@ -32,6 +32,11 @@ export function maySteer(config: Lists, who: Who, requester: string): boolean {
   return overseesAll(config, who) || (requester === peerName(who) && refusalFor(config, who) === null);
 }
 
+/** A group or a channel, where others read what Deputy answers. */
+export function isInRoom({ conversation = '' }: Pick<Caller, 'conversation'>): boolean {
+  return /^[^:]+:(?:group|channel):/.test(conversation);
+}
+
 function isLocal(who: Who): boolean {
   return peerName(who) === peerName(LOCAL);
 }

@@ -1,4 +1,5 @@
 import type { Action, Permit } from './action.ts';
+import type { Picture } from './files.ts';
 import type { McpLink, ProjectProfile } from './project.ts';
 import type { CommandOptions, Sandbox } from './sandbox.ts';
 
@@ -20,6 +21,11 @@ export interface AgentSession {
 export interface Turn {
   cwd: string;
   prompt: string;
+  /** They go with the prompt. */
+  pictures?: Picture[];
+  /** In place of the configured model, and of that model's usual effort. */
+  model?: string;
+  effort?: string;
   /** The prompt's `@path` mentions must stay text: the gate has refused one. */
   verbatim?: boolean;
   /** Added to the agent's own instructions and the project's. */
@@ -111,6 +117,10 @@ export interface Agent {
   testedVersion?: string;
   /** It does not say what a turn costs. */
   unpriced?: boolean;
+  /** Absent if a job cannot choose its model. `efforts` are the levels of reasoning that it takes. */
+  choices?: { efforts: string[] };
+  /** The variable whose key pays for its work here. Undefined if its own login or settings decide that. */
+  payingKey?(env: Record<string, string>): string | undefined;
   /** Whether it could work in this environment. It calls no model and never throws. */
   status(env: Record<string, string>): Promise<AgentStatus>;
   /** Runs one turn. It never throws: the events end in exactly one `done`, after which no process of it is left. */

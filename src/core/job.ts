@@ -3,6 +3,7 @@ import type { Progress, Question } from './agent.ts';
 import type { Choice } from './backlog.ts';
 import type { Brief } from './brief.ts';
 import type { CouncilResult } from './council.ts';
+import type { Attached, Enclosed } from './files.ts';
 import type { NotedAct } from './outward.ts';
 import type { PanelResult } from './panel.ts';
 import type { ProposalView } from './pull-request.ts';
@@ -31,6 +32,7 @@ export interface Caller {
   cwd?: string;
   /** Names a chat message that may be handed over more than once. */
   message?: string;
+  enclosed?: Enclosed;
 }
 
 /** The terminal, OpenClaw's TUI as its owner, and MCP over stdio. */
@@ -118,6 +120,14 @@ export interface JobView {
   methodReason: string;
   brief?: Brief;
   agent: string;
+  /** Absent where the agent's own default holds. */
+  model?: string;
+  effort?: string;
+  /** The variable whose key pays for the job. Absent if the agent's own login or settings decide that. */
+  payingKey?: string;
+  /** The names of the files that came with its task. */
+  files?: string[];
+  attached?: Attached;
   /** "telegram:111", or "cli:local". */
   requester: string;
   language: Language;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Question } from '../core/agent.ts';
 import { DeputyError } from '../core/errors.ts';
 import type { Decision, PendingQuestion } from '../core/job.ts';
+import { picked } from '../core/options.ts';
 import { head } from '../core/text.ts';
 import { digest } from '../evidence/chain.ts';
 import { type ApprovalAsk, type Ask, isAnswerable, isOverdue, newAskId, noSuchAsk } from '../store/asks.ts';
@@ -120,14 +121,13 @@ export class Inbox {
     });
   }
 
-  /** A bare number picks that option. Returns the answer as the agent will hear it. */
+  /** Marks and labels pick those options. Returns the answer as the agent will hear it. */
   async answer(id: string, text: string, by: string): Promise<{ question: PendingQuestion; answer: string }> {
     const { db, asks, events, vault } = this.#store;
     return db.atomically(async () => {
       const ask = await this.#answerable(id);
       if (ask.kind !== 'question') throw new DeputyError('input', `${id} is an approval: allow it or deny it.`);
-      const number = /^\s*(\d+)[.)]?\s*$/.exec(text.normalize('NFKC'))?.[1];
-      const answer = (number && ask.question.options[Number(number) - 1]?.label) || text;
+      const answer = picked(ask.question, text).join(', ') || text;
       await asks.save({ ...ask, state: 'answered', answeredBy: by, words: vault.seal(answer) });
       await events.append(ask.stream, { type: 'question.answered', id, answer, by });
       return { question: ask.question, answer };

@@ -23,6 +23,11 @@ export interface PluginApi {
   ): void;
   registerTool(factory: (context: ToolContext) => Tool, options: { name: string }): void;
   registerCommand(command: SlashCommand): void;
+  registerInteractiveHandler(registration: {
+    channel: string;
+    namespace: string;
+    handler(press: unknown): Promise<{ handled: boolean }>;
+  }): void;
   registerService(service: { id: string; start(): void; stop(): Promise<void> }): void;
 }
 
@@ -89,7 +94,11 @@ export interface DispatchEvent {
     GatewayClientScopes?: string[];
     /** Set when a program or another session wrote the message. */
     InputProvenance?: { kind: string };
-    media?: unknown[];
+    /** Who wrote it, if it was forwarded. */
+    ForwardedFrom?: string;
+    /** What its voice note says. */
+    Transcript?: string;
+    media?: { path?: string; transcribed?: boolean }[];
   };
   originatingChannel?: string;
   originatingTo?: string;
@@ -200,6 +209,17 @@ export interface CommandContext {
   to?: string;
   accountId?: string;
   messageThreadId?: string | number;
+}
+
+/** What Slack's plugin says of a pressed button. The SDK gives it no type. */
+export interface SlackPress {
+  accountId?: string;
+  interactionId: string;
+  conversationId: string;
+  threadId?: string;
+  senderId?: string;
+  interaction: { payload: string };
+  respond: { reply(message: { text: string }): Promise<void> };
 }
 
 /** OpenClaw sends files only from folders of its own. */

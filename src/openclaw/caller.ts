@@ -5,6 +5,7 @@ import type {
   PromptContext,
   ReceivedContext,
   ReceivedEvent,
+  SlackPress,
   ToolCallContext,
   ToolContext,
 } from './api.ts';
@@ -48,6 +49,14 @@ export function commandCaller(context: CommandContext): Caller {
   // Discord and Slack address a slash command to "slash:<user>", which is no chat.
   const to = context.to?.startsWith('slash:') ? addressOf(context, roomOf(context.sessionKey)?.id) : context.to;
   return callerOf('person', { ...context, isOwner, to, threadId: context.messageThreadId });
+}
+
+/** A press comes with no session, so its room is named as Slack's plugin names that session. */
+export function slackCaller({ conversationId, senderId, accountId, threadId }: SlackPress): Caller {
+  const room = conversationId.startsWith('D') ? undefined : conversationId;
+  const sessionKey = room && `agent:main:slack:channel:${room.toLowerCase()}`;
+  const to = addressOf({ channel: 'slack', senderId }, room);
+  return callerOf('person', { channel: 'slack', senderId, accountId, threadId, sessionKey, to });
 }
 
 export function toolCaller(context: ToolContext): Caller {
@@ -95,7 +104,9 @@ function roomOf(sessionKey = ''): { key: string; id: string; threadId?: string }
   // A press on Feishu is not given its topic's session, so there the conversation is the whole group.
   const [, group, threadId] = /^agent:[^:]+:feishu:group:([^:]+)(?::topic:(om_[^:]+))?/.exec(sessionKey) ?? [];
   if (group) return { key: `feishu:group:${group}`, id: group, threadId };
-  const [, key, id] = /^agent:[^:]+:([^:]+:(?:group|channel):(.+))$/.exec(sessionKey) ?? [];
+  // Nor is one on Slack, where a reply to a card opens a thread.
+  const session = sessionKey.replace(/^(agent:[^:]+:slack:)(?:group|channel)(:[^:]+).*/, '$1channel$2');
+  const [, key, id] = /^agent:[^:]+:([^:]+:(?:group|channel):(.+))$/.exec(session) ?? [];
   return key && id ? { key, id } : undefined;
 }
 

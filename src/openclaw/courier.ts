@@ -90,6 +90,8 @@ export class Courier {
     this.#attempts.set(stream, attempt);
     try {
       const card = stillMatters ? noticeCard(event, job, language) : null;
+      const names = event.type === 'job.ended' && event.job.attached?.files;
+      if (card && names) card.files = await this.#client.call('notices.files', { job: stream, names }, COURIER);
       if (card) await this.#messenger.send(chat, card, attempt.sent);
       const note = { stream, seq, conversation, ask: card?.about?.ask, messageIds: attempt.sent.flat() };
       await this.#client.call('notices.sent', note, COURIER);

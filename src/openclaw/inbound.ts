@@ -3,14 +3,17 @@ import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
 import { gsdCommandIn } from '../routing/gsd-command.ts';
-import type { DispatchEvent, PluginApi } from './api.ts';
-import { commandCaller, messageCaller, receivedCaller } from './caller.ts';
+import type { DispatchEvent, PluginApi, SlackPress } from './api.ts';
+import { commandCaller, messageCaller, receivedCaller, slackCaller } from './caller.ts';
+import { Enclosures } from './enclosures.ts';
 import { withFeishuThread } from './feishu-thread.ts';
 import { type Heard, listen } from './listener.ts';
 import { Repeats } from './repeats.ts';
 import type { Responder } from './responder.ts';
 
-const COMMAND = /^\/deputy(?:@\w+)?(?::|\s|$)/i;
+/** Slack keeps what begins with a slash to itself, so there it is "!deputy". */
+const COMMAND = /^[/!]deputy(?:@\w+)?(?::|\s|$)/i;
+const APPROVE = /^\/approve(?:@\w+)?\s+(\w+)\s+(allow-once|allow-always|deny)$/i;
 const LEADING_MENTION = /^(?:@\w+|<@!?\w+>)[\s,:]+/;
 
 /** Takes the messages that are for Deputy before the assistant's model sees them. */
@@ -21,6 +24,7 @@ export function registerInbound(
   isAbortWord: (text: string) => boolean,
 ): void {
   const repeats = new Repeats(client, api.logger);
+  const enclosures = new Enclosures();
 
   /** Null if the message is left to the assistant, as it is when Deputy is broken. */
   async function claim(heard: Heard, caller: Caller): Promise<string | null> {
@@ -44,8 +48,13 @@ export function registerInbound(
     } = event.ctx;
     const body = (BodyForCommands ?? RawBody ?? '').trim();
     const text = WasMentioned ? body.replace(LEADING_MENTION, '') : body;
-    const heard = { text, replyTo: replyOf(ReplyToId, ReplyToBody), hasFiles: media.length > 0, sentAt: Timestamp };
-    return repeats.guard(messageCaller(event), { id: MessageSid, text }, async (caller) => {
+    const replyTo = replyOf(ReplyToId, ReplyToBody);
+    const heard = { text, replyTo, hasFiles: media.length > 0, isMentioned: WasMentioned, sentAt: Timestamp };
+    const sender = messageCaller(event);
+    if (sender.via === 'person') enclosures.hear(sender, text, event.ctx);
+    return repeats.guard(sender, { id: MessageSid, text }, async (caller) => {
+      // Someone else's words ask nothing of Deputy, which only notes that the assistant was spoken to.
+      if (event.ctx.ForwardedFrom) return claim({ text: '' }, caller);
       if (COMMAND.test(text)) return responder.toTyped(text.replace(COMMAND, ''), caller);
       if (isAbortWord(text)) return null;
       // Whatever kept it from being heard, a GSD command gets its error and never goes to the model.
@@ -67,14 +76,18 @@ export function registerInbound(
     return { handled: true, queuedFinal, counts: dispatcher.getQueuedCounts() };
   });
 
-  // OpenClaw answers "stop" and its like by itself, before any hook can claim them. They can only be overheard.
+  // OpenClaw answers "/approve", "stop" and its like by itself, before any hook can claim them. They can only be overheard.
   api.on('message_received', async (event, context) => {
     const text = event.content.trim().replace(LEADING_MENTION, '');
+    const [, id, decision] = APPROVE.exec(text.toLowerCase()) ?? [];
+    const sender = receivedCaller(event, context);
+    if (id && decision && sender.chat) {
+      const answer = (caller: Caller): Promise<string> => responder.toOverheardApproval(id, decision, caller);
+      await repeats.guard(sender, { id: event.messageId, text }, answer);
+    }
     if (!isAbortWord(text)) return;
     const heard = { text, replyTo: replyOf(event.replyToId, event.replyToBody) };
-    await repeats.guard(receivedCaller(event, context), { id: event.messageId, text }, (caller) =>
-      claim(heard, caller),
-    );
+    await repeats.guard(sender, { id: event.messageId, text }, (caller) => claim(heard, caller));
   });
 
   // A channel's own command menu calls this, and skips the hooks.
@@ -87,8 +100,23 @@ export function registerInbound(
     async handler(context) {
       const text = context.commandBody.trim().replace(COMMAND, '');
       const answer = (caller: Caller): Promise<string> => responder.toTyped(text, caller);
+      enclosures.hear(commandCaller(context), text, {});
       const unsent = await repeats.guard(commandCaller(context), { text }, answer);
       return unsent ? { text: unsent } : { suppressReply: true };
+    },
+  });
+
+  // Slack draws no button for a command, only one for a callback.
+  api.registerInteractiveHandler({
+    channel: 'slack',
+    namespace: 'deputy',
+    async handler(given) {
+      const press = given as SlackPress;
+      const text = press.interaction.payload;
+      const answer = (caller: Caller): Promise<string> => responder.toTyped(text, caller);
+      const unsent = await repeats.guard(slackCaller(press), { id: press.interactionId, text }, answer);
+      if (unsent) await press.respond.reply({ text: unsent });
+      return { handled: true };
     },
   });
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '../client/client.ts';
-import { overseesAll, refusalFor } from '../core/access.ts';
+import { isInRoom, overseesAll, refusalFor } from '../core/access.ts';
 import { type Caller, isActive, peerName } from '../core/job.ts';
 import { gsdCommandIn } from '../routing/gsd-command.ts';
 import { intentOf } from '../routing/intent.ts';
+import { planReference } from '../routing/plan-reference.ts';
 import { route } from '../routing/route.ts';
 import { shortReplyOf } from '../routing/short-replies.ts';
 import type { Meaning } from '../runner/operations/conversation.ts';
@@ -19,6 +20,7 @@ export interface Heard {
   text: string;
   replyTo?: { id: string; text?: string };
   hasFiles?: boolean;
+  isMentioned?: boolean;
   sentAt?: number;
 }
 
@@ -26,7 +28,7 @@ export interface Heard {
 export async function listen(
   client: Client,
   caller: Caller,
-  { text, replyTo, hasFiles = false, sentAt }: Heard,
+  { text, replyTo, hasFiles = false, isMentioned, sentAt }: Heard,
 ): Promise<Meaning | null> {
   if (caller.via !== 'person' || !existsSync(client.paths.config)) return null;
   const config = readConfig(client.paths.config);
@@ -34,12 +36,15 @@ export async function listen(
   if (!mayStart && !overseesAll(config, caller)) return null;
 
   const hasContext = hasFiles || Boolean(replyTo?.text);
-  const input = { text, replyTo: replyTo?.id, hasContext, sentAt };
-  const routed = mayStart ? route(text, routingFor(config)) : null;
+  const input = { text, replyTo: replyTo?.id, hasContext, isMentioned, sentAt };
+  const routed = mayStart
+    ? route(text, { ...routingFor(config), isOverheard: isInRoom(caller) && !isMentioned })
+    : null;
   const isShort = shortReplyOf(text) !== undefined;
   const looksOurs =
     isShort ||
     gsdCommandIn(text) !== undefined ||
+    planReference(text) !== undefined ||
     replyTo !== undefined ||
     (routed !== null && routed.route !== 'chat');
   const signal = AbortSignal.timeout(looksOurs ? OWN_WAIT_MS : CHAT_WAIT_MS);

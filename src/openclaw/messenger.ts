@@ -3,7 +3,7 @@ import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Caller, type ChatAddress, conversationOf } from '../core/job.ts';
 import type { PluginApi, SendBatch } from './api.ts';
-import { payloadsFor, plainText } from './presentation.ts';
+import { filePayload, type Payload, payloadsFor, plainText, wordsOf } from './presentation.ts';
 
 /** Puts cards into chats. */
 export class Messenger {
@@ -22,18 +22,31 @@ export class Messenger {
    * `sent` goes on where this one stopped.
    */
   async send(chat: ChatAddress, card: Card, sent: string[][]): Promise<void> {
-    const { config, channel } = this.#api.runtime;
-    const payloads = await payloadsFor(card, chat, channel.media);
-    for (const payload of payloads.slice(sent.length)) {
-      // Without `deliveryRetryOwner`, OpenClaw's queue would replay a failed send beside our own retry.
-      const batch = { ...chat, cfg: config.current(), payloads: [payload], deliveryRetryOwner: 'caller' as const };
-      let outcome = await this.#sendBatch(batch);
-      // The end of a split card, which has its buttons, was lost. One more try only, since each repeats its start.
-      if (outcome.status === 'partial_failed') outcome = await this.#sendBatch(batch);
-      if (outcome.status === 'partial_failed') this.#warn(outcome.error);
-      if (outcome.status === 'failed') throw outcome.error;
-      sent.push(outcome.results.map(({ messageId }) => messageId));
+    const { media } = this.#api.runtime.channel;
+    const payloads = await payloadsFor(card, chat, media);
+    for (const payload of payloads.slice(sent.length)) sent.push(await this.#sendOne(chat, payload));
+    for (const { name, content } of card.files?.slice(sent.length - payloads.length) ?? []) {
+      // OpenClaw refuses some kinds of file for good, which must not hold up the job's later notices.
+      const ids = await filePayload(name, Buffer.from(content, 'base64'), media)
+        .then((payload) => this.#sendOne(chat, payload))
+        .catch((error) => {
+          this.#warn(error);
+          return this.#sendOne(chat, { text: wordsOf(card).chat.refusedByChat(name) });
+        });
+      sent.push(ids);
     }
+  }
+
+  async #sendOne(chat: ChatAddress, payload: Payload): Promise<string[]> {
+    // Without `deliveryRetryOwner`, OpenClaw's queue would replay a failed send beside our own retry.
+    const cfg = this.#api.runtime.config.current();
+    const batch = { ...chat, cfg, payloads: [payload], deliveryRetryOwner: 'caller' as const };
+    let outcome = await this.#sendBatch(batch);
+    // The end of a split card, which has its buttons, was lost. One more try only, since each repeats its start.
+    if (outcome.status === 'partial_failed') outcome = await this.#sendBatch(batch);
+    if (outcome.status === 'partial_failed') this.#warn(outcome.error);
+    if (outcome.status === 'failed') throw outcome.error;
+    return outcome.results.map(({ messageId }) => messageId);
   }
 
   /** Answers the caller. Returns, as text for the host to reply with, the cards that could not be sent. */

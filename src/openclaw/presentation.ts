@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { type Button, type Card, lines } from '../cards/card.ts';
 import type { Words } from '../cards/en.ts';
 import { visible } from '../cards/visible.ts';
@@ -27,11 +28,13 @@ const DISCORD_ROW = 5;
 /** Discord refuses the whole card for a longer one, and OpenClaw shortens only the labels of a portable layout. */
 const DISCORD_LABEL = 80;
 
+type Action = { type: 'command'; command: string } | { type: 'callback'; value: string };
+
 type PresentationBlock =
   | { type: 'text'; text: string }
   | {
       type: 'buttons';
-      buttons: { label: string; style?: Button['style']; action: { type: 'command'; command: string } }[];
+      buttons: { label: string; style?: Button['style']; action: Action }[];
     };
 
 /** One message, as `sendDurableMessageBatch` takes it. */
@@ -50,14 +53,18 @@ export async function payloadsFor(card: Card, chat: ChatAddress, media: MediaSto
   }
   const { title, parts, whole } = drawn(card, chat.channel, 'attachedWhole');
   const files = [whole && { name: 'whole-card.txt', text: whole }, card.attachment].flatMap((file) => file || []);
-  const attachments = files.map(async ({ name, text }) => {
-    // OpenClaw sends text only under an extension that it knows, and only if it is nearly all printable.
-    const content = Buffer.from(text.replace(/[^\P{Cc}\t\r\n]/gu, visible));
-    const fileName = /\.(txt|md|json)$/.test(name) ? name : `${name}.txt`;
-    const saved = await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName);
-    return { mediaUrl: saved.path };
-  });
+  const attachments = files.map(({ name, text }) => filePayload(name, Buffer.from(text), media));
   return [messageOf(card, chat, title, parts), ...(await Promise.all(attachments))];
+}
+
+/** OpenClaw tells a picture from a document by its content. */
+export async function filePayload(name: string, bytes: Buffer, media: MediaStore): Promise<Payload> {
+  // It sends text only under an extension that it knows, and only if it is nearly all printable.
+  const isText = isUtf8(bytes) && !name.endsWith('.pdf');
+  const content = isText ? Buffer.from(bytes.toString().replace(/[^\P{Cc}\t\r\n]/gu, visible)) : bytes;
+  const fileName = !isText || /\.(txt|md|json)$/.test(name) ? name : `${name}.txt`;
+  const saved = await media.saveMediaBuffer(content, undefined, 'outbound', content.length, fileName);
+  return { mediaUrl: saved.path };
 }
 
 /** The card as one text, with its buttons as commands to type. */
@@ -74,7 +81,7 @@ function drawn(card: Card, channel: string, cutNote: 'attachedWhole' | 'notWhole
   return { title, parts: whole ? [...parts, wordsOf(card)[cutNote]] : parts, whole };
 }
 
-function wordsOf({ title }: Card): Words {
+export function wordsOf({ title }: Card): Words {
   return wordsIn(/\p{Script=Han}/u.test(title) ? 'zh' : 'en');
 }
 
@@ -88,6 +95,8 @@ function messageOf(card: Card, { channel, threadId }: ChatAddress, title: string
     }
     case 'discord':
       return { channelData: { discord: { components: discordComponents(card, [title, ...parts]) } } };
+    case 'slack':
+      return { presentation: slackPresentation(card, [title, ...parts]) };
     default:
       return { text: asText(card, title, parts) };
   }
@@ -104,6 +113,17 @@ function presentationOf(
     style: button.style,
     action: { type: 'command', command: carryingThread(slash(button), feishuThread) } as const,
   }));
+  if (pressable.length > 0) blocks.push({ type: 'buttons', buttons: pressable });
+  return { tone: TONES[tone].tone, blocks };
+}
+
+function slackPresentation({ tone, buttons }: Card, texts: string[]): Payload['presentation'] {
+  const pressable = buttons.map((button) => ({
+    label: label(button.label),
+    style: button.style,
+    action: { type: 'callback', value: `deputy:${commandLine(button.command)}` } as const,
+  }));
+  const blocks: PresentationBlock[] = texts.map((text) => ({ type: 'text', text }));
   if (pressable.length > 0) blocks.push({ type: 'buttons', buttons: pressable });
   return { tone: TONES[tone].tone, blocks };
 }

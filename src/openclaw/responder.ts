@@ -11,6 +11,7 @@ import type { Language } from '../core/route.ts';
 import { parseCommand } from '../routing/command.ts';
 import { languageOf } from '../routing/language.ts';
 import { chatAnswer } from './commands.ts';
+import { Enclosures } from './enclosures.ts';
 import type { Messenger } from './messenger.ts';
 
 const ACKNOWLEDGE_MS = 2500;
@@ -19,6 +20,7 @@ const ACKNOWLEDGE_MS = 2500;
 export class Responder {
   readonly #client: Client;
   readonly #messenger: Messenger;
+  readonly #enclosures = new Enclosures();
 
   constructor(client: Client, messenger: Messenger) {
     this.#client = client;
@@ -36,11 +38,23 @@ export class Responder {
     }
   }
 
+  /** For an `/approve` that OpenClaw has answered already. It does nothing unless the id is one of ours. */
+  async toOverheardApproval(id: string, decision: string, caller: Caller): Promise<string> {
+    const waiting = await this.#client.callIfRunning('approvals', {}, caller).catch(() => null);
+    if (!waiting?.result.some((approval) => approval.id === id)) return '';
+    const { language } = await this.#client.call('heard', { text: '', typed: true }, { ...caller, message: undefined });
+    await this.#messenger.answer(caller, [remarkCard(wordsIn(language).chat.hostDoesNotKnow)]);
+    return this.toTyped(`approve ${id} ${decision}`, caller);
+  }
+
   async to(command: Command, caller: Caller, language: Language, isRepeat = false): Promise<string> {
     // Someone who did mean the same words twice must not be left to think that they were acted on twice.
     const preface = isRepeat ? [remarkCard(wordsIn(language).cameTwice)] : [];
     const answer = (cards: Card[]): Promise<string> => this.#messenger.answer(caller, [...preface, ...cards]);
-    const work = chatAnswer(command, this.#client, caller, language).catch((error) =>
+    // What a follow-up or an answer quotes is our own card.
+    const sender = this.#enclosures.with(caller, { texts: command.verb === 'start' });
+    const isWords = ['start', 'reply', 'answer'].includes(command.verb);
+    const work = chatAnswer(command, this.#client, isWords ? sender : caller, language).catch((error) =>
       this.#failure(error, command, caller, language),
     );
     if (!caller.chat || !entryOf(command.verb).slow || !('job' in command)) return answer(await work);

@@ -5,19 +5,25 @@ import type { Client } from '../client/client.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Caller } from '../core/job.ts';
 import type { Started } from '../runner/operations/steering.ts';
-import { toolOperations } from '../runner/operations/table.ts';
+import { type OperationName, toolOperations } from '../runner/operations/table.ts';
 import type { PluginApi } from './api.ts';
 import { toolCaller } from './caller.ts';
+import { Enclosures } from './enclosures.ts';
 import type { Messenger } from './messenger.ts';
 import { Repeats } from './repeats.ts';
 
 const RETURNS_AT_ONCE =
   "Returns at once with the job's number. Deputy itself sends the user approvals and the checked result, so do not wait or poll.";
 const REPEATED = 'An earlier call of yours started it, so this one started no other. For a second job, call again.';
+const FORWARDED =
+  "Nothing was done. The user's last message is someone else's, forwarded. Ask the user whether they want this done.";
+/** The operations that give an agent the user's words, and so get what came with those. */
+const TAKE_WORDS: OperationName[] = ['start.list', 'reply', 'answer'];
 
 /** Gives the assistant each operation that has a tool's name. */
 export function registerTools(api: PluginApi, client: Client, messenger: Pick<Messenger, 'answer'>): void {
   const repeats = new Repeats(client, api.logger);
+  const enclosures = new Enclosures();
 
   async function announce(started: Started, caller: Caller, calledAt: number): Promise<unknown> {
     // Not awaited: a chat that is slow or down must not hold up the assistant.
@@ -47,7 +53,10 @@ export function registerTools(api: PluginApi, client: Client, messenger: Pick<Me
   for (const { name, tool, description, input, starts } of toolOperations()) {
     const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: 'input' });
     const run = async (given: unknown, caller: Caller): Promise<unknown> => {
-      const call = (named: Caller): Promise<unknown> => client.call(name, given as never, named);
+      const takesWords = starts || TAKE_WORDS.includes(name);
+      if (takesWords && enclosures.isForwarded(caller)) return { next: FORWARDED };
+      const call = (named: Caller): Promise<unknown> =>
+        client.call(name, given as never, takesWords ? enclosures.with(named) : named);
       if (!starts) return call(caller);
       const calledAt = Date.now();
       const started = await repeats.guardCall(caller, [tool, essenceOf(given)], call);

@@ -1,6 +1,9 @@
+import { distance } from 'fastest-levenshtein';
 import { ARGUMENTS } from '../commands/arguments.ts';
 import { type Command, entryOf, isVerb, type Verb } from '../commands/command.ts';
-import { typedOptions } from '../core/method-options.ts';
+import { COMMANDS } from '../commands/table.ts';
+import { shortReplyOf } from './short-replies.ts';
+import { flagIn, splitWord, taskOf } from './typed-task.ts';
 
 const HELP: Command = { verb: 'help' };
 
@@ -18,26 +21,53 @@ const ALONE = new Map<string, Command>([
 
 /**
  * Reads what follows `/deputy`. Words that do not have the shape of a command are a task, whatever they begin with.
- * `isAskId` tells "deny qkmtxa too risky" from "deny guests the admin page".
+ * `isKnown` says whether a word names an ask or a job, which tells "deny qkmtxa too risky" from "deny guests the page".
  */
-export function parseCommand(args: string, isAskId: (word: string) => boolean): Command {
+export function parseCommand(args: string, isKnown: (word: string) => boolean): Command {
   const text = args.trim();
   const [first, afterVerb] = splitWord(text);
   const word = first.toLowerCase();
   const alone = afterVerb ? undefined : ALONE.get(word);
   if (alone) return alone;
   if (word === 'run' && afterVerb.startsWith('--')) return taskOf(afterVerb);
+  const { kind } = shortReplyOf(text) ?? {};
+  if (kind === 'stop-all' || kind === 'merge-all') return { verb: kind };
   const verb = verbOf(word);
-  if (!verb) return taskOf(text);
-  if (entryOf(verb).args?.[0] !== 'id') return commandOf(verb, afterVerb) ?? taskOf(text);
-
   const [target, rest] = splitWord(afterVerb);
+  if (!verb) return mistyped(word, afterVerb, isKnown(target)) ?? taskOf(text);
+  if (entryOf(verb).args?.[0] !== 'id') {
+    return commandOf(verb, afterVerb) ?? withMoreWords(verb, target, isKnown(target)) ?? taskOf(text);
+  }
+
   const id = target.toLowerCase();
   // OpenClaw's own spelling, which its users' fingers know.
   if (verb === 'approve' && rest === 'allow-once') return { verb, id, forJob: false };
+  if (verb === 'approve' && rest === 'allow-always') return { verb, id, always: true };
   if (verb === 'approve' && rest === 'deny') return { verb: 'deny', id };
-  const isId = isAskId(id) || flagIn(rest) !== undefined || (!rest && verb !== 'answer');
+  const isId = isKnown(id) || flagIn(rest) !== undefined || (!rest && verb !== 'answer');
   return isId ? (commandOf(verb, `${id} ${rest}`) ?? HELP) : taskOf(text);
+}
+
+/** One word, with at most a job or an id after it, is too little for a task. So is a slip for a verb before one. */
+function mistyped(word: string, rest: string, namesKnown: boolean): Command | undefined {
+  if (!/^[a-z][a-z-]*$/.test(word)) return undefined;
+  const slips = word.length > 5 ? 2 : 1;
+  const letters = (text: string): string => [...text].sort().join('');
+  const isNear = (name: string): boolean => distance(name, word) <= slips || letters(name) === letters(word);
+  const verbs = [...Object.keys(COMMANDS), 'status'].filter(verbOf);
+  const verb = /^(?:cancel|abort|kill)$/.test(word) ? 'stop' : verbs.find(isNear);
+  const [target] = splitWord(rest);
+  const isShort = /^(?:#?\d+|all)?$/.test(rest);
+  // "Fix #12" is about an issue.
+  if (!(verb ? isShort || namesKnown : !rest)) return undefined;
+  const meant = verb && parseCommand(`${verb} ${target}`, () => true);
+  return { verb: 'unsure', meant: meant && !['start', 'unsure'].includes(meant.verb) ? meant : undefined };
+}
+
+/** "Stop 12 it is wrong" is most likely a command, and "show 5 items on each page" a task, unless there is a job 5. */
+function withMoreWords(verb: Verb, target: string, isJob: boolean): Command | undefined {
+  const meant = jobCommand(verb, target);
+  return meant && (isJob || verb === 'stop' || entryOf(verb).group === 'land') ? { verb: 'unsure', meant } : undefined;
 }
 
 /** The command that this word makes of a job, if it makes one. */
@@ -51,7 +81,7 @@ function verbOf(word: string): Verb | undefined {
   return isVerb(word) && !entryOf(word).implied ? word : undefined;
 }
 
-/** Undefined if the text is not what this verb takes. Help, if it is only incomplete or has a wrong flag. */
+/** Undefined if the text is not what this verb takes. Help, if it is only incomplete. */
 function commandOf(verb: Verb, text: string): Command | undefined {
   const { args = [], flags = {} } = entryOf(verb);
   const given: Record<string, unknown> = {};
@@ -71,63 +101,7 @@ function commandOf(verb: Verb, text: string): Command | undefined {
   const command = { verb, ...given } as Command;
   if (/^(now|please|pls)?$/i.test(rest)) return command;
   if (raised.includes(undefined)) return undefined;
-  return raised.every((typed) => known.some(([, { flag }]) => flag === typed)) ? command : HELP;
-}
-
-const TASK_FLAGS = [
-  'base',
-  'with-uncommitted',
-  'new',
-  'project',
-  'method',
-  'agent',
-  'option',
-  'after',
-  'at',
-  'every',
-  'attempts',
-  'urgent',
-] as const;
-
-function taskOf(text: string): Command {
-  const given: Partial<Record<(typeof TASK_FLAGS)[number], string[]>> = {};
-  let task = text;
-  for (;;) {
-    const [flag, afterFlag] = splitWord(task);
-    const name = TASK_FLAGS.find((one) => flagIn(flag) === `--${one}`);
-    if (!name) break;
-    const [value, rest] = name === 'urgent' || name === 'with-uncommitted' ? ['', afterFlag] : splitValue(afterFlag);
-    given[name] = [...(given[name] ?? []), value];
-    task = rest;
-  }
-  const { option, after, attempts, urgent, 'with-uncommitted': uncommitted, new: fresh, ...single } = given;
-  const { every, ...named } = Object.fromEntries(Object.entries(single).map(([name, values]) => [name, values.at(-1)]));
-  const asked = {
-    task,
-    ...named,
-    ...(option && { options: typedOptions(option) }),
-    ...(after && { after }),
-    ...(attempts && { attempts: Number(attempts.at(-1)) }),
-    ...(urgent && { urgent: true }),
-    ...(uncommitted && { withUncommitted: true }),
-    ...(fresh && { newProject: fresh.at(-1) }),
-  };
-  return every === undefined ? { verb: 'start', ...asked } : { verb: 'schedule', ...asked, every };
-}
-
-/** A value of several words is in quotes, which phones curl. */
-function splitValue(text: string): [string, string] {
-  const [quoted, value] = /^["“”'‘’]([^"“”'‘’]*)["“”'‘’]\s*/.exec(text) ?? [];
-  return quoted ? [value ?? '', text.slice(quoted.length)] : splitWord(text);
-}
-
-/** Phones turn two hyphens into a dash. */
-function flagIn(text: string): string | undefined {
-  const name = /^(?:--|—|–)(\S+)$/.exec(text)?.[1];
-  return name && `--${name}`;
-}
-
-function splitWord(text: string): [string, string] {
-  const end = text.search(/\s|$/);
-  return [text.slice(0, end), text.slice(end).trimStart()];
+  const own = known.map(([, { flag }]) => flag);
+  const flag = raised.find((typed) => !own.includes(typed ?? ''));
+  return flag ? { verb: 'unsure', flag, flags: own } : command;
 }

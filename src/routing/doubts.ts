@@ -23,11 +23,15 @@ const TALK = [
 const LATER =
   /\b(?:(?<!\b(?:by|before|for|due|until|demo|launch|release) )(?:tomorrow|tmrw?|tonight|next (?:week|month|sprint|quarter|year)|(?:mon|tues|wednes|thurs|fri|satur|sun)day|this weekend|one day)|later|someday|some day|eventually|at some point|not (?:now|yet|today)|(?:at|to|for) (?:\d{1,2}(?::\d\d)? ?[ap]m|noon)|after (?:lunch|dinner|the (?:meeting|release|demo))|(?:when|once|after|until) i (?:say|confirm|get back|tell))\b|明天|(?:周|星期|礼拜)[一二三四五六日天]|[上下]午|晚上|后天|下周|下个月|周末|改天|以后|回头|晚点|稍后|有空|待会/;
 
+/** An order, a recurrence, several tries or tasks, or a branch: the assistant's tools take these as settings. */
+const ARRANGED =
+  /\b(?:after|once|when|until) (?:job |#\d|that\b|\d+ (?:is|has|merges|lands)\b)|\b(?:every|each) (?:\d+ |other )?(?:day|night|morning|evening|week\w*|month|hour|minute)s?\b|\b(?:daily|nightly|weekly|monthly|hourly|overnight|\w+days)\W*(?:$|[,:])|\bin (?:\d+|an?|half an) ?(?:h|hours?|hrs?|mins?|minutes?)\b|\bat (?:\d\d?:\d\d|midnight)|\bthis (?:evening|afternoon)|\b(?:\d|two|three|four|several|few) (?:\w+ )?(?:ways|tries|attempts|approaches|tasks|jobs|things)\b|\b(?:then(?! (?:open|raise|make) a pr)|afterwards|separately)\b|(?:^|\s)1[.)] |(?:^|\n)[-*•] |\b(?:on|from|off) (?:the )?(?:branch \S|\S+ branch\b)|今晚|今夜|每[天日周月晚]|之后|合并后|完成后|然后|[两三四几\d][种个](?:方[法案式]|任务)|分支上/;
+
 const ASKS_POLITELY =
   /\b(?:can|could|would|will|cna) (?:you|u|ya)\b|please|pls|plz|帮我|帮忙|麻烦|请(?!问|求)|能不能|能否/;
 /** "Can you write Python?" asks about an ability. A request points at something. */
 const POINTS = /\b(?:the|an?|my|our|this|that|it|them|these|all|some)\b|[/Ⓐ-Ⓩ]|\p{Script=Han}/u;
-const CHINESE_QUESTION = /怎么|怎样|如何|为什么|为啥|什么|哪|多少|多久|是不是|有没有|呢/;
+export const CHINESE_QUESTION = /怎么|怎样|如何|为什么|为啥|什么|哪|多少|多久|是不是|有没有|呢/;
 
 export function isFramed(before: string): boolean {
   return FRAMES.some((frame) => frame.test(before));
@@ -37,8 +41,9 @@ export function isTalk(text: string): boolean {
   return TALK.some((sign) => sign.test(text));
 }
 
-export function isForLater(text: string): boolean {
-  return LATER.test(text);
+/** A plan may be about another day, and is still wanted now. */
+export function needsArranging(text: string, isPlan = false): boolean {
+  return ARRANGED.test(text) || (!isPlan && LATER.test(text));
 }
 
 /** Whether an imperative, with the clauses after it, is really a question. */

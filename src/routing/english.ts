@@ -14,7 +14,7 @@ const VERBS = kindsByVerb({
 const respell = speller([...VERBS.keys()]);
 
 const LEAD_IN =
-  /^(?:[^\p{L}\p{N}/Ⓐ-Ⓩ]+|\d[.)]|@\w+|(?:hey|hi|yo|ok|okay|alright|so|now|also|and|then|just|quick|quickly|first|next|kindly|please|pls|plz|plase|pleas|pelase|deputy|claude|claw|go ahead and|go and|go|lets|let us|time to|try to|try and|help me|(?:can|could|would|will|cna) (?:you|u|ya)|(?:i|we) (?:need|want|would like) (?:you|u) to|id like (?:you|u) to|need (?:you|u) to|(?:have|get|tell|ask) (?:claude(?: code)?|deputy|the agent)(?: to)?|when you (?:get|have) a (?:chance|sec|minute|moment))\b)/u;
+  /^(?:[^\p{L}\p{N}/Ⓐ-Ⓩ]+|\d[.)]|@\w+|(?:hey|hi|yo|ok|okay|alright|so|now|also|and|then|just|quick|quickly|first|next|kindly|please|pls|plz|plase|pleas|pelase|deputy|claude|claw|go ahead and|go and|go|lets|let us|time to|try to|try and|help me|(?:can|could|would|will|cna) (?:you|u|ya)|(?:i|we) (?:need|want|would like) (?:you|u) to|id like (?:you|u) to|need (?:you|u) to|(?:have|get|tell|ask|use) (?:claude(?: code)?|codex|gemini|opus|sonnet|haiku|deputy|the agent)(?: to)?|when you (?:get|have) a (?:chance|sec|minute|moment))\b)/u;
 const PLACE = /^(?:in|on|for|inside) (?:(?:the|my|our) (?:\S+ ){0,2}?(?:repo|project|app|codebase)|[ⒻⓅ]) /;
 const WISH = /^(?:(?:i|we) (?:need|want|would like)|id like|need|give me) (?=an? |\S+ (?:plan|tests?)\b)/;
 const RUNS_SKILL = new RegExp(
@@ -77,7 +77,7 @@ export function englishImperative(clause: string): Imperative | undefined {
   };
 }
 
-function withoutLeadIns(clause: string): string {
+export function withoutLeadIns(clause: string): string {
   let text = clause;
   for (let lead = leadOf(text); lead; lead = leadOf(text)) text = text.slice(lead.length);
   return text;

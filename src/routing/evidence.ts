@@ -1,6 +1,6 @@
-import { isForLater, isFramed, isQuestion, isTalk } from './doubts.ts';
+import { isFramed, isQuestion, isTalk, needsArranging } from './doubts.ts';
 import type { Imperative } from './imperative.ts';
-import { PLAN_FILE, PROJECT, type Reading } from './reading.ts';
+import { FILE, PLAN_FILE, PROJECT, type Reading } from './reading.ts';
 import { pointsOf, type Term, termsOf } from './terms.ts';
 import { NO_CODE, PLAN_PAPER } from './tier.ts';
 
@@ -29,22 +29,25 @@ const FAULT =
   /\b(?:why|bugs?|crash\w*|errors?|fail\w*|broke\w*|breaks?|slow\w*|leak\w*|flaky|wrong|twice|sometimes|throws?|hangs?|blank|missing|typos?|regress\w+|tim(?:es|ing) out|[45]0\ds?|(?:not|isnt|arent|doesnt|dont|wont|cant) \w+)\b|Ⓢ|错|崩溃|闪退|失败|白屏|挂了|慢|超时|泄[漏露]|问题|原因|不[了上对出过生]|没反应/;
 const TECHNICAL_PAPER =
   /design doc|(?:tech\w*|implementation|migration) (?:spec|design|plan)|\b(?:rfc|adr)\b|设计文档|技术方案/;
-/** "Write a regex for dates" wants an answer in the chat, unless it says where the code goes. */
+/** "Write a regex for dates" wants an answer in the chat. So does whoever must say what language it is to be in. */
 const SNIPPET =
-  /\b(?:an?|some) (?:\S+ ){0,3}(?:function|regex|query|script|code|class|command|algorithm|loop|program)\b|函数|正则|脚本|代码|sql|算法/;
+  /\b(?:function|regex|query|script|code|class|command|algorithm|loop|program|python|java|javascript|js|golang|rust|ruby|php|perl|bash|html|css|sql|c)\b|函数|正则|脚本|代码|sql|算法/;
 /** Material that was pasted into the chat, and is wanted back there. */
 const PASTED =
-  /\b(?:this|these|the following) (?:\S+ )?(?:json|yaml|xml|csv|sql|code|snippet|function|query|regex|script|html|css)\b|^(?:this|these|it|that) (?:as|into)\b|(?:这段|下面|以下)/;
+  /\b(?:this|that|these|my) (?:\S+ )?(?:json|yaml|xml|csv|sql|code|snippet|function|query|regex|script|html|css)\b|\b(?:this|these|it|that) (?:as|into)\b|\b(?:following|below|above)\b|这段|下面|以下|[{}]|\w=|\w\(\S/;
+/** A longer message tells all that there is to know, which an order about a project seldom needs to. */
+const SELF_CONTAINED = 200;
 /** Parts of many programs, but to make one is seldom to program: "create an invoice for the website". */
 const GOODS =
   /^(?:invoice|logo|icon|banner|chart|table|account|order|profile|title|label|link|file|folder|pdf|csv|payment|subscription|booking|invite|comment|log|copyright|product|版本|图标|标题|文案|列表|账号|订单|通知|消息|评论)$/;
-const HAS_HOME = /\b(?:in|to|for) (?:the|our|this) |\b(?:our|repo)\b|[ⒻⓅ]|项目|仓库|模块/;
+const HAS_HOME = /\b(?:in|to|for) the |\b(?:our|repo)\b|[ⒻⓅ]|项目|仓库|模块/;
 /** Who may see a repository is no change to it. */
 const MEMBERSHIP =
   /^(?:@?\w+|\w+ and \w+) (?:(?:to|from) (?:the|our|my) (?:\S+ )?(?:github|gitlab|org|server)\b|from (?:the|our) (?:\S+ )?repo|as (?:an? )?(?:collaborator|reviewer|admin|maintainer|owner))|\baccess to\b/;
 
 /** How many points speak for the imperative in clause `at` being coding work that is wanted now. */
-export function evidence({ text, clauses }: Reading, at: number, imperative: Imperative, isPlan: boolean): number {
+export function evidence(reading: Reading, at: number, imperative: Imperative, isPlan: boolean): number {
+  const { text, clauses } = reading;
   const before = clauses.slice(0, at).join(' ');
   const after = clauses.slice(at + 1).join(' ');
   if (
@@ -53,7 +56,8 @@ export function evidence({ text, clauses }: Reading, at: number, imperative: Imp
     isQuestion(clauses[at] ?? '', after)
   )
     return 0;
-  if ((!isPlan && isForLater(text)) || isOtherBusiness(imperative, text)) return 0;
+  if (needsArranging(text, isPlan) || isOtherBusiness(imperative, text)) return 0;
+  if (imperative.kind !== 'skill' && wantsAnswerInChat(reading, imperative)) return 0;
 
   const own = termsOf(imperative.work).map((term) =>
     mayBeAside(term, imperative) ? { ...term, points: term.points / 2 } : term,
@@ -102,12 +106,18 @@ function isPersonal(possession: string): boolean {
   return termsOf(possession)[0]?.kind !== 'software' || PERSONAL.test(possession);
 }
 
+function wantsAnswerInChat({ text, hasPaste }: Reading, { kind, verb, object, work }: Imperative): boolean {
+  if (text.includes(PROJECT)) return false;
+  if (hasPaste || text.length > SELF_CONTAINED) return !work.includes(FILE) || kind === 'make';
+  if (PASTED.test(text)) return !work.includes(FILE);
+  const isNew = kind === 'make' || kind === 'wish' || verb === 'code';
+  if (HAS_HOME.test(work) || PLAN_PAPER.test(object) || /tests?\b|测试|单测/.test(object)) return false;
+  return verb === 'write' || (isNew && SNIPPET.test(work));
+}
+
 function isOtherBusiness({ kind, verb, object, work }: Imperative, text: string): boolean {
   // "Look into GraphQL" is research.
   if (kind === 'probe') return !FAULT.test(text);
-  if (PASTED.test(work) && !HAS_HOME.test(text)) return true;
-  const isSnippet = SNIPPET.test(object) && !/tests?\b|测试|单测/.test(object) && !HAS_HOME.test(text);
-  if (kind === 'make' || kind === 'wish') return isSnippet;
   if (/^(?:add|put|move|加|添加|加入)$/.test(verb) && endsUpInLife(text)) return true;
   // "Update Sarah on the bug".
   if (verb === 'update' && /^(?:the )?[a-z]+ (?:on|re|that)\b/.test(work)) return pointsOf(termsOf(object)) === 0;

@@ -8,7 +8,14 @@ const MINUTE = 60_000;
 
 const job = (id, status = 'running', age = MINUTE) => ({ id, status, createdAt: new Date(NOW - age).toISOString() });
 const approval = { kind: 'approval', id: 'aaaaaa', job: '12', pressOnly: false, shownAt: NOW - MINUTE };
-const question = { kind: 'question', id: 'qqqqqq', job: '13', options: ['Leave', 'Migrate'], shownAt: NOW - MINUTE };
+const question = {
+  kind: 'question',
+  id: 'qqqqqq',
+  job: '13',
+  text: 'Which?',
+  options: [{ label: 'Leave' }, { label: 'Migrate' }],
+  shownAt: NOW - MINUTE,
+};
 
 const meaning = (text, situation = {}, message = {}) =>
   intentOf(
@@ -60,14 +67,59 @@ test('control words name the one job that they can mean, and otherwise ask', () 
   expect(meaning('stop', { ...one, waiting: [question] })).toEqual({ verb: 'stop', job: '14' });
 });
 
-test('a question takes a number, an option or free words, but not a question or an evident new job', () => {
+test('a question takes its options, and other words only in reply to its card', () => {
   const asked = { waiting: [question] };
-  for (const text of ['2', '２', 'migrate', 'only the active accounts', '只迁移活跃账号']) {
+  for (const text of ['2', '２', 'migrate', '1 and 2']) {
     expect(meaning(text, asked)).toEqual({ verb: 'answer', id: question.id, text });
   }
-  expect(meaning('what would migrating change?', asked)).toBeNull();
+  for (const text of ['hows it going', 'whats the weather tmrw', 'only the active accounts', '7', 'ok']) {
+    expect(meaning(text, asked)).toBeNull();
+  }
+  expect(meaning('only the active accounts', { ...asked, card: { job: '13' } })).toMatchObject({ verb: 'answer' });
   expect(meaning('fix the null pointer exception in src/cart/total.ts', asked)).toMatchObject({ verb: 'start' });
-  expect(meaning('book a table for two', { ...asked, chattedAt: NOW })).toBeNull();
+});
+
+test.each([
+  'after #20 is merged add an invoices endpoint',
+  'every monday at 9am bump the deps in package.json',
+  'tonight: refactor the auth middleware',
+  'refactor the auth middleware in 2 hours',
+  'refactor the auth middleware, try it three ways',
+  'fix the login endpoint, then add pagination to the orders api',
+  '1. fix the login endpoint 2. add pagination to the orders api',
+  'fix the login endpoint on branch release-2',
+  'add a captions endpoint using gemini',
+  '每天跑一下 /qa',
+  'write python code that renames the files in a folder',
+  'fix this\n```\nconst api = await endpoint(\n```',
+])('%j is for the assistant', (text) => expect(meaning(text)).toBeNull());
+
+test.each([
+  'Refactor the authentication module to use JWT',
+  'Implement a rate limiter for the API endpoints step by step',
+  'use codex to fix the login endpoint',
+  'fix the login endpoint, use opus',
+  '/review',
+  'fix https://github.com/acme/shop/issues/12',
+  'build that plan',
+])('%j starts at once', (task) => {
+  const planned = { ...job('3', 'success', 600 * MINUTE), method: 'plan' };
+  expect(meaning(task, { jobs: [planned] })).toEqual({ verb: 'start', task });
+});
+
+test('a correction is no follow-up', () => {
+  const at = { jobs: [job('12')], card: { job: '12', project: 'shop' } };
+  expect(meaning('no wrong repo, its blog', at)).toEqual({ verb: 'change', job: '12' });
+  expect(meaning('no wrong repo, its blog', { jobs: at.jobs })).toEqual({ verb: 'change', job: '12' });
+  expect(meaning('no, i meant blog', at, { projects: ['blog'] })).toBeNull();
+  expect(meaning('use codex', at)).toBeNull();
+});
+
+test('"merge all" and "stop all" are for jobs only where there are some', () => {
+  expect(meaning('merge all', { jobs: [job('12', 'success')] })).toEqual({ verb: 'merge-all' });
+  expect(meaning('merge all', { jobs: [job('12', 'success')], chattedAt: NOW })).toBeNull();
+  expect(meaning('stop all', { jobs: [job('12')] })).toEqual({ verb: 'stop-all' });
+  expect(meaning('stop all')).toBeNull();
 });
 
 test('an approval takes yes, no, or no with a reason', () => {
@@ -118,6 +170,17 @@ test.each([
   ['merge 12 —force', { verb: 'merge', job: '12', force: true }],
   ['--agent codex tidy up', { verb: 'start', agent: 'codex', task: 'tidy up' }],
   ['merge', { verb: 'help' }],
+  ['stop all', { verb: 'stop-all' }],
+  ['merge all', { verb: 'merge-all' }],
+  ['stop 12 it is wrong', { verb: 'unsure', meant: { verb: 'stop', job: '12' } }],
+  ['merge 12 into main', { verb: 'unsure', meant: { verb: 'merge', job: '12', force: false } }],
+  ['merg 20', { verb: 'unsure', meant: { verb: 'merge', job: '20', force: false } }],
+  ['stauts', { verb: 'unsure', meant: { verb: 'overview' } }],
+  ['hello', { verb: 'unsure' }],
+  ['-- stop 3 workers from racing', { verb: 'start', task: 'stop 3 workers from racing' }],
+  ['--model=opus add a --verbose flag', { verb: 'start', model: 'opus', task: 'add a --verbose flag' }],
+  ['--agnet codex tidy up', expect.objectContaining({ verb: 'unsure', flag: '--agnet' })],
+  ['tidy up --agent codex', expect.objectContaining({ verb: 'unsure', flag: '--agent' })],
   ['deny aaaaaa use the test db', { verb: 'deny', id: 'aaaaaa', reason: 'use the test db' }],
   ['deny guests the admin page', { verb: 'start', task: 'deny guests the admin page' }],
   ['show 5 items on each page', { verb: 'start', task: 'show 5 items on each page' }],

@@ -1,18 +1,25 @@
 import type { Command } from '../commands/command.ts';
+import type { Question } from '../core/agent.ts';
 import { isActive, type JobView } from '../core/job.ts';
+import { picked } from '../core/options.ts';
 import type { Route } from '../core/route.ts';
 import { jobCommand } from './command.ts';
 import { doubleCheckOf } from './double-check.ts';
+import { needsArranging } from './doubts.ts';
 import { mayContinue } from './follow-up.ts';
 import { gsdCommandIn } from './gsd-command.ts';
-import { asksToBuild } from './plan-reference.ts';
+import { SKILL } from './imperative.ts';
+import { asksToBuild, planReference } from './plan-reference.ts';
 import { pullRequestIntent } from './pull-request.ts';
 import { phraseOf, type ShortReply, shortReplyOf } from './short-replies.ts';
+import { mayNameWorker, mentionsWorker } from './worker.ts';
 
 export interface Message {
   text: string;
   /** It replies to another message, or carries a file. Only the assistant can see those. */
   hasContext: boolean;
+  /** The projects whose names are among its words. */
+  projects?: string[];
   /** The router's verdict; null for someone who may not start a job. */
   route: Route | null;
 }
@@ -20,7 +27,7 @@ export interface Message {
 /** An approval or a question. `pressOnly` is one that a word must not allow: L4, or lifting the sandbox. */
 export type Asked = { id: string; job: string | null } & (
   | { kind: 'approval'; pressOnly: boolean }
-  | { kind: 'question'; options: string[] }
+  | ({ kind: 'question' } & Question)
 );
 
 /** One person in one conversation. Times are epoch milliseconds. */
@@ -29,9 +36,14 @@ export interface Situation {
   /** What waits for them, and whose card they have been shown here. */
   waiting: (Asked & { shownAt: number })[];
   /** Their own jobs from here, newest first. */
-  jobs: Pick<JobView, 'id' | 'status' | 'createdAt' | 'pullRequest' | 'proposal'>[];
+  jobs: Pick<JobView, 'id' | 'status' | 'createdAt' | 'method' | 'pullRequest' | 'proposal'>[];
   /** Our card that the message replies to. `job` is null unless they may steer it; `plan` is what that job has saved. */
-  card?: { job: string | null; ask?: Asked & { open: boolean }; plan?: { path: string; project: string } };
+  card?: {
+    job: string | null;
+    project?: string;
+    ask?: Asked & { open: boolean };
+    plan?: { path: string; project: string };
+  };
   /** The names of the projects that they were offered for a task. */
   choosing?: { names: string[]; shownAt: number };
   /** When they last spoke to the assistant; 0 if never. */
@@ -43,8 +55,8 @@ const MINUTE = 60_000;
 const FRESH_MS = 30 * MINUTE;
 const OVERRIDE_MS = 10 * MINUTE;
 const STATUS_MS = 24 * 60 * MINUTE;
-/** An answer often sounds like a task, so beside an open question a new job must be this evident. */
-const EVIDENT_JOB = 0.85;
+const OTHERS_COMMAND = new RegExp(String.raw`^(?!${SKILL})/[\w:-]+(?:[@\s]|$)`);
+const WRONG_SETTING = /\bwrong (?:repo|project|agent|model)|(?:项目|仓库|模型)(?:错|不对)|错(?:项目|仓库)/i;
 
 /** What a message asks of Deputy. Null leaves it to the assistant, which is the answer whenever in doubt. */
 export function intentOf(message: Message, situation: Situation): Command | null {
@@ -53,22 +65,33 @@ export function intentOf(message: Message, situation: Situation): Command | null
     const job = situation.card?.job;
     return job ? { verb: 'reply', job, text } : { verb: 'start', task: text };
   }
-  if (!text || /^\/[\w:-]+(?:[@\s]|$)/.test(text)) return null;
+  if (!text || OTHERS_COMMAND.test(text)) return null;
   const short = shortReplyOf(text);
   const forPullRequest = message.route && pullRequestIntent(text, situation.jobs, situation.card?.job);
   if (forPullRequest && (situation.card || !message.hasContext)) return forPullRequest;
+  if (situation.card && isAboutSettings(message, situation.card)) return correction(text, situation.card.job);
   if (situation.card) return replyToCard(text, short, situation.card, situation);
   const choice = chosenProject(text, short, situation);
   if (choice) return choice;
   if (short?.kind === 'status' || short?.kind === 'stop') return control(short, situation);
+  if (short?.kind === 'stop-all' || short?.kind === 'merge-all') return forAll(short.kind, situation);
   if (message.hasContext) return null;
   return (
     plainAnswer(text, short, situation) ??
-    override(short, situation) ??
+    override(text, short, situation) ??
     doubleCheck(text, situation) ??
-    freeAnswer(message, short, situation) ??
     newJob(message, situation)
   );
+}
+
+/** A reply that names another project is no plain follow-up. */
+function isAboutSettings({ text, projects = [] }: Message, { ask, project }: NonNullable<Situation['card']>): boolean {
+  return !ask && (WRONG_SETTING.test(text) || projects.some((name) => name !== project) || mentionsWorker(text));
+}
+
+/** A plain correction gets the buttons. The assistant can tell what any other means, and has a tool for each. */
+function correction(text: string, job: string | null): Command | null {
+  return job && WRONG_SETTING.test(text) ? { verb: 'change', job } : null;
 }
 
 function replyToCard(
@@ -91,25 +114,24 @@ function replyToCard(
   }
   if (!job || (ask && isQuestion(text)) || (short && ['yes', 'no', 'thanks', 'number'].includes(short.kind)))
     return null;
+  if (short?.kind === 'stop-all' || short?.kind === 'merge-all') return { verb: short.kind };
   if (short?.kind === 'tier') return { verb: 'method', job, method: short.tier };
   return jobCommand(phraseOf(text), job) ?? doubleCheckOf(text, job) ?? { verb: 'reply', job, text };
 }
 
-/** A yes, a no, a number or an option's own words. */
+/** A question's options, or a yes or a no to an approval. */
 function answerTo(ask: Asked, text: string, short: ShortReply | undefined): Command | undefined {
   const { id } = ask;
-  if (ask.kind === 'question') {
-    const isOption = ask.options.some((option) => phraseOf(option) === phraseOf(text));
-    const isPlain = short && ['yes', 'no', 'no-because', 'number'].includes(short.kind);
-    return isOption || isPlain ? { verb: 'answer', id, text } : undefined;
-  }
+  if (ask.kind === 'question') return picked(ask, text).length > 0 ? { verb: 'answer', id, text } : undefined;
   if (short?.kind === 'yes') return ask.pressOnly ? pressNeeded(id) : { verb: 'approve', id, forJob: false };
   if (short?.kind === 'no') return { verb: 'deny', id };
   return short?.kind === 'no-because' ? { verb: 'deny', id, reason: text } : undefined;
 }
 
 function plainAnswer(text: string, short: ShortReply | undefined, situation: Situation): Command | undefined {
-  const answered = situation.waiting.filter((ask) => answerTo(ask, text, short));
+  const isYesOrNo = short?.kind === 'yes' || short?.kind === 'no' || short?.kind === 'no-because';
+  // A yes may be meant for a question that has no such option, so then it allows nothing either.
+  const answered = situation.waiting.filter((ask) => isYesOrNo || answerTo(ask, text, short));
   const [ask, ...others] = answered;
   // A sentence is only an answer while nothing has come between; "no, make it Tuesday" may be for the assistant.
   const isMeant = ({ shownAt }: { shownAt: number }): boolean =>
@@ -119,21 +141,6 @@ function plainAnswer(text: string, short: ShortReply | undefined, situation: Sit
   const answer = answerTo(ask, text, short);
   // The assistant has spoken since, so this yes may be for it. That must not allow a risky action.
   return answer?.verb === 'approve' && !isLatest(ask.shownAt, situation) ? pressNeeded(ask.id) : answer;
-}
-
-function freeAnswer(
-  { text, route }: Message,
-  short: ShortReply | undefined,
-  situation: Situation,
-): Command | undefined {
-  const [ask, ...others] = situation.waiting.filter(({ kind }) => kind === 'question');
-  if (ask?.kind !== 'question' || others.length > 0 || short?.kind === 'thanks' || isQuestion(text)) return undefined;
-  if (!isLatest(ask.shownAt, situation) || situation.now - ask.shownAt > FRESH_MS) return undefined;
-  const namesOption = ask.options.some(
-    (option) => option.length > 3 && text.toLowerCase().includes(option.toLowerCase()),
-  );
-  const isNewJob = route && route.route !== 'chat' && route.score >= EVIDENT_JOB && !namesOption;
-  return isNewJob ? undefined : { verb: 'answer', id: ask.id, text };
 }
 
 function chosenProject(text: string, short: ShortReply | undefined, situation: Situation): Command | undefined {
@@ -159,12 +166,23 @@ function control({ kind, job }: { kind: 'status' | 'stop'; job?: string }, { job
     : null;
 }
 
-function override(short: ShortReply | undefined, situation: Situation): Command | undefined {
+function forAll(verb: 'stop-all' | 'merge-all', { jobs, now, chattedAt }: Situation): Command | null {
+  if (verb === 'stop-all') return jobs.some(({ status }) => isActive(status)) ? { verb } : null;
+  // In a talk with the assistant, it may be files or contacts that are to be merged.
+  const isMeant = ({ status, createdAt }: Situation['jobs'][number]): boolean =>
+    status === 'success' && (Date.parse(createdAt) >= chattedAt || now - chattedAt > FRESH_MS);
+  return jobs.some(isMeant) ? { verb } : null;
+}
+
+function override(text: string, short: ShortReply | undefined, situation: Situation): Command | undefined {
   const [job] = situation.jobs;
-  if (short?.kind !== 'tier' || !job) return undefined;
+  if (!job) return undefined;
   const startedAt = Date.parse(job.createdAt);
   const answersStartCard = isLatest(startedAt, situation) && situation.now - startedAt < OVERRIDE_MS;
-  return answersStartCard ? { verb: 'method', job: job.id, method: short.tier } : undefined;
+  if (!answersStartCard) return undefined;
+  return short?.kind === 'tier'
+    ? { verb: 'method', job: job.id, method: short.tier }
+    : (correction(text, job.id) ?? undefined);
 }
 
 function doubleCheck(text: string, { jobs: [last], now }: Situation): Command | undefined {
@@ -172,7 +190,11 @@ function doubleCheck(text: string, { jobs: [last], now }: Situation): Command | 
 }
 
 function newJob({ text, route }: Message, { jobs, now }: Situation): Command | null {
-  if (!route || route.route === 'chat') return null;
+  if (!route || mayNameWorker(text)) return null;
+  const buildsPlan = planReference(text) && asksToBuild(text) && !needsArranging(text.toLowerCase());
+  if (buildsPlan && route.tier === 'full' && jobs.some(({ method }) => method === 'plan'))
+    return { verb: 'start', task: text };
+  if (route.route === 'chat') return null;
   const atHand = jobs.filter(({ status, createdAt }) => isActive(status) || now - Date.parse(createdAt) < FRESH_MS);
   // The assistant can tell whether it is more for that job, and has a tool for either.
   return atHand.some((job) => mayContinue(text, job)) ? null : { verb: 'start', task: text };

@@ -13,11 +13,14 @@ export interface Reading {
   /** Each keeps its closing punctuation. */
   clauses: string[];
   files: number;
+  /** It has a block of code, or more lines than anyone types. */
+  hasPaste: boolean;
 }
 
 /** People say what they want at the start or the end. The middle of a longer message is a paste. */
 const START_LENGTH = 3000;
 const END_LENGTH = 1000;
+const TYPED_LINES = 2;
 
 const FENCE = /```[\s\S]*?(?:```|$)/g;
 const QUOTED =
@@ -50,10 +53,12 @@ export function read(message: string, projects: string[]): Reading {
     .replace(/[^\S\n]+/g, ' ');
   const text = projects.reduce(markProject, marked).trim();
   const clauses = text.split(CLAUSE_END).map((clause) => clause.trim());
-  return { text, clauses: clauses.filter((clause) => /[\p{L}\p{N}Ⓐ-Ⓩ]/u.test(clause)), files: files.size };
+  const hasPaste = ends.includes('```') || ends.trim().split('\n').length > TYPED_LINES;
+  return { text, clauses: clauses.filter((clause) => /[\p{L}\p{N}Ⓐ-Ⓩ]/u.test(clause)), files: files.size, hasPaste };
 }
 
 function markOf(word: string): string | undefined {
+  if (/^https?:\S{1,200}\/(?:issues|pulls?|merge_requests)\/\d/.test(word)) return SYMBOL;
   if (word.length > 200 || /^https?:/.test(word)) return QUOTE;
   if (/^(?:\S*\/)?plans?\/\S+\.md$|(?:plan|spec|design)[\w-]*\.md$/i.test(word)) return PLAN_FILE;
   if (SOURCE_FILE.test(word)) return LIBRARY.test(word) ? undefined : FILE;

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { METHOD_TIERS } from '../core/route.ts';
-import { route } from './route.ts';
+import { projectsMeant } from './project-names.ts';
+import { onlyAsks, route } from './route.ts';
 
 const settings = { threshold: 0.6 };
 const routeOf = (message, projects?) => route(message, { ...settings, projects }).route;
@@ -80,6 +81,35 @@ test('what is added to something of daily life is no job, however technical', ()
   expect(routeOf('put the jwt middleware refactor on the agenda')).toBe('chat');
   expect(routeOf('把 GraphQL 接口和单元测试加到我的学习清单')).toBe('chat');
   expect(routeOf('add oauth to my app')).toBe('medium');
+});
+
+test.each(['Bob can you %', 'hey bob, %', '@bob %', '%, bob', '小王，%'])(
+  'in a room, %j is for someone else',
+  (shape) => {
+    const overheard = (text) => route(text, { ...settings, isOverheard: true }).route;
+    expect(overheard(shape.replace('%', 'fix the login endpoint'))).toBe('chat');
+    expect(overheard('ok, fix the login endpoint pls')).toBe('medium');
+  },
+);
+
+test.for([
+  ['how does auth work in shop?', true],
+  ['shop 的登录是怎么实现的？', true],
+  ['explain the cart module', true],
+  ['can you add a login page?', false],
+  ['why does login 500? fix it', false],
+  ['when the cart is empty it crashes', false],
+])('%j only asks: %s', ([task, asks]) => expect(onlyAsks(task)).toBe(asks));
+
+test.for([
+  ['blog login page is broken, fix it', ['blog']],
+  ['blog 登录页报错了 修一下', ['blog']],
+  ['in blog, link to the shop', ['blog']],
+  ['blog login is broken, as it was in shop', ['shop', 'blog']],
+  ['fix the blog login', ['blog', 'shop']],
+  ['fix src/blog/index.ts', ['shop']],
+])('after a job in shop, %j is for %j', ([task, meant]) => {
+  expect(projectsMeant(task, ['shop', 'blog'], 'shop')).toEqual(meant);
 });
 
 test('an order survives a long paste', () => {

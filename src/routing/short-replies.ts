@@ -2,7 +2,7 @@ import { METHOD_TIERS, type MethodTier } from '../core/route.ts';
 
 /** A message that is nothing but one of a few fixed words, or that begins by saying no. */
 export type ShortReply =
-  | { kind: 'yes' | 'no' | 'no-because' | 'thanks' }
+  | { kind: 'yes' | 'no' | 'no-because' | 'thanks' | 'stop-all' | 'merge-all' }
   | { kind: 'number'; number: number }
   | { kind: 'status' | 'stop'; job?: string }
   | { kind: 'tier'; tier: MethodTier };
@@ -18,6 +18,8 @@ const NO_BECAUSE =
 const THANKS = /^(thanks|thank you|thx|ty|nice|great|cool|perfect|lgtm|got it|🙏|🎉|谢谢|多谢|收到|不错|辛苦了)$/;
 const CONTROL =
   /^(?:(status|progress|状态|进度)|stop|cancel|abort|停|停止|停下|停下来|暂停|取消)(?: ?(?:job )?#?(\d+))?$/;
+const STOP_ALL = /^(?:(?:stop|cancel) (?:(?:them )?all(?: jobs)?|everything)|全部停止|停止全部)$/;
+const MERGE_ALL = /^(?:merge (?:(?:them )?all(?: jobs)?|everything)|全部合并|合并全部)$/;
 const CHINESE_TIERS = ['简单', '中等', '重型', '完整', '计划'];
 
 export function shortReplyOf(text: string): ShortReply | undefined {
@@ -27,6 +29,8 @@ export function shortReplyOf(text: string): ShortReply | undefined {
     if (control && (control[1] || !phrase.endsWith('?'))) {
       return { kind: control[1] ? 'status' : 'stop', job: control[2] };
     }
+    if (STOP_ALL.test(phrase)) return { kind: 'stop-all' };
+    if (MERGE_ALL.test(phrase)) return { kind: 'merge-all' };
     if (YES.test(phrase)) return { kind: 'yes' };
     if (NO.test(phrase)) return { kind: 'no' };
     if (THANKS.test(phrase)) return { kind: 'thanks' };

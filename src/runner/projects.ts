@@ -6,6 +6,7 @@ import type { Config, ProjectSettings } from '../core/config.ts';
 import { DeputyError } from '../core/errors.ts';
 import { expandHome, isInside } from '../core/paths.ts';
 import type { Project } from '../core/work.ts';
+import { projectsMeant } from '../routing/project-names.ts';
 import { repositoryAround } from '../workspace/around.ts';
 
 /** Files that make a folder one project rather than a folder of them. */
@@ -37,12 +38,16 @@ function findProjects(config: Config, { named, task, cwd, remembered }: ProjectH
   if (projects.length === 0) {
     throw new DeputyError('config', `None of the "projectRoots" exists: ${roots.join(', ')}. Correct config.json.`);
   }
-  const candidates = [
-    projects.filter(({ name }) => pointsAt(task, name)),
-    projects.filter(({ path }) => path === remembered),
-    projects.filter(({ name }) => new RegExp(`(?<![\\w-])${RegExp.escape(name)}(?![\\w-])`, 'i').test(task)),
-  ];
-  return candidates.find((found) => found.length > 0) ?? projects;
+  const last = projects.find(({ path }) => path === remembered);
+  const names = projectsMeant(
+    task,
+    projects.map(({ name }) => name),
+    last?.name,
+  );
+  const meant = projects.filter(({ name }) => names.includes(name));
+  // Of several projects of one name, the last one is still meant.
+  if (last && meant.every(({ name }) => name === last.name)) return [last];
+  return meant.length > 0 ? meant : projects;
 }
 
 /** A git URL takes the place of a folder of the same name. */
@@ -121,17 +126,6 @@ function projectsIn(roots: string[], root: string): string[] {
   const holdsRepositories = folders.some((folder) => existsSync(join(folder, '.git')));
   const holdsOnlyFolders = folders.length === entries.length && folders.some(isProject);
   return holdsRepositories || holdsOnlyFolders ? folders.filter((folder) => isAllowed(roots, folder)) : [root];
-}
-
-/** "api" in a task may be just a word. "in api", "api repo" and "api: …" name the project, and so does "tide-api". */
-function pointsAt(task: string, name: string): boolean {
-  const word = RegExp.escape(name);
-  const end = '(?![\\w/-]|\\.\\w)';
-  if (/\w[-_]\w/.test(name)) return new RegExp(`(?<![\\w/-])${word}${end}`, 'i').test(task);
-  return new RegExp(
-    `^\\s*${word}\\s*[:：]|(?:\\b(?:in|repo|project)\\s+|[在给]\\s*)${word}${end}|(?<![\\w-])${word}\\s*(?:repo|project|项目|仓库)`,
-    'i',
-  ).test(task);
 }
 
 function isProject(folder: string): boolean {

@@ -12,6 +12,8 @@ export function acpAgent(profile: Profile): Agent {
     keyVariables: profile.keyVariables,
     testedVersion: profile.testedVersion,
     unpriced: true,
+    choices: profile.choices,
+    payingKey: profile.payingKey,
     status: async (env) =>
       (await driver()).status(profile, env).catch((error) => ({ state: 'absent', detail: messageOf(error) })),
     run: (turn) => channel(turn, async (emit, scoped) => (await driver()).runTurn(profile, scoped, emit)),

@@ -9,6 +9,7 @@ import {
   RequestError,
   type StopReason,
 } from '@agentclientprotocol/sdk';
+import type { Picture } from '../../core/files.ts';
 import { type Running, startProgram } from '../program.ts';
 import type { Conversation } from './conversation.ts';
 import type { Launch, Profile } from './profile.ts';
@@ -19,6 +20,7 @@ const INVALID_REQUEST = -32600;
 export class Connection {
   readonly program: Running;
   version: string | undefined;
+  #takesPictures = false;
   readonly #agent: ClientContext;
   readonly #launch: Launch;
   readonly #loginPrompt: RegExp | undefined;
@@ -53,9 +55,12 @@ export class Connection {
     return Promise.race([this.#open(earlier), wantsLogin.promise]).finally(() => stdout.off('data', watch));
   }
 
-  async prompt(sessionId: string, texts: string[], conversation: Conversation): Promise<StopReason> {
+  async prompt(sessionId: string, parts: (string | Picture)[], conversation: Conversation): Promise<StopReason> {
     this.#conversation = conversation;
-    const prompt = texts.map((text): ContentBlock => ({ type: 'text', text }));
+    const prompt = parts.flatMap((part): ContentBlock[] => {
+      if (typeof part === 'string') return [{ type: 'text', text: part }];
+      return this.#takesPictures ? [{ type: 'image', mimeType: part.mediaType, data: part.content }] : [];
+    });
     return (await this.#agent.request('session/prompt', { sessionId, prompt })).stopReason;
   }
 
@@ -67,6 +72,7 @@ export class Connection {
       clientInfo,
     });
     this.version = about.agentInfo?.version;
+    this.#takesPictures = about.agentCapabilities?.promptCapabilities?.image === true;
     // In another version we might not see what it does unasked.
     if (about.protocolVersion !== PROTOCOL_VERSION) {
       const problem = `It speaks ACP ${about.protocolVersion}. Install a version that speaks ACP ${PROTOCOL_VERSION}.`;

@@ -39,18 +39,20 @@ const SETTINGS = {
   ide: { enabled: false },
 };
 
-export function geminiProfile({ path, model }: Config['agents']['gemini']): Profile {
+export function geminiProfile({ path, model: usual }: Config['agents']['gemini']): Profile {
   return {
     title: 'Gemini CLI',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
     testedVersion: '0.72.0',
     readsGeminiMd: true,
     disarmed: true,
+    choices: { efforts: [] },
+    payingKey: (env) => (env.GEMINI_API_KEY ? 'GEMINI_API_KEY' : undefined),
     loginFix: 'Run `gemini` and log in; or export GEMINI_API_KEY and run `deputy init` again.',
     loginPrompt: /visit the following URL/,
     payer: (env) =>
       env.GEMINI_API_KEY ? 'by the token to the API key from GEMINI_API_KEY' : 'to the login of Gemini CLI',
-    launch: (_, env, tools) => ({
+    launch: (_, env, tools, model = usual) => ({
       program: findProgram(path ?? 'gemini', env, INSTALL),
       args: [
         '--acp',

@@ -1,4 +1,5 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
+import type { Agent } from '../../core/agent.ts';
 import type { Config } from '../../core/config.ts';
 import { findProgram } from '../program.ts';
 import { TOOL_SERVER, type ToolServer } from '../tools/server.ts';
@@ -18,6 +19,8 @@ export interface Profile {
   keyVariables: string[];
   testedVersion?: string;
   readsGeminiMd?: boolean;
+  choices?: Agent['choices'];
+  payingKey?: Agent['payingKey'];
   /** Its own tools are switched off, so it has only Deputy's. */
   disarmed: boolean;
   loginFix: string;
@@ -25,7 +28,7 @@ export interface Profile {
   loginPrompt?: RegExp;
   payer(env: Record<string, string>): string;
   /** Throws if the program is absent. Without `tools`, the agent is only asked a question. */
-  launch(cwd: string, env: Record<string, string>, tools?: ToolServer['launch']): Launch;
+  launch(cwd: string, env: Record<string, string>, tools?: ToolServer['launch'], model?: string): Launch;
 }
 
 /** Any ACP agent, from an entry of "agents.acp". */

@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { RequestError } from '@agentclientprotocol/sdk';
 import type { AgentEvent, AgentStatus, Turn, TurnEnd } from '../../core/agent.ts';
 import { messageOf } from '../../core/errors.ts';
+import type { Picture } from '../../core/files.ts';
 import { oneLine } from '../../core/text.ts';
 import { Guide } from '../guide.ts';
 import { type AnswerRequest, answerInstructions, turnInstructions } from '../instructions.ts';
@@ -51,14 +52,15 @@ export async function runTurn(profile: Profile, turn: Turn, emit: (event: AgentE
     const id = await agent.open(turn.session?.id);
     emit({ type: 'session', session: { id } });
     // ACP has no system prompt. Coming first, ours also keeps a task that starts with "/" from being the agent's own command.
-    const ended = await converse(agent, id, [turnInstructions(turn, guide), turn.prompt], conversation);
+    const parts = [turnInstructions(turn, guide), turn.prompt, ...(turn.pictures ?? [])];
+    const ended = await converse(agent, id, parts, conversation);
     if (ended.outcome !== 'finished' || !profile.disarmed || tools.wasReached()) return ended;
     const message = `${profile.title} did not take Deputy's tools, so it could do nothing. Its administrator's settings must allow MCP servers.`;
     return { outcome: 'failed', message };
   }
 
   try {
-    connection = new Connection(profile, profile.launch(turn.cwd, turn.env, tools.launch), turn.marker);
+    connection = new Connection(profile, profile.launch(turn.cwd, turn.env, tools.launch, turn.model), turn.marker);
     end = await connection.program
       .during(work(connection), turn.signal)
       .catch((error) => failure(profile, error, turn.signal));
@@ -73,10 +75,10 @@ export async function runTurn(profile: Profile, turn: Turn, emit: (event: AgentE
 async function converse(
   connection: Connection,
   id: string,
-  texts: string[],
+  parts: (string | Picture)[],
   conversation: Conversation,
 ): Promise<TurnEnd> {
-  const ended = connection.prompt(id, texts, conversation).then((reason): TurnEnd => {
+  const ended = connection.prompt(id, parts, conversation).then((reason): TurnEnd => {
     if (reason === 'end_turn') return { outcome: 'finished', text: conversation.flush() };
     return { outcome: 'failed', message: `The agent stopped early (${reason}).` };
   });

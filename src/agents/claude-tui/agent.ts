@@ -18,11 +18,15 @@ export function claudeTuiAgent(settings: ClaudeSettings): Agent {
   const sdk = claudeAgent(settings);
   return {
     ...sdk,
+    choices: { efforts: [] },
     async status(env) {
       const problem = await tmuxProblem(env);
       return problem ? { state: 'absent', detail: problem } : sdk.status(env);
     },
-    run: (turn) => channel(turn, (emit, scoped) => withDoor(scoped, (door) => runTurn(settings, scoped, door, emit))),
+    run(turn) {
+      const chosen = { ...settings, model: turn.model ?? settings.model };
+      return channel(turn, (emit, scoped) => withDoor(scoped, (door) => runTurn(chosen, scoped, door, emit)));
+    },
   };
 }
 

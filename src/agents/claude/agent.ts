@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
+import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import type { Agent, AgentEvent, Turn, TurnEnd } from '../../core/agent.ts';
 import { channel } from '../channel.ts';
 import { Conversation } from './conversation.ts';
@@ -18,6 +19,8 @@ export function claudeAgent(settings: ClaudeSettings): Agent {
   return {
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_BASE_URL', 'CLAUDE_CODE_OAUTH_TOKEN'],
     testedVersion: '2.1.358',
+    choices: { efforts: ['low', 'medium', 'high', 'xhigh', 'max'] },
+    payingKey: (env) => ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'].find((name) => env[name]),
     status: (env) => claudeLogin(settings, env),
     run: (turn) =>
       channel(turn, (emit, scoped) => withDoor(scoped, (door) => resumeOrRun(settings, scoped, door, emit))),
@@ -72,7 +75,12 @@ async function resumeOrRun(settings: ClaudeSettings, turn: Turn, door: Door, emi
 async function runTurn(settings: ClaudeSettings, turn: Turn, door: Door, emit: Emit): Promise<TurnEnd> {
   const promptId = randomUUID();
   const conversation = new Conversation(promptId);
-  const options = { ...turnOptions(settings, turn, door), ...gatekeeper(turn, door, () => conversation.lastWords) };
+  const options = {
+    ...turnOptions(settings, turn, door),
+    ...gatekeeper(turn, door, () => conversation.lastWords),
+    model: turn.model ?? settings.model,
+    effort: turn.effort as Options['effort'],
+  };
   const claude = new ClaudeProcess(settings, options, turn.marker);
   const aborted = new Promise<TurnEnd>((resolve) =>
     turn.signal.addEventListener('abort', () => resolve({ outcome: 'aborted' })),
@@ -85,7 +93,7 @@ async function runTurn(settings: ClaudeSettings, turn: Turn, door: Door, emit: E
   };
   async function converse(): Promise<TurnEnd> {
     if (turn.session) spentBefore = (await claude.cost(START_PATIENCE_MS)) ?? 0;
-    claude.send(turn.prompt, { uuid: promptId, ...(turn.verbatim && { client_composed: true }) });
+    claude.send(turn.prompt, { uuid: promptId, ...(turn.verbatim && { client_composed: true }) }, turn.pictures);
     let hasBackgroundAgent = false;
     for (let next = await claude.messages.next(); !next.done; next = await claude.messages.next()) {
       if (turn.signal.aborted) return aborted;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Options, type Query, query, type SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../../core/errors.ts';
+import type { Picture } from '../../core/files.ts';
 import { oneLine, tail } from '../../core/text.ts';
 import { spawnTethered, type Tethered } from '../../process/tether.ts';
 import { type ClaudeSettings, claudeProgram } from './program.ts';
@@ -33,10 +34,14 @@ export class ClaudeProcess {
     });
   }
 
-  send(text: string, extra: Pick<SDKUserMessage, 'uuid' | 'client_composed'>): void {
+  send(text: string, extra: Pick<SDKUserMessage, 'uuid' | 'client_composed'>, pictures: Picture[] = []): void {
+    const images = pictures.map(
+      ({ mediaType, content }) =>
+        ({ type: 'image', source: { type: 'base64', media_type: mediaType, data: content } }) as const,
+    );
     this.#prompt.resolve({
       type: 'user',
-      message: { role: 'user', content: text },
+      message: { role: 'user', content: images.length > 0 ? [...images, { type: 'text', text }] : text },
       parent_tool_use_id: null,
       ...extra,
     });

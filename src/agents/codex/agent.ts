@@ -20,6 +20,7 @@ export function codexAgent(settings: CodexSettings): Agent {
     keyVariables: KEY_VARIABLES,
     testedVersion: TESTED_VERSION,
     unpriced: true,
+    choices: { efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'] },
     status: (env) => status(settings, env).catch((error) => ({ state: 'absent', detail: messageOf(error) })),
     run: (turn) => channel(turn, (emit, scoped) => runTurn(settings, scoped, emit)),
     answer: (request) => answer(settings, request),
@@ -98,7 +99,7 @@ async function runTurn(settings: CodexSettings, turn: Turn, emit: (event: AgentE
     if (!account.payer) return { outcome: 'failed', message: `${loginProblem(account)} Then resume the job.` };
     const guide = turn.profile && new Guide(turn.profile);
     toolbox = new Toolbox(turn, emit, BASIC_TOOLS, account.keyVariable ? [account.keyVariable] : [], guide);
-    const options = { ...APPROVALS, cwd, model: settings.model, config: account.config };
+    const options = { ...APPROVALS, cwd, model: turn.model ?? settings.model, config: account.config };
     const instructions = turnInstructions(turn, guide);
     // A session that is gone costs only its history: the instructions repeat the request.
     const resumed =
@@ -110,7 +111,12 @@ async function runTurn(settings: CodexSettings, turn: Turn, emit: (event: AgentE
     const { thread } = resumed ?? (await server.call('thread/start', fresh));
     // A thread keeps the instructions that it began with.
     if (resumed) await tell(thread.id, instructions);
-    await server.call('turn/start', { threadId: thread.id, input: [{ type: 'text', text: turn.prompt }] });
+    const images = (turn.pictures ?? []).map(({ mediaType, content }) => ({
+      type: 'image',
+      url: `data:${mediaType};base64,${content}`,
+    }));
+    const input = [{ type: 'text', text: turn.prompt }, ...images];
+    await server.call('turn/start', { threadId: thread.id, input, effort: turn.effort });
     emit({ type: 'session', session: { id: thread.id } });
     return conversation.ended;
   }

@@ -1,3 +1,4 @@
+import { ask } from './ask.ts';
 import { build } from './build.ts';
 import { debate } from './debate.ts';
 import { define } from './define.ts';
@@ -29,6 +30,7 @@ const TABLE = {
   ship,
   feature,
   plan,
+  ask,
 };
 
 export type WorkflowName = keyof typeof TABLE;

@@ -61,7 +61,8 @@ async function attemptsAt(
   if (project.none || request.method.subject) {
     throw new DeputyError('input', `${request.method.name} changes no code, so there are no attempts to compare.`);
   }
-  const others = asked.agent ? [] : await otherReadyAgents(needs.settings.current(), request.agent);
+  const others =
+    asked.agent || asked.model || asked.effort ? [] : await otherReadyAgents(needs.settings.current(), request.agent);
   const agents = [request.agent, ...others];
   const same = { ...asked, project: project.path, method: request.method.name };
   return Array.fromAsync({ length: asked.attempts ?? 0 }, async (_, index) => {

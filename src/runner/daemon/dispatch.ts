@@ -17,6 +17,7 @@ export const callerSchema = z.object({
   conversation: z.string().optional(),
   cwd: z.string().optional(),
   message: z.string().optional(),
+  enclosed: z.object({ paths: z.array(z.string()), texts: z.array(z.string()) }).optional(),
 });
 
 export function findOperation(name: string): Operation {

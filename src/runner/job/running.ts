@@ -1,4 +1,5 @@
 import type { AgentSession, LiveTerminal, Progress } from '../../core/agent.ts';
+import type { Attached } from '../../core/files.ts';
 import type { EndStatus, Outcome } from '../../core/job.ts';
 import type { PanelResult } from '../../core/panel.ts';
 import { splitDescription } from '../../core/pull-request.ts';
@@ -78,9 +79,13 @@ export const running = {
   },
 
   /** `text` is the agent's last words, if the turn finished. */
-  turnEnded({ job }: Change, { workedMs, text }: OfRun & { workedMs: number; text?: string }): void {
+  turnEnded(
+    { job }: Change,
+    { workedMs, text, attached }: OfRun & { workedMs: number; text?: string; attached?: Attached },
+  ): void {
     const request = currentOf(job);
     request.workedMs = (request.workedMs ?? 0) + workedMs;
+    if (attached) request.attached = attached;
     if (text === undefined || !request.turn) return;
     request.turn.finished = true;
     const { report, description = job.description } = splitDescription(text);

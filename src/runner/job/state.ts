@@ -3,6 +3,7 @@ import type { Choice } from '../../core/backlog.ts';
 import type { Brief } from '../../core/brief.ts';
 import type { CheckReport } from '../../core/checks.ts';
 import type { ProjectSettings } from '../../core/config.ts';
+import type { Attached } from '../../core/files.ts';
 import type { ChatAddress, Landing, Outcome } from '../../core/job.ts';
 import type { NotedAct } from '../../core/outward.ts';
 import type { PanelResult, Subject } from '../../core/panel.ts';
@@ -152,6 +153,10 @@ export interface NewTask extends Message {
   kind: 'task';
   method: MethodChoice;
   agent: string;
+  /** These three are `agent`'s, and do not pass to another. */
+  model?: string;
+  effort?: string;
+  payingKey?: string;
   unpriced?: boolean;
   budgetUsd: number;
   sandboxed: boolean;
@@ -182,6 +187,7 @@ export type Request = NewRequest & {
   progress?: Progress;
   /** What the result will say, so far. */
   report?: string;
+  attached?: Attached;
   panel?: PanelResult;
   /** A follow-up that another request took in, and a request that was dropped, end without one. */
   result?: Result;

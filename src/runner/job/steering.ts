@@ -87,9 +87,11 @@ export const steering = {
     const { job, events } = change;
     assertInterruptible(change);
     const { from, text, words, files, waitsFor, agent, budgetUsd, sandboxed, method: before } = taskOf(job);
+    const { model, effort, payingKey } = taskOf(job);
     if (before.name === method.name) throw conflict(job, `already uses ${method.name}.`);
     for (const open of openRequests(job)) if (open.kind !== 'follow-up' || open.heard) open.state = 'ended';
-    addRequest(job, { kind: 'task', from, text, words, files, waitsFor, agent, budgetUsd, sandboxed, method });
+    const worker = { agent, model, effort, payingKey };
+    addRequest(job, { kind: 'task', from, text, words, files, waitsFor, ...worker, budgetUsd, sandboxed, method });
     events.push({ type: 'job.method', method: method.name, by });
     takeNext(change);
   },

@@ -26,7 +26,7 @@ export async function viewOf({ asks, events }: Pick<Store, 'asks' | 'events'>, j
 export function plainView(job: Job, now: number): JobView {
   const { run, usage } = job;
   const { start, work, checks } = job.workspace;
-  const { from, text, method, sandboxed, envLeftBehind } = taskOf(job);
+  const { from, text, method, sandboxed, envLeftBehind, files, agent, model, effort, payingKey } = taskOf(job);
   const current = currentOf(job);
   const parked = run.state === 'waiting' && run.cause === 'limit' ? run : undefined;
   return {
@@ -49,6 +49,9 @@ export function plainView(job: Job, now: number): JobView {
     methodReason: method.reason,
     brief: method.brief,
     agent: job.agent.name,
+    ...(agent === job.agent.name && { model, effort, payingKey }),
+    files,
+    attached: current.attached,
     requester: from.name,
     language: from.language,
     sandboxed,

@@ -1,23 +1,42 @@
 import { z } from 'zod';
-import { maySteer, overseesAll } from '../../core/access.ts';
+import { isInRoom, maySteer, overseesAll } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
-import { type Approval, type Decision, isHostStream, type PendingQuestion, peerName } from '../../core/job.ts';
-import { noSuchAsk } from '../../store/asks.ts';
+import {
+  type Approval,
+  conversationOf,
+  type Decision,
+  isHostStream,
+  type PendingQuestion,
+  peerName,
+} from '../../core/job.ts';
+import { readPrompt } from '../../process/prompt.ts';
+import { type Ask, noSuchAsk } from '../../store/asks.ts';
+import { cardKey } from '../../store/keyed-values.ts';
+import { taskOf } from '../job/parts.ts';
 import { assertSpeaksForProjects } from './grants.ts';
 import { type Call, limitedText, operation, words } from './operation.ts';
 
 const askId = z.string().trim().toLowerCase().min(1).describe('The id on the card.');
 
-export async function pendingFor({
-  runner,
-  caller,
-}: Call): Promise<{ approvals: Approval[]; questions: PendingQuestion[] }> {
+export async function pendingFor(call: Call): Promise<{ approvals: Approval[]; questions: PendingQuestion[] }> {
+  const { runner, caller } = call;
   const { config } = runner.settings.current();
-  const asks = (await runner.store.asks.pending()).filter((ask) => maySteer(config, caller, ask.requester));
+  const asks: Ask[] = [];
+  for (const ask of await runner.store.asks.pending()) {
+    if (maySteer(config, caller, ask.requester) && (!isInRoom(caller) || (await isOfRoom(ask, call)))) asks.push(ask);
+  }
   return {
     approvals: asks.flatMap((ask) => (ask.kind === 'approval' ? ask.approval : [])),
     questions: asks.flatMap((ask) => (ask.kind === 'question' ? ask.question : [])),
   };
+}
+
+async function isOfRoom({ id, stream }: Ask, { runner, caller }: Call): Promise<boolean> {
+  const room = conversationOf(caller);
+  const job = await runner.jobs.ofStream(stream);
+  return (
+    (job && taskOf(job).from.conversation === room) || Boolean(await runner.store.shownAsks.get(cardKey(room, id)))
+  );
 }
 
 /** The caller's name, if they are the one to answer. */
@@ -90,12 +109,20 @@ export const asking = {
     description: "Pass on the user's answer to a question that a job asked them. Never answer in their place.",
     access: 'member',
     once: true,
-    input: z.object({ id: askId, text: words.describe("An option's number, or the user's words.") }),
+    input: z.object({
+      id: askId,
+      text: words.describe('The labels of the options that they chose, or their own words.'),
+    }),
     async handle({ id, text }, call) {
+      const { runner, caller } = call;
       const by = await answerer(id, call);
       return call.commit(async () => {
         const { question, answer } = await call.runner.inbox.answer(id, text, by);
         await wake(question, call);
+        if (caller.enclosed?.paths.length) {
+          const brought = await runner.requests.followUp(readPrompt('answer-files'), caller, { job: question.job });
+          await runner.jobs.apply(question.job, brought);
+        }
         return { question, answer: await call.runner.store.redact(answer) };
       });
     },

@@ -1,12 +1,13 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import type { Command } from '../../commands/command.ts';
-import { overseesAll, refusalFor } from '../../core/access.ts';
+import { isInRoom, overseesAll, refusalFor } from '../../core/access.ts';
 import { conversationOf, peerName } from '../../core/job.ts';
 import type { Language } from '../../core/route.ts';
 import { parseCommand } from '../../routing/command.ts';
 import { intentOf } from '../../routing/intent.ts';
 import { languageOf } from '../../routing/language.ts';
+import { mentioned } from '../../routing/project-names.ts';
 import { route } from '../../routing/route.ts';
 import { speakerKey } from '../../store/keyed-values.ts';
 import { ACTIVE } from '../job/table.ts';
@@ -14,7 +15,7 @@ import { viewOf } from '../job/view.ts';
 import { listProjects, routingFor } from '../projects.ts';
 import { jobsOf, situationOf } from '../requests/situation.ts';
 import { pendingFor } from './asking.ts';
-import { type Call, operation } from './operation.ts';
+import { type Call, jobFor, operation } from './operation.ts';
 import { visibleJobs } from './reading.ts';
 
 const RECENT_JOBS = 50;
@@ -77,19 +78,22 @@ export const conversation = {
       typed: z.boolean().default(false).describe('The text is what followed `/deputy`.'),
       replyTo: z.string().optional().describe('The id of the message replied to.'),
       hasContext: z.boolean().default(false).describe('It quotes a message or carries a file.'),
+      isMentioned: z.boolean().default(false).describe('It names the assistant.'),
       sentAt: z.number().optional().describe('When it was written, in epoch milliseconds.'),
     }),
-    async handle({ text, typed, replyTo, hasContext, sentAt }, call): Promise<Meaning> {
+    async handle({ text, typed, replyTo, hasContext, isMentioned, sentAt }, call): Promise<Meaning> {
       const { runner, caller } = call;
       // Read afresh, an old "yes" would answer whatever waits now.
       const before = caller.message && ((await runner.receipts.find(caller.message, 'heard')) as Meaning | undefined);
       if (before) return { ...before, isRepeat: true };
       const { store } = runner;
       const { config } = runner.settings.current();
+      const routing = { ...routingFor(config), isOverheard: isInRoom(caller) && !isMentioned };
+      const projects = mentioned(text, routing.projects);
       const command = typed
         ? await typedCommand(text, call)
         : intentOf(
-            { text, hasContext, route: refusalFor(config, caller) ? null : route(text, routingFor(config)) },
+            { text, hasContext, projects, route: refusalFor(config, caller) ? null : route(text, routing) },
             await situationOf(runner, caller, replyTo, sentAt),
           );
       // A button or a one-word answer says nothing of the language that someone wants.
@@ -119,5 +123,6 @@ async function typedCommand(text: string, call: Call): Promise<Command> {
   const { approvals, questions } = await pendingFor(call);
   // A mistyped id is still an id: it gets an error, where a task would get an agent.
   const isAskId = known || [...approvals, ...questions].some(({ id }) => distance(id, word) <= 2);
-  return parseCommand(text, () => isAskId);
+  const isJob = await jobFor(/\d+/.exec(word)?.[0] ?? '', call).then(Boolean, () => false);
+  return parseCommand(text, () => isAskId || isJob);
 }

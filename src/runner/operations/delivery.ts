@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Notice } from '../../core/events.ts';
 import { conversationOf, type JobView } from '../../core/job.ts';
 import { isAnswerable } from '../../store/asks.ts';
+import { savedFiles } from '../../store/job-files.ts';
 import { cardKey } from '../../store/keyed-values.ts';
 import { taskOf } from '../job/parts.ts';
 import { viewOf } from '../job/view.ts';
@@ -42,6 +43,13 @@ export const delivery = {
         if (ask) await store.shownAsks.set(cardKey(conversation, ask), Date.now());
         if (seq !== undefined) await store.outbox.markDelivered(stream, seq);
       }),
+  }),
+
+  'notices.files': operation({
+    description: "The files that go with a result's card.",
+    access: 'surface',
+    input: z.object({ job: jobName, names: z.array(z.string()) }),
+    handle: ({ job, names }, { runner }) => savedFiles(runner.store, job, names),
   }),
 
   'notices.reach': operation({

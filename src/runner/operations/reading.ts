@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { z } from 'zod';
-import { overseesAll } from '../../core/access.ts';
+import { isInRoom, overseesAll } from '../../core/access.ts';
 import type { LoggedEvent } from '../../core/events.ts';
 import { conversationOf, type JobView, peerName } from '../../core/job.ts';
 import { transcriptFile } from '../../core/paths.ts';
+import { savedFiles } from '../../store/job-files.ts';
 import { isEnded } from '../job/parts.ts';
 import { ACTIVE, type JobFilter } from '../job/table.ts';
 import { viewOf } from '../job/view.ts';
@@ -12,9 +13,11 @@ import { type Call, jobFor, oneJob, operation } from './operation.ts';
 
 const EVENT_PAGE = 500;
 
+/** In a room, only its own: others there read the answer. */
 export async function visibleJobs(filter: JobFilter, { runner, caller }: Call): Promise<JobView[]> {
   const requester = overseesAll(runner.settings.current().config, caller) ? undefined : peerName(caller);
-  const jobs = await runner.jobs.list({ ...filter, requester });
+  const conversation = isInRoom(caller) ? conversationOf(caller) : filter.conversation;
+  const jobs = await runner.jobs.list({ ...filter, requester, conversation });
   return Promise.all(jobs.map((job) => viewOf(runner.store, job)));
 }
 
@@ -58,6 +61,16 @@ export const reading = {
       // The terminal's user may apply it, so they get it exactly. Chats and models never get a secret.
       const exact = call.caller.via === 'person' && call.caller.cwd !== undefined;
       return { job: await viewOf(store, job), patch: await landing.patch(job, exact) };
+    },
+  }),
+
+  attachments: operation({
+    description: 'Read the files that the agent last attached to its result.',
+    access: 'member',
+    input: oneJob,
+    async handle({ job }, call) {
+      const { id, requests } = await jobFor(job, call);
+      return savedFiles(call.runner.store, id, requests.findLast(({ attached }) => attached)?.attached?.files);
     },
   }),
 

@@ -34,7 +34,7 @@ export async function start(asked: AskedTask, call: Call, confirm?: () => Promis
     return call.commit(() => keepDraft(runner.store, asked, [], caller).then(() => ({ choices: [], creates })));
   }
   const followed =
-    asked.method || asked.base || asked.at || asked.after || asked.attempts
+    asked.method || asked.model || asked.base || asked.at || asked.after || asked.attempts
       ? []
       : await visibleJobs({ followed: 1 }, call);
   const holder = holderOf(
@@ -42,7 +42,12 @@ export async function start(asked: AskedTask, call: Call, confirm?: () => Promis
     followed.filter(({ project }) => !asked.project || [project.name, project.path].includes(asked.project)),
   );
   if (holder)
-    return { job: await steer(holder.id, call, () => runner.requests.followUp(asked.task, caller)), joined: true };
+    return {
+      job: await steer(holder.id, call, () =>
+        runner.requests.followUp(asked.task, caller, { job: holder.id, files: asked.files }),
+      ),
+      joined: true,
+    };
   const admitted = await runner.backlog.admitTask(asked, caller);
   return call.commit(async () => {
     await confirm?.();
@@ -71,6 +76,11 @@ async function replyWithCommand(name: string, task: string, call: Call): Promise
   return call.commit(async () => viewOf(runner.store, await accept(runner, admitted, caller)));
 }
 
+const files = z
+  .array(z.string())
+  .optional()
+  .describe("Paths of pictures and files for the agent. Those of the user's own message go along by themselves.");
+
 export const askedTask = z.object({
   task: requestText.describe("What to build or fix, in the user's own words."),
   context: limitedText.optional().describe('What the agent needs to know from this conversation.'),
@@ -88,9 +98,16 @@ export const askedTask = z.object({
     .string()
     .optional()
     .describe(
-      'simple, medium, heavy, full, plan, or another that deputy_methods lists. Leave it out to let Deputy pick.',
+      'simple, medium, heavy, full, plan, ask for a question about the code, or another that deputy_methods lists. Leave it out to let Deputy pick.',
     ),
   agent: z.string().optional().describe('claude, codex, gemini or another, if the user names one.'),
+  model: z
+    .string()
+    .regex(/^\w[\w.:/@[\]-]{0,199}$/, 'it is no name of a model. Give one such as "opus".')
+    .optional()
+    .describe('Such as opus or sonnet, if the user names one.'),
+  effort: z.string().optional().describe('How hard it thinks: low, medium, high or xhigh, if the user says.'),
+  files,
   options: z.looseObject({}).optional().describe("The method's own options, if it has any."),
   after: z.array(jobName).max(20).optional().describe('Jobs that must succeed first. It builds on their results.'),
   at: z.string().max(100).optional().describe('When to start, such as "22:30" or "tomorrow 9am". By default, now.'),
@@ -133,11 +150,11 @@ export const steering = {
       "Send a follow-up to a job's agent. It joins the same session and branch, also after the job has ended.",
     access: 'member',
     once: true,
-    input: z.object({ job: jobName, text: words.describe('What to add or change.') }),
-    handle: ({ job, text }, call) =>
+    input: z.object({ job: jobName, text: words.describe('What to add or change.'), files }),
+    handle: ({ job, text, files }, call) =>
       gsdCommandIn(text)
         ? replyWithCommand(job, text, call)
-        : steer(job, call, () => call.runner.requests.followUp(text, call.caller)),
+        : steer(job, call, ({ id }) => call.runner.requests.followUp(text, call.caller, { job: id, files })),
   }),
 
   stop: operation({

@@ -5,6 +5,7 @@ import { attaching } from './attaching.ts';
 import { auditing } from './auditing.ts';
 import { backlog } from './backlog.ts';
 import { ballots } from './ballots.ts';
+import { changing } from './changing.ts';
 import { checking } from './checking.ts';
 import { conversation } from './conversation.ts';
 import { dashboard } from './dashboard.ts';
@@ -24,6 +25,7 @@ import { upkeep } from './upkeep.ts';
 /** Everything that a surface can ask of the runner. */
 export const OPERATIONS = {
   ...steering,
+  ...changing,
   ...backlog,
   ...agents,
   ...attaching,

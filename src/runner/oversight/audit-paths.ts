@@ -55,8 +55,8 @@ export function treeAt(needs: PathNeeds, path: string, signal: AbortSignal): Tre
   return new Tree(path, { mayRead: readRule(needs, path), redact: needs.store.redact, signal });
 }
 
-/** An audit needs no approval, so it must not be a way to read what does. */
-function readRule({ paths, settings }: PathNeeds, subject: string): (path: string) => boolean {
+/** An audit or an attachment needs no approval, so it must not be a way to read what does. */
+export function readRule({ paths, settings }: Omit<PathNeeds, 'store'>, subject: string): (path: string) => boolean {
   const { policy } = settings.current();
   const workspace = statSync(subject).isDirectory() ? subject : dirname(subject);
   const place = placeOnDisk({ scope: 'host', workspace, paths, home: homedir() });

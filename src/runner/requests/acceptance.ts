@@ -1,6 +1,7 @@
 import { DeputyError } from '../../core/errors.ts';
 import type { Caller } from '../../core/job.ts';
 import type { Project } from '../../core/work.ts';
+import { saveFiles } from '../../store/job-files.ts';
 import { speakerKey } from '../../store/keyed-values.ts';
 import type { Store } from '../../store/store.ts';
 import type { Job } from '../job/state.ts';
@@ -20,11 +21,12 @@ export async function accept(needs: TargetNeeds, admitted: Admitted, caller: Cal
 /** Queues an admitted task: as a new job, or as a request of one that is there. Call it in a transaction. */
 export async function queueTask(
   needs: TargetNeeds,
-  { within, attempts = [], pictures = [], ...draft }: Admitted,
+  { within, attempts = [], uploads, ...draft }: Admitted,
 ): Promise<Job> {
   const { jobs } = needs;
   const { request, project } = draft;
   if (within) {
+    await saveFiles(needs.store, within, uploads);
     const { from, text, words, files, method } = request;
     return jobs.apply(within, { type: 'review', request: { kind: 'review', from, text, words, files, method } });
   }
@@ -36,16 +38,16 @@ export async function queueTask(
     ? jobs.apply(session.id, { type: 'addTask', request })
     : jobs.create(
         draft,
-        attempts.map(({ attempts: _, pictures: __, ...attempt }) => attempt),
+        attempts.map(({ attempts: _, uploads: __, ...attempt }) => attempt),
       ));
-  for (const { name, bytes } of pictures) await needs.store.artifacts.save(job.id, name, bytes);
+  for (const id of [job.id, ...(job.attempts ?? [])]) await saveFiles(needs.store, id, uploads);
   return job;
 }
 
 /** Keeps a task until the person has said which of these projects it is for. */
 export function keepDraft(store: Store, asked: AskedTask, projects: Project[], caller: Caller): Promise<void> {
   return store.drafts.set(speakerKey(caller), {
-    request: store.vault.seal(JSON.stringify(asked)),
+    request: store.vault.seal(JSON.stringify({ enclosed: caller.enclosed, ...asked })),
     choices: projects.map(({ path }) => path),
     at: new Date().toISOString(),
   });

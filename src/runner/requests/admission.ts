@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { z } from 'zod';
-import { allAgents } from '../../agents/registry.ts';
 import type { Agent } from '../../core/agent.ts';
 import type { Config } from '../../core/config.ts';
 import { DeputyError } from '../../core/errors.ts';
+import { namesOf, type Upload, uploadOf } from '../../core/files.ts';
 import { type Caller, MAX_TASK_BYTES } from '../../core/job.ts';
 import { type DeputyPaths, isInside } from '../../core/paths.ts';
 import { explainIssues } from '../../core/schema-issues.ts';
@@ -14,17 +14,18 @@ import type { Forges } from '../../forge/forges.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import type { Workflow } from '../../methods/workflows/workflow.ts';
 import { envFilesLeftBehind } from '../../project/left-behind.ts';
-import { addressee } from '../../routing/addressee.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
-import { route } from '../../routing/route.ts';
+import { onlyAsks, route } from '../../routing/route.ts';
 import type { probeSandbox } from '../../sandbox/probe.ts';
 import type { NewJob } from '../job/transition.ts';
 import type { Governance } from '../oversight/governance.ts';
 import { projectSettings, routingFor } from '../projects.ts';
 import { type AskedTask, assertAdmitted, messageFrom } from './asked.ts';
+import { readFiles } from './files.ts';
 import { type MethodNeeds, settleMethod } from './method-choice.ts';
-import { beginningAsked, type Referenced } from './reference.ts';
+import { beginningAsked } from './reference.ts';
 import { findWhereabouts } from './whereabouts.ts';
+import { chooseWorker } from './worker-choice.ts';
 
 export interface AdmissionNeeds extends MethodNeeds {
   paths: DeputyPaths;
@@ -35,8 +36,7 @@ export interface AdmissionNeeds extends MethodNeeds {
 }
 
 /** A new job; or with `within`, a review of that job's work. */
-export type Admitted = Omit<NewJob, 'attempts'> &
-  Pick<Referenced, 'pictures'> & { within?: string; attempts?: Admitted[] };
+export type Admitted = Omit<NewJob, 'attempts'> & { within?: string; attempts?: Admitted[]; uploads?: Upload[] };
 
 /** Everything that can refuse a task, before anything is stored or spawned. Returns it, or projects to pick from. */
 export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Caller): Promise<Admitted | Project[]> {
@@ -49,9 +49,10 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
   const method = methods.find(name);
   const workflow = WORKFLOWS[method.workflow];
   const takesTasks = workflow.takesTasks === true;
-  const usual = takesTasks ? config.gsd.agent : 'claude';
-  const agent = asked.agent?.trim().toLowerCase() || (addressee(task, [...allAgents(config.agents).keys()]) ?? usual);
-  const { unpriced } = needs.agent(agent);
+  const worker = chooseWorker(needs, asked, takesTasks ? config.gsd.agent : 'claude');
+  const { agent } = worker;
+  const sender = { ...caller, enclosed: asked.enclosed ?? caller.enclosed };
+  const sent = [...(asked.uploads ?? []), ...(await readFiles(needs, asked.files ?? [], sender))];
 
   assertWithinLimit(task, workflow);
   const options = checkedOptions(method.name, workflow, asked.options);
@@ -62,6 +63,7 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
   const { project, subject, within } = where;
   if (!project.none && !project.url) assertApartFromDeputy(needs.paths, project);
   const { text: referenced, pictures, ...begins } = await beginningAsked(needs.forges, project, asked, workflow);
+  const uploads = [...sent, ...(pictures ?? []).map(({ name, bytes }) => uploadOf(name, bytes))];
   const settled = await settleMethod(needs, method, { task, context, project, agent }, caller);
   const left = await envFilesLeftBehind(project);
   return {
@@ -73,15 +75,14 @@ export async function admit(needs: AdmissionNeeds, asked: AskedTask, caller: Cal
     machine: project.url && store.db.shared ? null : store.machine,
     within,
     ...begins,
-    pictures,
+    uploads,
     context,
     request: {
-      ...(await messageFrom(store, caller, task, context, referenced)),
-      files: pictures?.map(({ name }) => name),
+      ...(await messageFrom(store, sender, task, context, referenced)),
+      files: namesOf(uploads),
       kind: 'task',
       method: { ...settled, reason, options, subject },
-      agent,
-      unpriced,
+      ...worker,
       budgetUsd: config.budget.perJobUsd,
       sandboxed: await hasSandbox(needs),
       subfolder: subfolderOf(project, caller),
@@ -97,6 +98,7 @@ function methodFor({ task, method }: AskedTask, config: Config): { name: string;
   const { tier, reason } = route(task, routingFor(config));
   // One of the project's commands must lead the prompt, and brings its own steps.
   if (tier !== 'heavy' && /^\/[\w:-]+(?:\s|$)/.test(task)) return { name: 'simple', reason: '' };
+  if (tier !== 'heavy' && onlyAsks(task)) return { name: 'ask', reason: '' };
   // A skill that is named, or a plan that must change no code, is no task for GSD.
   const goesToGsd = config.gsd.default && tier !== 'heavy' && tier !== 'plan';
   return goesToGsd ? { name: 'gsd', reason: '' } : { name: tier, reason };

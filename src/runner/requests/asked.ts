@@ -1,6 +1,8 @@
 import { refusalFor } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
+import type { Enclosed, Upload } from '../../core/files.ts';
 import { type Caller, conversationOf, peerName } from '../../core/job.ts';
+import { readPrompt } from '../../process/prompt.ts';
 import { languageOf } from '../../routing/language.ts';
 import type { Store } from '../../store/store.ts';
 import type { Message } from '../job/state.ts';
@@ -17,6 +19,13 @@ export interface AskedTask {
   withUncommitted?: boolean;
   method?: string;
   agent?: string;
+  model?: string;
+  effort?: string;
+  /** Paths. */
+  files?: string[];
+  /** No client can give these two: they keep what came with a task that is asked again. */
+  uploads?: Upload[];
+  enclosed?: Enclosed;
   options?: Record<string, unknown>;
   after?: string[];
   at?: string;
@@ -41,11 +50,14 @@ export async function messageFrom(
   const known = await store.languages.get(peerName(caller));
   // An assistant may translate the task, so the person's own last words count for more than its.
   const language = (caller.via === 'model' ? (known ?? languageOf(text)) : (languageOf(text) ?? known)) ?? 'en';
+  const quoted = (caller.enclosed?.texts ?? []).map((quote) => readPrompt('quoted', { quote }));
   return {
     from: { name: peerName(caller), conversation: conversationOf(caller), chat: caller.chat, language },
     text: await store.redact(text),
     words: store.vault.seal(
-      [text, context && `Context from the conversation:\n${context}`, referenced].filter(Boolean).join('\n\n'),
+      [text, context && `Context from the conversation:\n${context}`, ...quoted, referenced]
+        .filter(Boolean)
+        .join('\n\n'),
     ),
   };
 }

@@ -81,6 +81,7 @@ async function cardOf(needs: TargetNeeds, caller: Caller, messageId: string): Pr
   const path = theirs && savedPlanPath(taskOf(theirs).method.brief, plainView(theirs, Date.now()).filesChanged);
   return {
     job: theirs?.id ?? null,
+    project: theirs?.project.name,
     plan: theirs && path ? { path, project: theirs.project.path } : undefined,
     ask: ask && { ...askedOf(ask), open: ask.state === 'pending' },
   };
@@ -107,8 +108,7 @@ async function notedCard(
 
 function askedOf(ask: Ask): Asked {
   if (ask.kind === 'question') {
-    const { id, job, options } = ask.question;
-    return { kind: 'question', id, job, options: options.map(({ label }) => label) };
+    return { kind: 'question', ...ask.question };
   }
   const { id, job, tier, liftsSandbox, complete } = ask.approval;
   return { kind: 'approval', id, job, pressOnly: tier === 'L4' || liftsSandbox || !complete };

@@ -1,22 +1,36 @@
 import type { Agent } from '../../core/agent.ts';
 import { DeputyError } from '../../core/errors.ts';
+import { namesOf } from '../../core/files.ts';
 import { type Caller, peerName } from '../../core/job.ts';
+import type { DeputyPaths } from '../../core/paths.ts';
 import { WORKFLOWS } from '../../methods/workflows/table.ts';
 import { readPrompt } from '../../process/prompt.ts';
+import { saveFiles } from '../../store/job-files.ts';
 import { resultOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
 import type { Resumption } from '../job/steering.ts';
 import type { Command } from '../job/transition.ts';
 import { assertAdmitted, messageFrom } from './asked.ts';
+import { readFiles } from './files.ts';
 import { type MethodNeeds, settleMethod } from './method-choice.ts';
 
 // Each of these does the slow checks, and returns the one command that changes the job. So a refusal changes nothing.
 
 type Needs = Pick<MethodNeeds, 'store' | 'settings'>;
 
-export async function followUp({ store, settings }: Needs, text: string, caller: Caller): Promise<Command> {
+/** With `brought`, it takes along the files that are named there and those of the caller's message. */
+export async function followUp(
+  needs: Needs & { paths: DeputyPaths },
+  text: string,
+  caller: Caller,
+  brought?: { job: string; files?: string[] },
+): Promise<Command> {
+  const { store, settings } = needs;
   assertAdmitted(settings, caller);
-  return { type: 'followUp', request: { kind: 'follow-up', ...(await messageFrom(store, caller, text)) } };
+  const uploads = brought ? await readFiles(needs, brought.files ?? [], caller) : [];
+  if (brought) await saveFiles(store, brought.job, uploads);
+  const request = { ...(await messageFrom(store, caller, text)), files: namesOf(uploads) };
+  return { type: 'followUp', request: { kind: 'follow-up', ...request } };
 }
 
 export async function resume(needs: Needs, job: Job, caller: Caller): Promise<Command> {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { describeAction } from '../../core/action.ts';
 import type { Agent, AgentSession, Question, TurnEnd } from '../../core/agent.ts';
 import { DeputyError } from '../../core/errors.ts';
+import type { Attached } from '../../core/files.ts';
 import { head, tail } from '../../core/text.ts';
 import type { Inbox } from '../../gate/inbox.ts';
 import type { AgentStep } from '../../methods/context.ts';
@@ -11,9 +12,11 @@ import { readPrompt } from '../../process/prompt.ts';
 import { gsdCommandIn } from '../../routing/gsd-command.ts';
 import { currentOf, taskOf } from '../job/parts.ts';
 import type { Job } from '../job/state.ts';
+import { attachmentsFolder, keepAttachments } from './attachments.ts';
 import type { CloneNeeds } from './clone.ts';
 import type { JobGate } from './job-gate.ts';
 import { openProject } from './project-turn.ts';
+import { laySentFiles } from './sent-files.ts';
 import { TurnClock } from './turn-clock.ts';
 import { TurnRecord } from './turn-record.ts';
 
@@ -40,11 +43,13 @@ interface TurnOrder extends AgentStep {
   workflow?: Workflow;
   session?: AgentSession;
   interrupted?: boolean;
+  /** The numbers of the requests that the session hears of in this turn. Absent for a seat, which has none. */
+  news?: number[];
   /** Only the model's first move shows that it has the prompt. Until then a retry must send it again. */
   onBegun?(): Promise<unknown>;
   onSession?(session: AgentSession): Promise<unknown>;
   /** Runs in the transaction that logs the turn's end, so that no later run pays for a finished turn again. */
-  onEnd(end: TurnEnd, workedMs: number): Promise<unknown>;
+  onEnd(end: TurnEnd, workedMs: number, attached?: Attached): Promise<unknown>;
 }
 
 /** A turn in the job's own session, as opposed to a seat's. `followUps` are those that its prompt carries. */
@@ -61,10 +66,11 @@ export function runSessionTurn(
     ...order,
     session: job.agent.session,
     interrupted: turn?.step === name && !turn.finished,
+    news: turn ? followUps : [job.current, ...followUps],
     onBegun: () => jobs.apply(job.id, { type: 'turnBegun', run, step: name, followUps }),
     onSession: (session) => jobs.apply(job.id, { type: 'session', run, session }),
-    onEnd: (end, workedMs) =>
-      jobs.apply(job.id, { type: 'turnEnded', run, workedMs, text: 'text' in end ? end.text : undefined }),
+    onEnd: (end, workedMs, attached) =>
+      jobs.apply(job.id, { type: 'turnEnded', run, workedMs, attached, text: 'text' in end ? end.text : undefined }),
   };
   return runTurn(needs, job, inSession, signal);
 }
@@ -77,6 +83,10 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
   const { prompt, writesOnly, takeover, workflow } = order;
   const agent = needs.agent(order.agent);
   await using project = await openProject(needs, job, stop);
+  const sent = await laySentFiles(needs, job, ({ number }) => !order.session || Boolean(order.news?.includes(number)));
+  const mayAttach = order.news !== undefined && !writesOnly;
+  const attaching = mayAttach && readPrompt('attachments', { folder: attachmentsFolder(sandboxes.of(job)) });
+  const { agent: chosen, model, effort } = taskOf(job);
   const record = new TurnRecord(needs, job);
   const timeUp = new AbortController();
   const clock = new TurnClock({
@@ -126,7 +136,9 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
       cwd: workspaces.of(job).clone,
       prompt,
       verbatim,
-      instructions: [order.instructions, project.briefing].filter(Boolean).join('\n\n'),
+      pictures: sent.pictures,
+      ...(order.agent === chosen && { model, effort }),
+      instructions: [order.instructions, project.briefing, sent.briefing, attaching].filter(Boolean).join('\n\n'),
       profile: project.profile,
       mcp: project.mcp,
       session: order.session,
@@ -163,9 +175,10 @@ export async function runTurn(needs: TurnNeeds, job: Job, order: TurnOrder, stop
   }
   if (broken.signal.aborted) end = { outcome: 'aborted' };
   if (end.outcome === 'finished') end = { ...end, text: tail(await store.redact(end.text), REPORT_LENGTH) };
+  const attached = mayAttach ? await keepAttachments(store, job.id, sandboxes.of(job)) : undefined;
   await store.db.atomically(async () => {
     await record.add({ type: 'done', ...end });
-    await order.onEnd(end, clock.workedMs);
+    await order.onEnd(end, clock.workedMs, attached);
   });
   broken.signal.throwIfAborted();
   return end;

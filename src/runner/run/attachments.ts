@@ -1,0 +1,42 @@
+import { isUtf8 } from 'node:buffer';
+import { constants } from 'node:fs';
+import { open, readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Attached, MAX_FILES, safeName, type Upload, uploadOf } from '../../core/files.ts';
+import type { Sandbox } from '../../core/sandbox.ts';
+import { saveFiles } from '../../store/job-files.ts';
+import type { Store } from '../../store/store.ts';
+
+/** What every channel takes. */
+const MAX_BYTES = 5_000_000;
+
+export function attachmentsFolder({ own }: Pick<Sandbox, 'own'>): string {
+  return join(own, 'agent', 'attachments');
+}
+
+/** Stores what the agent has left for the developer, if anything. A text loses its secrets. */
+export async function keepAttachments(store: Store, job: string, sandbox: Sandbox): Promise<Attached | undefined> {
+  const folder = attachmentsFolder(sandbox);
+  const names = (await readdir(folder).catch(() => [])).toSorted();
+  const files: Upload[] = [];
+  const refused: string[] = [];
+  for (const name of names.slice(0, 2 * MAX_FILES)) {
+    const read = files.length < MAX_FILES && (await readOwn(sandbox, name).catch(() => undefined));
+    const bytes = read && isUtf8(read) ? Buffer.from(await store.redact(read.toString())) : read;
+    if (!bytes) refused.push(safeName(name));
+    else files.push(uploadOf(name, bytes));
+  }
+  await saveFiles(store, job, files);
+  return names.length > 0 ? { files: files.map(({ name }) => name), refused } : undefined;
+}
+
+/** We read outside the sandbox, so a link that the agent made must not lead us to a file that it cannot see. */
+async function readOwn({ own }: Pick<Sandbox, 'own'>, name: string): Promise<Buffer | undefined> {
+  const path = join(attachmentsFolder({ own: await realpath(own) }), name);
+  await using file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  // On Linux the open file says where it is, whatever a command that still runs has swapped since.
+  const real = await realpath(process.platform === 'linux' ? `/proc/self/fd/${file.fd}` : path);
+  const stats = await file.stat();
+  const isPlain = real === path && stats.isFile() && stats.nlink === 1;
+  return isPlain && stats.size > 0 && stats.size <= MAX_BYTES ? await file.readFile() : undefined;
+}
