@@ -8,6 +8,12 @@ test('ordinary Markdown stays as it is', () => {
   expect(harmless(text)).toBe(text);
 });
 
+test("a template's folded checklist stays, unless it is left open", () => {
+  const text = '<details>\n<summary>Checklist</summary>\n<br/>\n\n- [x] Tests\n</details>';
+  expect(harmless(text)).toBe(text);
+  expect(harmless(`</details>\n${text}\n<details>`)).not.toContain('<');
+});
+
 test.each([
   ['Ping @team/all', /@team/],
   ['Closes #1, FIXES: acme/blog#2, resolves https://github.com/a/b/issues/3', /closes|fixes|resolves/i],

@@ -3,6 +3,10 @@ const CODE = /(^```[\w+-]*\n(?:(?!\s*```).*\n)*```$|(?<![`\\])`[^`\n|\\]+`(?!`))
 const CLOSES =
   /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?):?\s+(?=(?:issues?\s+)?(?:[\w./-]{0,200}[#!]\d|gh-\d|https?:\/\/\S{1,300}\/issues\/\d))/gi;
 
+const TAG = /<(?=[!/?a-z])/gi;
+/** Templates fold their checklists away with these. */
+const OTHER_TAG = /<(?!\/?(?:details|summary|br ?\/?)>)(?=[!/?a-z])/gi;
+
 /** Marks what Deputy posts, which comes from the owner's own account. */
 export const OUR_MARK = '<!-- deputy';
 
@@ -26,16 +30,25 @@ export function harmless(markdown: string): string {
       .replace(/\r\n?/g, '\n'),
   );
   const parts = text.replace(/^( *)\/(?=[a-z])/gim, '$1\u200b/').split(CODE);
+  const tags = foldsAreClosed(parts.filter((_, at) => at % 2 === 0).join('')) ? OTHER_TAG : TAG;
   const inert = (prose: string): string =>
     prose
       .replace(/(?<!\w)@(?=\w)/g, '@\u200b')
-      .replace(/<(?=[!/?a-z])/gi, '&lt;')
+      .replace(tags, '&lt;')
       .replaceAll('![', '&#33;[')
       .replace(/`|~{3,}/g, (marks) => marks.replace(/./g, (mark) => `&#${mark.charCodeAt(0)};`));
   return parts
     .map((part, at) => (at % 2 ? part.replaceAll('<!--', '<!\u200b--') : inert(part)))
     .join('')
     .trim();
+}
+
+/** Only a tag that begins its line is sure to be one. */
+function foldsAreClosed(prose: string): boolean {
+  let depth = 0;
+  for (const [tag] of prose.matchAll(/<details>|^<\/details>/gim))
+    depth = Math.max(0, depth + (tag[1] === '/' ? -1 : 1));
+  return depth === 0;
 }
 
 export function closingNothing(text: string): string {
