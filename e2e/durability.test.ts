@@ -2,7 +2,7 @@ import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { basename, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { ask, bash, FIX, startDeputy } from './rig/deputy.ts';
-import { git, makeRepository, writeFiles } from './rig/repository.ts';
+import { git, makeRepository, scratchDir, writeFiles } from './rig/repository.ts';
 
 const QUICK = { jobs: { maxConcurrent: 2 }, projects: { shop: { check: 'true' } } };
 const HANG = { delayMs: 600_000 };
@@ -74,11 +74,12 @@ test.each([
   ['set-up', '.openclaw/worktree-setup.sh', 'repo'],
   ['check', 'check.sh', 'check'],
 ])('a %s whose folder is deleted under it has not failed, and is run again', async (what, script, folder) => {
-  const hold = join(deputy.root, 'hold');
+  const signals = scratchDir();
+  const hold = join(signals, 'hold');
   const project = join(deputy.projects, what);
   writeFileSync(hold, '');
   makeRepository(project, { [script]: `#!/bin/sh\nwhile [ -e ${hold} ]; do sleep 0.05; done\ntest -e ${script}\n` });
-  deputy.configure({ projects: { check: { check: 'sh check.sh' } } });
+  deputy.configure({ sandbox: { readable: [signals] }, projects: { check: { check: 'sh check.sh' } } });
   deputy.scene(`lose the ${what}`, bash('touch made'));
   const { id, branch } = (await deputy.call('start', { task: `lose the ${what}`, project })).job;
   const types = async () => (await deputy.events(id)).map(({ type }) => type);

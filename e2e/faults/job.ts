@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bash } from '../rig/deputy.ts';
+import { listen } from '../rig/loopback.ts';
 
 /** The two ways to start a job from a chat. Each is also a point: the job exists, and its start card hangs. */
 export const MESSAGES = {
@@ -17,16 +17,20 @@ export const MOMENTS = ['start', 'turn end'];
 
 /**
  * One job that passes every kind of step: set-up, commands, an approval, a question, a failing check, a repair and a
- * passing check. It stops at each point that is held, and every command that runs leaves a line in `trace`.
+ * passing check. It stops at each point that is held, and every command that runs leaves its name in `trace`.
+ * Its scripts reach this process through one forwarded port, since a sandbox shares no folder with it.
  */
-export function faultJob(root) {
-  const folder = join(root, 'points');
-  const file = (name) => join(folder, name);
-  const holdAt = (point) => `touch ${file(`at-${point}`)}; while [ -e ${file(`hold-${point}`)} ]; do sleep 0.05; done`;
-  const command = (name, line) => ({
-    name,
-    ...bash(`echo ${name} >> ${file('trace')}; ${line} && echo "did-"${name}`),
-  });
+export async function faultJob() {
+  const [reached, held, trace] = [new Set(), new Set(), []];
+  const { port, close } = await listen(
+    createServer(async (request, response) => {
+      const [, verb, name] = request.url.split('/');
+      await (verb === 'hold' ? wait(name) : trace.push(name));
+      response.end();
+    }),
+  );
+  const holdAt = (point) => `bash visit.sh hold/${point}`;
+  const command = (name, line) => ({ name, ...bash(`bash visit.sh ran/${name}; ${line} && echo "did-"${name}`) });
   const options = ['Leave', 'Migrate'].map((label) => ({ label, description: label }));
   const question = { question: 'did-question?', header: 'Accounts', multiSelect: false, options };
   const work = [
@@ -39,15 +43,18 @@ export function faultJob(root) {
   const repair = [command('repair', 'echo right > answer.txt && git add -A && git commit -qm Repair --allow-empty')];
   const mishaps = [];
 
-  const reach = (point) => writeFileSync(file(`at-${point}`), '');
+  const reach = (point) => reached.add(point);
 
   async function wait(point) {
     reach(point);
-    while (existsSync(file(`hold-${point}`))) await sleep(50);
+    while (held.has(point)) await sleep(50);
   }
 
   return {
+    port,
+    close,
     files: {
+      'visit.sh': `exec 3<>/dev/tcp/127.0.0.1/${port}; printf 'GET /%s HTTP/1.0\\r\\n\\r\\n' "$1" >&3; read -r _ <&3\n`,
       '.openclaw/worktree-setup.sh': `#!/bin/sh\n${holdAt('setup')}\n`,
       'daemon.sh': `setsid sh -c 'trap "" TERM; sleep 900' </dev/null >/dev/null 2>&1 &\n`,
       'slow.sh': `${holdAt('command')}\n`,
@@ -72,18 +79,15 @@ export function faultJob(root) {
       return { ...turn, ...mishaps.shift() };
     },
 
-    reset(held) {
-      rmSync(folder, { recursive: true, force: true });
-      mkdirSync(folder);
-      for (const name of ['trace', ...held.map((point) => `hold-${point}`)]) writeFileSync(file(name), '');
+    reset(points) {
+      for (const set of [reached, held]) set.clear();
+      for (const point of points) held.add(point);
+      trace.length = 0;
       reach('start');
     },
-    isAt: (point) => existsSync(file(`at-${point}`)),
-    isHeld: (point) => existsSync(file(`hold-${point}`)),
-    release: (point) => rmSync(file(`hold-${point}`), { force: true }),
-    timesRun: (name) =>
-      readFileSync(file('trace'), 'utf8')
-        .split('\n')
-        .filter((line) => line === name).length,
+    isAt: (point) => reached.has(point),
+    isHeld: (point) => held.has(point),
+    release: (point) => held.delete(point),
+    timesRun: (name) => trace.filter((ran) => ran === name).length,
   };
 }

@@ -17,17 +17,18 @@ import { faultJob } from './job.ts';
  */
 export async function startLane(kind) {
   const root = scratchDir();
-  const job = faultJob(root);
+  const job = await faultJob();
   const install = copyBuild(join(root, 'install'));
   const main = join(install, 'dist/main.js');
   const settings = {
     channels: ['cli', 'telegram'],
     peers: ['local', `telegram:${USERS.owner}`],
     sandbox: { mode: kind === 'bare' ? 'off' : 'required' },
+    projects: { shop: { forwardPorts: [job.port] } },
     budget: { perDayUsd: 1000 },
   };
   const deputy = await startDeputy(settings, job.files, {}, main);
-  const lane = { kind, job, deputy, install, settings, inside: (path) => path, ends: [] };
+  const lane = { kind, job, deputy, install, settings, inside: (path) => path, ends: [job.close] };
   Object.assign(lane, { requests: 0, mostAgents: 0, branch: '' });
 
   deputy.decide((request) => {
