@@ -18,7 +18,7 @@ const asserting = (header) =>
   js(header, (name, wanted) => `it('${name}', () => require('assert').equal(value, ${wanted}));`);
 const taking = (runner, method, end = '') =>
   js(
-    `const test = require('${runner}');`,
+    `const test = require('${runner}').default ?? require('${runner}');`,
     (name, wanted) => `test('${name}', (t) => { t.${method}(value, ${wanted}); ${end} });`,
   );
 const python = (value, tests) => ({

@@ -12,6 +12,7 @@ import { printCheckLog } from './checks-command.ts';
 import { goesOn, ifInterrupted } from './exit.ts';
 import { StatusLine } from './status-line.ts';
 import { type JsonOption, print, type Terminal, table, wholeNumber } from './terminal.ts';
+import { watchToEnd } from './watch.ts';
 
 /** A card is cut to fit a phone. These commands print all of it instead, for a pager or a pipe. */
 export const LISTINGS: Partial<Record<Verb, (command: Command, terminal: Terminal) => void>> = {
@@ -52,6 +53,12 @@ export const LISTINGS: Partial<Record<Verb, (command: Command, terminal: Termina
         const saved = await terminal.call('document', { job, format: options.sarif ? 'sarif' : 'md' });
         print(options, saved, saved.document.trimEnd());
       }),
+
+  check: (command, terminal) =>
+    command.action(async (job: string, options: JsonOption) => {
+      const since = new Date().toISOString();
+      await watchToEnd(terminal, await terminal.call('check', { job }), options, since);
+    }),
 
   checkpoints: (command, terminal) =>
     command.action(async (job: string, options: JsonOption) => {

@@ -9,9 +9,9 @@ import { EXIT, goesOn, ifInterrupted } from './exit.ts';
 import { StatusLine } from './status-line.ts';
 import { isInteractive, type JsonOption, print, type Terminal, tell } from './terminal.ts';
 
-/** Streams a job to the terminal until it ends, prints its result, and sets the exit code by it. */
-export async function watchToEnd(terminal: Terminal, job: JobView, options: JsonOption): Promise<void> {
-  const ended = await ifInterrupted(goesOn(job.id), () => watch(terminal, job));
+/** Streams a job to the terminal until it ends, prints its result, and sets the exit code by it. `since` is an ISO time. */
+export async function watchToEnd(terminal: Terminal, job: JobView, options: JsonOption, since = ''): Promise<void> {
+  const ended = await ifInterrupted(goesOn(job.id), () => watch(terminal, job, undefined, since));
   print(options, ended, statusCard(ended, ended.language));
   if (ended.status === 'success' || ended.status === 'no-change') return;
   if (options.json && ended.outcome?.problem) tell(ended.outcome.problem, 'red');
@@ -19,7 +19,7 @@ export async function watchToEnd(terminal: Terminal, job: JobView, options: Json
 }
 
 /** Shows events as they come. On a terminal it also prompts for approvals and answers, which chat may still give first. */
-export async function watch(terminal: Terminal, job: JobView, signal?: AbortSignal): Promise<JobView> {
+export async function watch(terminal: Terminal, job: JobView, signal?: AbortSignal, since = ''): Promise<JobView> {
   using status = new StatusLine(terminal, job);
   const open = new Map<string, AbortController>();
   using _prompts = { [Symbol.dispose]: () => open.forEach((settled) => void settled.abort()) };
@@ -39,7 +39,8 @@ export async function watch(terminal: Terminal, job: JobView, signal?: AbortSign
   }
 
   let result: JobView | undefined;
-  for await (const { event } of followRequest(terminal.client, job, terminal.caller, signal)) {
+  for await (const { event, at } of followRequest(terminal.client, job, terminal.caller, signal)) {
+    if (at < since) continue;
     if (event.type === 'job.ended' && job.queue) result = event.job;
     if (event.type === 'approval.decided' || event.type === 'approval.expired' || event.type === 'question.answered') {
       open.get(event.id)?.abort();

@@ -46,12 +46,13 @@ import { Receipts } from './requests/receipts.ts';
 import { changeMethod, followUp, handOver, resume, takeOver } from './requests/steering.ts';
 import { Counters } from './run/counters.ts';
 import { JobGate } from './run/job-gate.ts';
+import { planFor } from './run/planning.ts';
 import { Sandboxes } from './run/sandboxes.ts';
 import { Scheduler } from './run/scheduler.ts';
 import { Workspaces } from './run/workspaces.ts';
 import { SettingsFile } from './settings.ts';
 
-const REQUESTS = { admit, followUp, resume, handOver, changeMethod, takeOver, newProject, makeProject };
+const REQUESTS = { planFor, admit, followUp, resume, handOver, changeMethod, takeOver, newProject, makeProject };
 const LANDING = {
   allowSecrets,
   merge,

@@ -5,7 +5,7 @@ import { warningsAbout } from './warnings.ts';
 import { branchHead, cloneExists, offeredRef, ownerGit, type Workspace } from './workspace.ts';
 
 /** Brings all that is in the clone, committed or not, to the job's branch, and says what git sees there. */
-export async function collectWork(workspace: Workspace, start: StartingPoint, _check?: string): Promise<Work> {
+export async function collectWork(workspace: Workspace, start: StartingPoint): Promise<Work> {
   const owner = ownerGit(workspace, start);
   const { head, items } = cloneExists(workspace)
     ? await saveClone(workspace, start)

@@ -20,7 +20,7 @@ export const checking = {
           `Name the project with --project: ${projects.map(({ name }) => name).join(', ')}.`,
         );
       }
-      return runner.store.redact({ project, ...(await (await import('../run/planning.ts')).planFor(runner, project)) });
+      return runner.store.redact({ project, ...(await runner.requests.planFor(project)) });
     },
   }),
 

@@ -1,6 +1,5 @@
 import { appendFileSync, createReadStream, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import type { DeputyPaths } from '../../core/paths.ts';
 import type { Store } from '../../store/store.ts';
@@ -61,10 +60,12 @@ export async function checkLogPage(
   from: number,
 ): Promise<{ text: string; next: number | null }> {
   if (!existsSync(file)) return { text: '', next: null };
-  await using input = createReadStream(file, { start: from });
-  for await (const line of createInterface({ input })) {
-    const text = stripVTControlCharacters(vault.tryOpen(line as Sealed) ?? '');
-    return { text: await redact(text), next: from + line.length + 1 };
+  let line = '';
+  for await (const chunk of createReadStream(file, { start: from, encoding: 'utf8' })) {
+    const end = chunk.indexOf('\n');
+    line += end < 0 ? chunk : chunk.slice(0, end);
+    if (end >= 0) break;
   }
-  return { text: '', next: null };
+  const text = stripVTControlCharacters(vault.tryOpen(line as Sealed) ?? '');
+  return { text: await redact(text), next: line ? from + line.length + 1 : null };
 }

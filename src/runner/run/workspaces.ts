@@ -99,7 +99,7 @@ export class Workspaces {
   async save(job: Job): Promise<Work> {
     if (job.workspace.unsaved) this.assertClone(job);
     const found = await this.locked(job, async () => {
-      const collected = await collectWork(this.of(job), startOf(job), this.settingsOf(job).check);
+      const collected = await collectWork(this.of(job), startOf(job));
       await this.shareBranch(job);
       return collected;
     });
