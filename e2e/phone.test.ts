@@ -92,6 +92,7 @@ test('slips start nothing, a question is answered whole, and /approve and a pres
   await chat.next('#1 shop · claude · ask');
   expect((await chat.next('#1 shop: done')).text).toContain('It begins here.');
   expect((await chat.next(({ file }) => file)).file).toMatch(/It begins here.*It ends\./);
+  expect((await chat.callTool('deputy_show', { job: '1' })).document).toMatch(/It begins here.*It ends\./);
 
   deputy.scene('login page', bash('npm install --offline left-pad'), HANG);
   await chat.say('blog login page is broken, fix it');

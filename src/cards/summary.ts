@@ -14,6 +14,11 @@ export function summaryFor(jobs: JobView[]): string {
   return jobs.map((job) => JSON.stringify(summaryOf(job)).replaceAll('<', '\\u003c')).join('\n');
 }
 
+/** The whole answer to a question, of which a summary has only the start. */
+export function answerOf({ method, outcome }: JobView): string | undefined {
+  return method === 'ask' ? outcome?.report : undefined;
+}
+
 export function summaryOf(job: JobView): Record<string, unknown> {
   const { id, status, branch, gsdPhaseReached, durationMs, costUsd, outcome } = job;
   return {

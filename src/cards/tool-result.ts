@@ -1,6 +1,6 @@
 import type { JobView } from '../core/job.ts';
 import { head, tail } from '../core/text.ts';
-import { summaryOf } from './summary.ts';
+import { answerOf, summaryOf } from './summary.ts';
 
 const MAX_TEXT = 12_000;
 const MAX_DOCUMENT = 26_000;
@@ -10,8 +10,8 @@ const MAX_RESULT = 30_000;
 /** JSON that a model can afford to read: jobs as their summaries, and long lists and texts cut. */
 export function toolResult(result: unknown): string {
   const json = JSON.stringify(result, (key, value: unknown) => {
-    if (isJobView(value)) return summaryOf(value);
-    if (key === 'document') return head(String(value), MAX_DOCUMENT);
+    if (isJobView(value)) return { ...summaryOf(value), document: key === '' ? answerOf(value) : undefined };
+    if (key === 'document' && value) return head(String(value), MAX_DOCUMENT);
     // What matters in a log is its end.
     if (typeof value === 'string') return (key === 'text' ? tail : head)(value, MAX_TEXT);
     if (!Array.isArray(value) || value.length <= MAX_ITEMS) return value;

@@ -37,6 +37,11 @@ export function isInRoom({ conversation = '' }: Pick<Caller, 'conversation'>): b
   return /^[^:]+:(?:group|channel):/.test(conversation);
 }
 
+/** Whether what belongs to that conversation may be listed where the caller is. */
+export function isListedFor(caller: Pick<Caller, 'conversation'>, conversation?: string): boolean {
+  return !isInRoom(caller) || caller.conversation === conversation;
+}
+
 function isLocal(who: Who): boolean {
   return peerName(who) === peerName(LOCAL);
 }

@@ -9,7 +9,7 @@ import {
   type McpServer,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { summaryOf } from '../cards/summary.ts';
+import { answerOf, summaryOf } from '../cards/summary.ts';
 import type { Client } from '../client/client.ts';
 import { DeputyError } from '../core/errors.ts';
 import { type Caller, isActive, type JobView } from '../core/job.ts';
@@ -105,10 +105,8 @@ export class Follower {
 
   async #ended(job: JobView): Promise<CallToolResult> {
     const saved = job.outcome?.panel && (await this.#client.call('document', { job: job.id }, this.#caller));
-    const result = textResult(
-      JSON.stringify(summaryOf(job)),
-      ...(saved ? [head(saved.document, DOCUMENT_LENGTH)] : []),
-    );
+    const document = saved ? saved.document : answerOf(job);
+    const result = textResult(JSON.stringify(summaryOf(job)), ...(document ? [head(document, DOCUMENT_LENGTH)] : []));
     return { ...result, isError: job.status !== 'success' && job.status !== 'no-change' };
   }
 

@@ -42,7 +42,7 @@ export class Enclosures {
   /** The caller with what they have sent. It does not wait for their next message any more. */
   with(caller: Caller, { texts = true } = {}): Caller {
     const latest = this.#latest.get(keyOf(caller));
-    if (!latest) return caller;
+    if (!latest || Date.now() - latest.at > WAITS_MS) return caller;
     latest.waits = false;
     return { ...caller, enclosed: { paths: latest.paths, texts: texts ? latest.texts : [] } };
   }

@@ -1,5 +1,5 @@
 /** Who is to do a task, as far as its words say. */
-export interface Worker {
+interface Worker {
   agent?: string;
   model?: string;
 }

@@ -1,4 +1,4 @@
-import { maySteer } from '../../core/access.ts';
+import { isListedFor, maySteer } from '../../core/access.ts';
 import { isInRanges, type MergedAll } from '../../core/backlog.ts';
 import { blocksMerge, type CheckReport } from '../../core/checks.ts';
 import { DeputyError } from '../../core/errors.ts';
@@ -24,7 +24,8 @@ type Chain = { job: Job; commit: string; tree: string }[];
 export async function mergeAll(needs: Needs, caller: Caller, ranges?: string): Promise<MergedAll> {
   const { config } = needs.settings.current();
   const isWanted = (job: Job): boolean =>
-    maySteer(config, caller, taskOf(job).from.name) && (!ranges || isInRanges(ranges, job.id));
+    maySteer(config, caller, taskOf(job).from.name) &&
+    (ranges ? isInRanges(ranges, job.id) : isListedFor(caller, taskOf(job).from.conversation));
   const ready = (await needs.jobs.list({ states: ['ended'] })).filter((job) => isReady(job) && isWanted(job)).reverse();
   const outcome: MergedAll = { merged: [], sentBack: [], refused: [], checkRuns: 0 };
   for (const group of Map.groupBy(ready, (job) => `${job.project.path} ${startOf(job).target}`).values()) {

@@ -1,4 +1,4 @@
-import { maySteer } from '../../core/access.ts';
+import { isListedFor, maySteer } from '../../core/access.ts';
 import type { ScheduleAction, ScheduleView } from '../../core/backlog.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { type Caller, peerName } from '../../core/job.ts';
@@ -56,7 +56,9 @@ export async function changeSchedule(
 ): Promise<ScheduleView[]> {
   const { config } = settings.current();
   const theirs = async (): Promise<Schedule[]> =>
-    (await store.schedules.all()).filter((one) => maySteer(config, caller, peerName(one.caller)));
+    (await store.schedules.all()).filter(
+      ({ caller: owner }) => maySteer(config, caller, peerName(owner)) && isListedFor(caller, owner.conversation),
+    );
   if (action === 'list') return (await theirs()).map(scheduleView);
 
   const schedule = (await theirs()).find((one) => one.id === id);

@@ -31,7 +31,9 @@ export const backlog = {
 
   schedule: operation({
     tool: 'deputy_schedule',
-    description: 'Propose a task that is run again and again. The user is sent its next runs, and must confirm it.',
+    description:
+      'Propose a task that is run again and again. The user is sent its next runs, and must confirm it. ' +
+      "The files of the user's message do not go along: say so, or pass paths that last.",
     access: 'member',
     once: true,
     input: askedTask.omit({ at: true, after: true }).extend({
