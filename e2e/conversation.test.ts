@@ -136,7 +136,7 @@ test('in Chinese: progress, the stop at the cap with its way on, and no secret i
   const capped = await chat.next('已达到本任务的上限 $0.50');
   deputy.scene('潮汐');
   await chat.say(offered(capped, '追加预算并继续'));
-  await chat.next('#1 tide-charts: 已完成');
+  await chat.next('#1 tide-charts: 因疑似密钥被拦下');
   for (const verb of ['diff', 'logs']) await chat.say(`/deputy ${verb} 1`);
   await chat.next(({ file }) => file?.includes('notes.txt'));
   await chat.next('日志末尾');
