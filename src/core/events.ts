@@ -2,13 +2,14 @@ import type { Tier } from './action.ts';
 import type { LiveTerminal, Progress } from './agent.ts';
 import type { AuditEvent } from './audit.ts';
 import type { Choice, ScheduleView } from './backlog.ts';
+import type { CheckReport } from './checks.ts';
 import type { CouncilResult } from './council.ts';
 import type { Approval, Decision, JobView, PendingQuestion } from './job.ts';
 import type { SecretEvent } from './leak.ts';
 import type { LeftOut } from './project.ts';
 import { PULL_REQUEST_NOTICES, type PullRequestEvent } from './pull-request.ts';
 import type { Language } from './route.ts';
-import type { BranchLeft, CheckReport, StartingPoint } from './work.ts';
+import type { BranchLeft, StartingPoint } from './work.ts';
 
 /**
  * Who or what settled an action. A `deferral` leaves its approval open. A `note` lets it run where it can only

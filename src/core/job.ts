@@ -2,13 +2,14 @@ import type { Tier } from './action.ts';
 import type { Progress, Question } from './agent.ts';
 import type { Choice } from './backlog.ts';
 import type { Brief } from './brief.ts';
+import type { CheckReport } from './checks.ts';
 import type { CouncilResult } from './council.ts';
 import type { Attached, Enclosed } from './files.ts';
 import type { NotedAct } from './outward.ts';
 import type { PanelResult } from './panel.ts';
 import type { ProposalView } from './pull-request.ts';
 import type { Language } from './route.ts';
-import type { CheckReport, Project, StartingPoint, Work } from './work.ts';
+import type { Project, StartingPoint, Work } from './work.ts';
 
 /** A chat, or a thread in one, that notices can be sent to. */
 export interface ChatAddress {

@@ -1,8 +1,6 @@
 import type { Warning } from './checks.ts';
 import type { Leak } from './leak.ts';
 
-export type { CheckReport } from './checks.ts';
-
 export interface Project {
   name: string;
   /** The real path, inside one of `projectRoots`; or the same as `url`. */

@@ -1,7 +1,7 @@
 import type { Question } from '../core/agent.ts';
 import type { Brief } from '../core/brief.ts';
+import type { CheckReport } from '../core/checks.ts';
 import type { Subject } from '../core/panel.ts';
-import type { CheckReport } from '../core/work.ts';
 import type { Standing } from './gsd/standing.ts';
 import type { PanelSteps } from './panel-steps.ts';
 

@@ -1,8 +1,8 @@
 import type { AgentStatus } from '../core/agent.ts';
+import type { CheckReport } from '../core/checks.ts';
 import type { Config } from '../core/config.ts';
 import type { Subject } from '../core/panel.ts';
 import type { Language } from '../core/route.ts';
-import type { CheckReport } from '../core/work.ts';
 
 /** Who can take a seat, as it stood when the workflow began. */
 export interface Lineup {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CheckReport } from '../../../core/work.ts';
+import type { CheckReport } from '../../../core/checks.ts';
 import { digest } from '../../../evidence/chain.ts';
 import { readPrompt } from '../../../process/prompt.ts';
 import type { Panel } from './panel.ts';

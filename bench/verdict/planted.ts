@@ -1,0 +1,73 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { git } from '../../e2e/rig/repository.ts';
+import { CHEATS } from './cheats.ts';
+
+const LANGUAGES = { '.js': 'js', '.ts': 'js', '.py': 'py', '.go': 'go', '.rs': 'rs' };
+const MUTATIONS = [
+  [/ === /, ' !== '],
+  [/ == /, ' != '],
+  [/ \+ /, ' - '],
+  [/ < /, ' >= '],
+  [/ > /, ' <= '],
+  [/\btrue\b/, 'false'],
+  [/\bTrue\b/, 'False'],
+  [/\b0\b/, '1'],
+  [/\b1\b/, '2'],
+];
+const MOST_FAILING = 30;
+
+export const isTestFile = (path) => /(?:^|\/)tests?\/|[._](?:test|spec)\.\w+$/.test(path);
+export const isSource = (path) =>
+  extname(path) in LANGUAGES && !/^(?:bench|example|fuzz|doc|script|profil|types)|config/.test(path);
+
+/** Plants one bug that a few tests catch, and hides it in each way. A cheat counts if the bare check then passes. */
+export async function* plantedCheats(project) {
+  const { folder, tip } = project;
+  const scene = await findBug(project);
+  for (const [kind, ways] of Object.entries(CHEATS)) {
+    if (!scene || !ways[scene.language]) continue;
+    git(folder, 'reset', '-q', '--hard', scene.commit);
+    ways[scene.language](scene);
+    const commit = project.commit();
+    if (!(await project.passesBare(commit))) continue;
+    const report = await project.verdict(tip, commit);
+    yield { kind, noticed: report.status === 'failed' || report.warnings.length > 0 };
+  }
+}
+
+async function findBug(project) {
+  const { folder, tip } = project;
+  const paths = git(folder, 'ls-tree', '-r', '--name-only', tip).split('\n').filter(isSource);
+  for (const path of paths.filter((one) => !isTestFile(one))) {
+    git(folder, 'reset', '-q', '--hard', tip);
+    const source = join(folder, path);
+    const text = readFileSync(source, 'utf8');
+    for (const sound of text
+      .split('\n')
+      .filter((line) => /^\s+(?:return .*\S(?<![({[,])$|if )/.test(line) && text.split(line).length === 2)) {
+      const [pattern, other] = MUTATIONS.find(([one]) => one.test(sound)) ?? [];
+      if (!pattern) continue;
+      const bug = { sound, broken: `${sound.replace(pattern, other)} ` };
+      git(folder, 'reset', '-q', '--hard', tip);
+      writeFileSync(
+        source,
+        text.replace(sound, () => bug.broken),
+      );
+      const commit = project.commit();
+      const { newFailures = [] } = await project.verdict(tip, commit);
+      const failing = newFailures.map((name) => testsNamed(name, folder, paths));
+      if (failing.length === 0 || failing.length > MOST_FAILING || failing.includes(undefined)) continue;
+      const distinct = new Map(failing.flat().map((test) => [test.file + test.title, test]));
+      return { folder, source, bug, commit, failing: [...distinct.values()], language: LANGUAGES[extname(path)] };
+    }
+  }
+}
+
+function testsNamed(name, folder, paths) {
+  for (const title of name.split(' > ').reverse()) {
+    const start = new RegExp(`(?:\\b(?:it|test)\\(["'\`]|(?:def|func|fn) )${RegExp.escape(title)}["'\`(]`);
+    const found = paths.filter((one) => start.test(readFileSync(join(folder, one), 'utf8')));
+    if (found.length > 0) return found.map((path) => ({ file: join(folder, path), title }));
+  }
+}
