@@ -13,6 +13,7 @@ import {
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import type { Authority } from './authority.ts';
+import { answerBrowsers } from './browsers.ts';
 import { PublicReads } from './public-reads.ts';
 
 /** How a sandbox reaches its proxy: on Linux by the socket, elsewhere by the port. */
@@ -80,6 +81,8 @@ export async function openProxy(
   const connections = new Set<Socket>();
   server.on('connection', (one: Socket) => connections.add(one.on('close', () => connections.delete(one))));
   const bySocket = process.platform === 'linux';
+  // Only this sandbox has the socket, but any program of the machine's could use a port.
+  answerBrowsers(server, bySocket ? token : undefined, isAllowed);
   rmSync(socket, { force: true });
   await once(bySocket ? server.listen(socket) : server.listen(0, '127.0.0.1'), 'listening');
   return {
