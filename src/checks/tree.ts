@@ -9,13 +9,13 @@ const READ_AHEAD = /(?:^|\/)package\.json$|^\.github\/workflows\//;
 export class Tree {
   readonly id: string;
   readonly paths: string[];
-  readonly #files: CommitFiles;
+  readonly files: CommitFiles;
   readonly #texts: Map<string, string>;
 
   private constructor(id: string, files: CommitFiles, texts: Map<string, string>) {
     this.id = id;
     this.paths = files.paths;
-    this.#files = files;
+    this.files = files;
     this.#texts = texts;
   }
 
@@ -25,7 +25,7 @@ export class Tree {
   }
 
   has(...path: string[]): boolean {
-    return this.#files.fileAt(posix.join(...path)) !== undefined;
+    return this.files.fileAt(posix.join(...path)) !== undefined;
   }
 
   hasFolder(folder: string): boolean {
@@ -41,7 +41,7 @@ export class Tree {
   /** Empty for a file that is not there. */
   async read(...path: string[]): Promise<string> {
     const name = posix.join(...path);
-    if (!this.#texts.has(name)) this.#texts.set(name, (await this.#files.read([name])).get(name) ?? '');
+    if (!this.#texts.has(name)) this.#texts.set(name, (await this.files.read([name])).get(name) ?? '');
     return plainText(this.#texts.get(name) ?? '');
   }
 }

@@ -31,7 +31,8 @@ export function CardView({ card, box, children }: Props): VNode {
     setState({ busy: line });
     try {
       // The box fills in what the button leaves open, such as the reason of a denial.
-      const cards = await send(boxed?.verb === command.verb ? { ...boxed, ...command } : command);
+      const filled: object | undefined = boxed?.verb === command.verb ? boxed : undefined;
+      const cards = await send({ ...filled, ...command });
       setTyped('');
       // What is announced shows in the job's own card.
       setState({ answer: cards.filter(({ tone }) => !announced || tone === 'error') });

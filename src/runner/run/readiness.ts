@@ -33,11 +33,12 @@ export async function readyClone(needs: ReadinessNeeds, job: Job, start: Startin
   const workspace = workspaces.of(job);
   const owner = ownerGit(workspace, start);
   const wanted = checkSettings(workspaces.settingsOf(job), start);
+  const base = Tree.of(owner, start.commit);
   const [{ installs, checks }, left] = await Promise.all([
-    Tree.of(owner, start.commit).then((tree) => planOf(tree, wanted, programsOf(settings))),
+    base.then((tree) => planOf(tree, wanted, programsOf(settings))),
     leftBehind(workspace, start),
     // Before anything runs: a sandbox shows only the folders that are there when it starts.
-    profileClone(workspace, start),
+    base.then(({ files }) => makeProfile(workspace, files, start.subfolder)),
     noteIncluded(workspace, start),
   ]);
   const known: Surroundings = { ...left, installs, checks };
