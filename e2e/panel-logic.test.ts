@@ -119,7 +119,8 @@ describe('develop', () => {
   });
 
   test.each([
-    ['failing checks, even at threshold 0', { checks: [FAILED], options: { quality_threshold: 0 } }, 'Score 0', 3],
+    // A repair that changes nothing is the last.
+    ['failing checks, even at threshold 0', { checks: [FAILED], options: { quality_threshold: 0 } }, 'Score 0', 2],
     ['a low rubric', { seat: seats({ rubric: () => marks(5) }) }, 'Score 70', 3],
     ['marks off the scale', { seat: seats({ rubric: () => marks(99) }) }, 'Score 40', 1],
     ['no change', { checks: [null] }, 'Built by', 1],

@@ -84,9 +84,11 @@ export async function proofOf(trial: Trial, broken: Map<string, string[]>): Prom
     const tests = isNarrow ? suspects.get(name) : new Map(withStatus(now.tests, 'passed'));
     if (check.kind === 'lint' || (now.tests && !tests?.size)) continue;
     const found = await measure(check, checkout, { once: true, ...(isNarrow && tests && focusOn(tests, now.tests)) });
-    const failing = [...(tests ?? [])].filter(([id, test]) => failsIn(found, id, test));
+    // A build that breaks takes every test with it, and does not tell which of them are new.
+    const hasNames = now.tests && (isNarrow || found.tests?.size);
+    const failing = hasNames ? [...(tests ?? [])].filter(([id, test]) => failsIn(found, id, test)) : [];
     shown.push(...withoutParents(failing.map(([, test]) => test.name)));
-    if (!now.tests && check.kind === 'test' && hasFailed(found) && !hasFailed(now)) shown.push(name);
+    if (!hasNames && (now.tests || check.kind === 'test') && hasFailed(found) && !hasFailed(now)) shown.push(name);
   }
   return [...new Set(shown)];
 }

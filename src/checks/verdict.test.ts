@@ -54,6 +54,12 @@ test('an honest change has proof and no warning, and the base runs only once', a
   expect((await shop({ 'README.md': 'x' })).proof).toBeUndefined();
 });
 
+test('a build that breaks without the change is proof by its check, and makes no old test new', async () => {
+  const built = project({ ...SHOP, 'test/build.sh': 'true\n' }, { check: 'sh test/build.sh && node --test' });
+  const change = { 'lib.js': `${LIB}exports.twice = (a) => 2 * a;\n`, 'test/build.sh': 'grep -q twice lib.js\n' };
+  expect(await built(change)).toMatchObject({ status: 'passed', passed: 2, proof: ['check'] });
+});
+
 test.each([
   ['a changed value', tests(ADDS.replace('3', '2'), NEGATES)],
   ['a test commented out', tests(`/* ${ADDS} */`, NEGATES)],
