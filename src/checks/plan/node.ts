@@ -30,7 +30,7 @@ export async function manifestOf(tree: Tree, folder: string): Promise<Manifest> 
   return Manifest.parse({ ...parse(await tree.read(folder, 'package.json')) });
 }
 
-export function packagesIn({ dependencies, devDependencies, optionalDependencies }: Manifest): string[] {
+function packagesIn({ dependencies, devDependencies, optionalDependencies }: Manifest): string[] {
   return Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies });
 }
 
