@@ -1,3 +1,4 @@
+import type { TaskChoices } from '../core/task.ts';
 import { ARGUMENTS, type Arguments } from './arguments.ts';
 import { COMMANDS, type Entry, type Group } from './table.ts';
 
@@ -5,25 +6,10 @@ type Table = typeof COMMANDS;
 
 export type Verb = keyof Table;
 
-type Task = {
-  task: string;
-  project?: string;
-  newProject?: string;
-  base?: string;
-  withUncommitted?: boolean;
-  method?: string;
-  agent?: string;
-  model?: string;
-  effort?: string;
-  options?: Record<string, unknown>;
-  attempts?: number;
-  urgent?: boolean;
-};
-
 /** What routing adds to a command, beyond its arguments and flags. */
 interface Details {
-  start: Task & { after?: string[]; at?: string };
-  schedule: Task & { every: string };
+  start: TaskChoices & { after?: string[]; at?: string };
+  schedule: TaskChoices & { every: string };
   /** Only the asks that a plain answer could not settle, and why it could not. */
   approvals: { ids?: string[]; because?: 'several' | 'press-needed' };
   /** The jobs that a bare "stop" could mean. */

@@ -2,6 +2,7 @@ import { refusalFor } from '../../core/access.ts';
 import { DeputyError } from '../../core/errors.ts';
 import type { Enclosed, Upload } from '../../core/files.ts';
 import { type Caller, conversationOf, peerName } from '../../core/job.ts';
+import type { TaskChoices } from '../../core/task.ts';
 import { readPrompt } from '../../process/prompt.ts';
 import { languageOf } from '../../routing/language.ts';
 import type { Store } from '../../store/store.ts';
@@ -9,29 +10,16 @@ import type { Message } from '../job/state.ts';
 import type { SettingsFile } from '../settings.ts';
 
 /** A task as a client sends it. */
-export interface AskedTask {
-  task: string;
+export interface AskedTask extends TaskChoices {
   context?: string;
-  project?: string;
-  /** The name of a project to make for it. */
-  newProject?: string;
-  base?: string;
-  withUncommitted?: boolean;
-  method?: string;
-  agent?: string;
-  model?: string;
-  effort?: string;
   /** Paths. */
   files?: string[];
   /** No client can give these two: they keep what came with a task that is asked again. */
   uploads?: Upload[];
   enclosed?: Enclosed;
-  options?: Record<string, unknown>;
   after?: string[];
   at?: string;
   timeZone?: string;
-  attempts?: number;
-  urgent?: boolean;
 }
 
 export function assertAdmitted(settings: SettingsFile, caller: Caller): void {
