@@ -66,7 +66,11 @@ test('merging all finds the pair that fails together, lands the rest, and sends 
   for (const name of ['left', 'middle', 'right'])
     ids.push(await run(project, `add ${name}`, [], bash(`touch ${name}`)));
   await Promise.all(ids.map(deputy.ended));
-  deputy.scene('but together they do not', bash('git mv right other'));
+  const settle = async ({ messages }) =>
+    JSON.stringify(messages).includes('git mv')
+      ? { text: 'Both work now.' }
+      : bash(`git merge ${git(project, 'rev-parse', 'HEAD')} && git mv right other`);
+  deputy.decide(settle, 'but together they do not');
 
   const outcome = await deputy.call('merge-all', { jobs: ids.join() });
 

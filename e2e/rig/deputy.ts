@@ -108,8 +108,8 @@ export async function startDeputy(settings = {}, files = SHOP, agentEnv = {}, ma
     eventually,
     /** When a prompt contains `match`, the model takes these turns. */
     scene: (match, ...turns) => scenes.push({ match, turns }),
-    /** Unless a scene matches, the model takes the turn that this returns for the request. */
-    decide: (turns) => scenes.push({ turns }),
+    /** After `match`, or else where no scene matches, the model takes the turn that this returns for the request. */
+    decide: (turns, match) => scenes.push({ turns, match }),
     /** Starts a job whose agent takes these turns, and returns its id. */
     async start(task, ...turns) {
       scenes.push({ match: task, turns });
