@@ -7,13 +7,12 @@ import { adoptByGitHub } from './rig/hosted-apis.ts';
 import { commitFiles, git, makeRepository, writeFiles } from './rig/repository.ts';
 
 const INSTRUCTIONS = 'Prices are whole cents.\n';
-/** Only the first job needs the sandbox, which costs the others time. */
-const SETTINGS = { sandbox: { mode: 'off' }, projects: { shop: { check: 'grep -q "a + b" add.js' } } };
+const SETTINGS = { projects: { shop: { check: 'grep -q "a + b" add.js' } } };
 const FILES = { ...SHOP, 'CLAUDE.md': INSTRUCTIONS, '.gitignore': 'plans/\n' };
 
 let deputy;
 beforeAll(async () => {
-  deputy = await startDeputy({ ...SETTINGS, sandbox: {} }, FILES);
+  deputy = await startDeputy(SETTINGS, FILES);
   makeRepository(join(deputy.projects, 'blog'), { 'index.html': 'Hello' });
 });
 afterAll(() => deputy.close());
@@ -35,7 +34,6 @@ async function finish(id) {
 test("medium adds its text to the project's instructions, marks the session as spawned, and leaves only the fix", async () => {
   deputy.scene('Repair the sum', bash('echo "marks=$OPENCLAW_SESSION,$GSTACK_SESSION_KIND,$NOT_ALLOWLISTED."'), FIX);
   const { job, heard } = await run({ task: 'Repair the sum', method: 'medium' });
-  deputy.configure(SETTINGS);
 
   expect(heard).toContain('Say your plan in five lines');
   expect(heard).toContain('Prices are whole cents.');

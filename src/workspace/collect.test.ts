@@ -38,7 +38,10 @@ test('commits and uncommitted work both come home, once, whatever the files are 
   const work = await collect();
   expect(work.files.map(({ path }) => path).sort()).toEqual(['a.txt', 'b.txt', ...odd].sort());
   expect(work.files).toContainEqual({ path: 'a.txt', added: 1, removed: 0 });
-  expect(work.commits).toEqual([expect.stringMatching(/^\w{7,} Extend a$/), expect.stringMatching(/uncommitted/)]);
+  expect(work.commits).toEqual([
+    expect.stringMatching(/^\w{7,} Extend a$/),
+    expect.stringMatching(/^\w{7,} Update -rf and 4 other files$/),
+  ]);
   expect(git(project, 'rev-parse', workspace.branch)).toBe(work.head);
   expect(git(clone, 'status', '--porcelain')).toBe('');
   expect(await collect()).toEqual(work);
