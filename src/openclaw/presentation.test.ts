@@ -20,7 +20,15 @@ const JOB = {
   work: { commits: ['a1b2c3d Fix'], files: [{ path: 'a.ts', added: 41, removed: 6 }], warnings: [] },
   outcome: { status: 'success', report: 'All tests pass.' },
 };
-const APPROVAL = { id: 'aaaaaa', job: '12', tier: 'L3', complete: true, reason: 'Why.', expiresAt: '2999-01-01' };
+const APPROVAL = {
+  id: 'aaaaaa',
+  job: '12',
+  tier: 'L3',
+  complete: true,
+  reason: 'Why.',
+  rules: [],
+  expiresAt: '2999-01-01',
+};
 
 const media = { saveMediaBuffer: async (content) => ({ path: content.toString() }) };
 const status = (changes, language = 'en') => statusCard({ ...JOB, ...changes }, language);
