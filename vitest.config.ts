@@ -1,8 +1,18 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 // Tests run in the zone where it is now noon, so no day's budget, log or file name turns over beneath them.
 const hoursPastNoon = new Date().getUTCHours() - 12;
 const TZ = `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}`;
+
+/** Vitest begins with the largest files. These are small and take minutes, so they would run alone at the end. */
+const LONG = /\/(telegram|faults|shapes)\.test\.ts$/;
+
+class LongFirst extends BaseSequencer {
+  override async sort(files: Parameters<BaseSequencer['sort']>[0]) {
+    return (await super.sort(files)).toSorted((a, b) => Number(LONG.test(b.moduleId)) - Number(LONG.test(a.moduleId)));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -12,6 +22,7 @@ export default defineConfig({
     hookTimeout: 400_000,
     env: { TZ },
     maxWorkers: 2,
+    sequence: { sequencer: LongFirst },
     globalSetup: 'e2e/rig/scratch.ts',
   },
 });

@@ -1,10 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { CRITERIA } from '../src/core/council.ts';
 import { startAssistantModel } from './rig/assistant-model.ts';
 import { bash, startDeputy } from './rig/deputy.ts';
 import { startGateway } from './rig/gateway.ts';
+import { slowTest } from './rig/slow.ts';
 
-test('OpenClaw’s own model sits on the council, and a person decides while the gateway is down', async () => {
+slowTest('OpenClaw’s own model sits on the council, and a person decides while the gateway is down', async () => {
   const seats = [{ agent: 'openclaw' }, { agent: 'openclaw' }];
   const [deputy, assistant] = await Promise.all([startDeputy({ gate: { council: { seats } } }), startAssistantModel()]);
   onTestFinished(() => Promise.all([deputy.close(), assistant.close()]));

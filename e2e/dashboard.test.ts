@@ -9,6 +9,7 @@ import { openStore } from '../src/store/store.ts';
 import { startCouncilServer } from './rig/council-server.ts';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
 import { commitFiles } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 const CHROMIUM = execaSync('which', ['chromium'], { reject: false }).stdout;
 const MARKUP = '<img src=x onerror=alert(1)></script><b>bold</b>';
@@ -125,7 +126,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
     expect(readFileSync(join(deputy.project, 'add.js'), 'utf8')).toContain('a + b');
   });
 
-  test('a job with 10,000 events draws one page of them, and the charts count them all', async () => {
+  slowTest('a job with 10,000 events draws one page of them, and the charts count them all', async () => {
     const id = await deputy.start('Fix add', bash('touch ~/second'), FIX);
     await deputy.call('approve', { id: (await deputy.approvalOf(id)).id });
     await deputy.ended(id);

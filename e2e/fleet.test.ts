@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { bash, FIX, startDeputy } from './rig/deputy.ts';
 import { startPostgres } from './rig/postgres.ts';
 import { git } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 let postgres;
 let remote;
@@ -72,45 +73,48 @@ test('a job is approved, stopped, read and merged from other machines, through a
   await b.cli(['runner', 'stop']);
 });
 
-test('when one machine dies and one freezes, a third goes on from the last step, and the frozen one writes no more', async () => {
-  const one = { ...settings, jobs: { maxConcurrent: 1 } };
-  const jobs = [];
-  for (const [name, machine] of Object.entries({ a, b })) {
-    machine.configure(one);
-    const id = await start(machine, `break it on ${name}`, bash(`echo 'broken' > add.js; touch ${name}`), {
-      text: 'One.',
-    });
-    machine.scene('Deputy ran', bash('touch ~/stale'));
-    jobs.push({ id, approval: await machine.approvalOf(id), pid: (await status(machine)).pid, name });
-  }
-  c.configure({ database: settings.database });
-  c.scene('Deputy ran', FIX, bash('touch ~/stale'));
-  await c.cli(['runner', 'start']);
-  process.kill(jobs[0].pid, 'SIGKILL');
-  process.kill(jobs[1].pid, 'SIGSTOP');
-  try {
-    for (const { id } of jobs) {
-      await c.eventually(async () => expect((await c.events(id)).map(({ type }) => type)).toContain('job.moved'));
+slowTest(
+  'when one machine dies and one freezes, a third goes on from the last step, and the frozen one writes no more',
+  async () => {
+    const one = { ...settings, jobs: { maxConcurrent: 1 } };
+    const jobs = [];
+    for (const [name, machine] of Object.entries({ a, b })) {
+      machine.configure(one);
+      const id = await start(machine, `break it on ${name}`, bash(`echo 'broken' > add.js; touch ${name}`), {
+        text: 'One.',
+      });
+      machine.scene('Deputy ran', bash('touch ~/stale'));
+      jobs.push({ id, approval: await machine.approvalOf(id), pid: (await status(machine)).pid, name });
     }
-    await c.call('approve', { id: jobs[1].approval.id });
-  } finally {
-    process.kill(jobs[1].pid, 'SIGCONT');
-  }
-  await c.call('approve', { id: jobs[0].approval.id });
+    c.configure({ database: settings.database });
+    c.scene('Deputy ran', FIX, bash('touch ~/stale'));
+    await c.cli(['runner', 'start']);
+    process.kill(jobs[0].pid, 'SIGKILL');
+    process.kill(jobs[1].pid, 'SIGSTOP');
+    try {
+      for (const { id } of jobs) {
+        await c.eventually(async () => expect((await c.events(id)).map(({ type }) => type)).toContain('job.moved'));
+      }
+      await c.call('approve', { id: jobs[1].approval.id });
+    } finally {
+      process.kill(jobs[1].pid, 'SIGCONT');
+    }
+    await c.call('approve', { id: jobs[0].approval.id });
 
-  for (const { id, name } of jobs) {
-    const job = await c.ended(id);
-    expect(job.status).toBe('success');
-    expect(job.filesChanged).toContain(name);
-    const afterMove = (await c.events(id)).filter(
-      (_, at, all) => at > all.findIndex(({ type }) => type === 'job.moved'),
-    );
-    expect(afterMove.filter(({ type }) => type === 'agent.ended')).toMatchObject([{ outcome: 'finished' }]);
-    await c.eventually(() => expect(c.processesOf(job.branch)).toEqual([]));
-  }
-  expect([b, c].map(({ home }) => existsSync(join(home, 'stale')))).toEqual([false, true]);
-  expect(c.heard()).toMatch(/taking this job over.*break it on a/);
-});
+    for (const { id, name } of jobs) {
+      const job = await c.ended(id);
+      expect(job.status).toBe('success');
+      expect(job.filesChanged).toContain(name);
+      const afterMove = (await c.events(id)).filter(
+        (_, at, all) => at > all.findIndex(({ type }) => type === 'job.moved'),
+      );
+      expect(afterMove.filter(({ type }) => type === 'agent.ended')).toMatchObject([{ outcome: 'finished' }]);
+      await c.eventually(() => expect(c.processesOf(job.branch)).toEqual([]));
+    }
+    expect([b, c].map(({ home }) => existsSync(join(home, 'stale')))).toEqual([false, true]);
+    expect(c.heard()).toMatch(/taking this job over.*break it on a/);
+  },
+);
 
 test('a URL that cannot be read fails the job with the cause', async () => {
   c.configure({

@@ -7,6 +7,7 @@ import { bash, FIX, SHOP, startDeputy } from './rig/deputy.ts';
 import { installGsd, PLANNING } from './rig/gsd.ts';
 import { openPlainChat } from './rig/plain-chat.ts';
 import { commitFiles, git, makeRepository, writeFiles } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 const SETTINGS = { channels: ['cli', 'signal'], peers: ['local', 'owner'], projects: { shop: { check: 'true' } } };
 
@@ -117,20 +118,25 @@ test('a stop holds the queue, a new command drops it, and a caller with no chat 
   expect(deputy.heard()).not.toContain('gsd-stats</command-name>');
 });
 
-test('as the default, GSD takes a whole task: through new-project and its phases, and once planned through quick', async () => {
-  await installGsd(deputy.home, '@opengsd/gsd-core');
-  setUpClaude(deputy.home);
-  deputy.configure({ ...SETTINGS, gsd: { default: true } });
-  const project = makeRepository(join(deputy.projects, '-t a:0.1;$(x)'), { 'a.txt': 'a' });
-  const write = ([file_path, content]) => ({ tool: 'Write', input: { file_path, content } });
-  deputy.scene('--auto build a todo list', { tools: Object.entries(PLANNING).map(write) }, { text: 'Planned.' });
-  deputy.scene('gsd-autonomous</command-name>', { text: 'All phases ran.' });
-  const first = await run('build a todo list', project);
-  expect(first).toMatchObject({ method: 'gsd', status: 'success', outcome: { report: 'All phases ran.' } });
+slowTest(
+  'as the default, GSD takes a whole task: through new-project and its phases, and once planned through quick',
+  async () => {
+    await installGsd(deputy.home, '@opengsd/gsd-core');
+    setUpClaude(deputy.home);
+    deputy.configure({ ...SETTINGS, gsd: { default: true } });
+    const project = makeRepository(join(deputy.projects, '-t a:0.1;$(x)'), { 'a.txt': 'a' });
+    const write = ([file_path, content]) => ({ tool: 'Write', input: { file_path, content } });
+    deputy.scene('--auto build a todo list', { tools: Object.entries(PLANNING).map(write) }, { text: 'Planned.' });
+    deputy.scene('gsd-autonomous</command-name>', { text: 'All phases ran.' });
+    const first = await run('build a todo list', project);
+    expect(first).toMatchObject({ method: 'gsd', status: 'success', outcome: { report: 'All phases ran.' } });
 
-  deputy.configure({ ...SETTINGS, gsd: { default: true, agent: 'claude-tui' } });
-  deputy.scene('--validate list done items last', { text: 'Quick is done.' });
-  const second = await run('list done items last', project);
-  expect(second).toMatchObject({ id: first.id, agent: 'claude-tui', outcome: { report: 'Quick is done.' } });
-  expect(JSON.stringify(deputy.model.requests.findLast(({ body }) => body.tools?.length))).toContain('GSD guarantees');
-});
+    deputy.configure({ ...SETTINGS, gsd: { default: true, agent: 'claude-tui' } });
+    deputy.scene('--validate list done items last', { text: 'Quick is done.' });
+    const second = await run('list done items last', project);
+    expect(second).toMatchObject({ id: first.id, agent: 'claude-tui', outcome: { report: 'Quick is done.' } });
+    expect(JSON.stringify(deputy.model.requests.findLast(({ body }) => body.tools?.length))).toContain(
+      'GSD guarantees',
+    );
+  },
+);

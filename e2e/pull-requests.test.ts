@@ -5,6 +5,7 @@ import { statusCard } from '../src/cards/job.ts';
 import { bash, SHOP, startDeputy } from './rig/deputy.ts';
 import { HAS_CODE_HOSTS, startGitea } from './rig/gitea.ts';
 import { commitFiles, git, makeRepository, scratchDir, writeFiles } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 const SUM = "echo 'export const add = (a, b) => a + b;' > add.js";
 const describing = (report, title, body) => ({
@@ -151,73 +152,85 @@ describe.runIf(HAS_CODE_HOSTS)('on a real Gitea', () => {
     await until(job, 'job.pull-request-ended', 1);
   });
 
-  test("a job works on a fork's pull request through a rebase, and a squashed merge passes the owner's hook", {
-    timeout: 400_000,
-  }, async () => {
-    const { owner, stranger } = gitea;
-    const hook = '#!/bin/sh\ngrep -q "^feat: " "$1" || { echo "Begin with feat:"; exit 1; }\n';
-    const blog = makeRepository(join(deputy.projects, 'blog'), { 'post.md': 'Hello\n', 'hooks/commit-msg': hook });
-    await gitea.publish(blog, 'blog');
-    await stranger('POST', 'repos/owner/blog/forks', {});
-    const theirs = cloneOf('stranger', 'stranger/blog');
-    commitFiles(theirs, { 'about.md': 'Abuot\n' });
-    git(theirs, 'push', '-q', 'origin', 'HEAD:about');
-    const wanted = { title: 'About page', body: 'Mine.', base: 'main', head: 'stranger:about' };
-    await stranger('POST', 'repos/owner/blog/pulls', wanted);
+  slowTest(
+    "a job works on a fork's pull request through a rebase, and a squashed merge passes the owner's hook",
+    {
+      timeout: 400_000,
+    },
+    async () => {
+      const { owner, stranger } = gitea;
+      const hook = '#!/bin/sh\ngrep -q "^feat: " "$1" || { echo "Begin with feat:"; exit 1; }\n';
+      const blog = makeRepository(join(deputy.projects, 'blog'), { 'post.md': 'Hello\n', 'hooks/commit-msg': hook });
+      await gitea.publish(blog, 'blog');
+      await stranger('POST', 'repos/owner/blog/forks', {});
+      const theirs = cloneOf('stranger', 'stranger/blog');
+      commitFiles(theirs, { 'about.md': 'Abuot\n' });
+      git(theirs, 'push', '-q', 'origin', 'HEAD:about');
+      const wanted = { title: 'About page', body: 'Mine.', base: 'main', head: 'stranger:about' };
+      await stranger('POST', 'repos/owner/blog/pulls', wanted);
 
-    deputy.scene('About page', bash('echo About > about.md'), describing('Done.', 'Mend a typo', 'Ours.'));
-    const job = (await deputy.call('start', { task: 'fix PR 1', project: 'blog' })).job.id;
-    expect(await deputy.ended(job)).toMatchObject({ status: 'success', proposal: { branch: 'about', isBehind: true } });
-    writeFiles(theirs, { 'late.md': 'Amended\n' });
-    git(theirs, 'add', '.');
-    git(theirs, 'commit', '-q', '--amend', '-m', 'Rewritten');
-    git(theirs, 'push', '-qf', 'origin', 'HEAD:about');
-    await until(job, 'job.pull-request-news', 1);
-    await deputy.eventually(() => deputy.call('pr', { job }));
-    git(theirs, 'pull', '-q', '--ff-only', 'origin', 'about');
-    expect(git(theirs, 'log', '--format=%s')).toBe('Mend a typo\nRewritten\nStart');
-    expect(await owner('GET', 'repos/owner/blog/pulls/1')).toMatchObject({
-      title: 'About page',
-      body: expect.stringMatching(/^Mine\.\n\n.*Checked by Deputy/s),
-    });
-    deputy.scene('CI is failing', { text: 'It is green.' });
-    expect(await deputy.call('start', { task: 'CI is failing on the PR, fix it' })).toMatchObject({ job: { id: job } });
-    await deputy.ended(job);
+      deputy.scene('About page', bash('echo About > about.md'), describing('Done.', 'Mend a typo', 'Ours.'));
+      const job = (await deputy.call('start', { task: 'fix PR 1', project: 'blog' })).job.id;
+      expect(await deputy.ended(job)).toMatchObject({
+        status: 'success',
+        proposal: { branch: 'about', isBehind: true },
+      });
+      writeFiles(theirs, { 'late.md': 'Amended\n' });
+      git(theirs, 'add', '.');
+      git(theirs, 'commit', '-q', '--amend', '-m', 'Rewritten');
+      git(theirs, 'push', '-qf', 'origin', 'HEAD:about');
+      await until(job, 'job.pull-request-news', 1);
+      await deputy.eventually(() => deputy.call('pr', { job }));
+      git(theirs, 'pull', '-q', '--ff-only', 'origin', 'about');
+      expect(git(theirs, 'log', '--format=%s')).toBe('Mend a typo\nRewritten\nStart');
+      expect(await owner('GET', 'repos/owner/blog/pulls/1')).toMatchObject({
+        title: 'About page',
+        body: expect.stringMatching(/^Mine\.\n\n.*Checked by Deputy/s),
+      });
+      deputy.scene('CI is failing', { text: 'It is green.' });
+      expect(await deputy.call('start', { task: 'CI is failing on the PR, fix it' })).toMatchObject({
+        job: { id: job },
+      });
+      await deputy.ended(job);
 
-    // A base that the remote lacks is refused. The hook is the base's, whatever the job does to it.
-    git(blog, 'branch', 'release');
-    git(blog, 'config', 'core.hooksPath', 'hooks');
-    deputy.scene(
-      'a footer',
-      bash('echo Bye >> post.md; echo "#!/bin/sh" > hooks/commit-msg'),
-      describing('Done.', 'Add a footer', 'Polite.'),
-    );
-    const next = JSON.parse(
-      (await deputy.cli(['run', '--json', '-p', 'blog', '--base', 'release', 'a footer'])).stdout,
-    ).id;
-    expect((await deputy.cli(['pr', next])).stderr).toContain('origin has no branch release');
-    expect((await deputy.cli(['merge', next])).stderr).toContain('Begin with feat:');
-    deputy.scene('reword it', describing('Done.', 'feat: add a footer', 'Polite.'));
-    await deputy.call('reply', { job: next, text: 'reword it' });
-    await deputy.ended(next);
-    expect((await deputy.cli(['merge', next])).stdout).toMatch(/Nothing was pushed.*deputy push/s);
-    expect(git(blog, 'log', '--format=%B', 'main..release')).toMatch(
-      /^feat: add a footer\n\nPolite\.\n\nDeputy-Evidence: \S+$/,
-    );
-    expect(readFileSync(join(blog, 'post.md'), 'utf8')).toBe('Hello\n');
-    await deputy.call('push', { job: next });
-    expect(git(blog, 'ls-remote', 'origin', 'release')).toContain(git(blog, 'rev-parse', 'release'));
+      // A base that the remote lacks is refused. The hook is the base's, whatever the job does to it.
+      git(blog, 'branch', 'release');
+      git(blog, 'config', 'core.hooksPath', 'hooks');
+      deputy.scene(
+        'a footer',
+        bash('echo Bye >> post.md; echo "#!/bin/sh" > hooks/commit-msg'),
+        describing('Done.', 'Add a footer', 'Polite.'),
+      );
+      const next = JSON.parse(
+        (await deputy.cli(['run', '--json', '-p', 'blog', '--base', 'release', 'a footer'])).stdout,
+      ).id;
+      expect((await deputy.cli(['pr', next])).stderr).toContain('origin has no branch release');
+      expect((await deputy.cli(['merge', next])).stderr).toContain('Begin with feat:');
+      deputy.scene('reword it', describing('Done.', 'feat: add a footer', 'Polite.'));
+      await deputy.call('reply', { job: next, text: 'reword it' });
+      await deputy.ended(next);
+      expect((await deputy.cli(['merge', next])).stdout).toMatch(/Nothing was pushed.*deputy push/s);
+      expect(git(blog, 'log', '--format=%B', 'main..release')).toMatch(
+        /^feat: add a footer\n\nPolite\.\n\nDeputy-Evidence: \S+$/,
+      );
+      expect(readFileSync(join(blog, 'post.md'), 'utf8')).toBe('Hello\n');
+      await deputy.call('push', { job: next });
+      expect(git(blog, 'ls-remote', 'origin', 'release')).toContain(git(blog, 'rev-parse', 'release'));
 
-    // A new project waits for a person.
-    const asModel = { channel: 'cli', peer: 'local', via: 'model' };
-    await deputy.call('start', { task: 'a landing page', newProject: 'site' }, asModel);
-    await expect(deputy.call('create', { project: 'site' }, asModel)).rejects.toThrow();
-    expect(existsSync(join(deputy.projects, 'site'))).toBe(false);
-    deputy.scene('a landing page', bash('echo Hi > index.html'));
-    const made = await deputy.ended((await deputy.call('create', { project: 'site' })).job.id);
-    expect(made).toMatchObject({ project: { name: 'site' }, commits: [expect.stringContaining('Update index.html')] });
+      // A new project waits for a person.
+      const asModel = { channel: 'cli', peer: 'local', via: 'model' };
+      await deputy.call('start', { task: 'a landing page', newProject: 'site' }, asModel);
+      await expect(deputy.call('create', { project: 'site' }, asModel)).rejects.toThrow();
+      expect(existsSync(join(deputy.projects, 'site'))).toBe(false);
+      deputy.scene('a landing page', bash('echo Hi > index.html'));
+      const made = await deputy.ended((await deputy.call('create', { project: 'site' })).job.id);
+      expect(made).toMatchObject({
+        project: { name: 'site' },
+        commits: [expect.stringContaining('Update index.html')],
+      });
 
-    await gitea.close();
-    await until(job, 'job.pull-request-problem', 1);
-  });
+      await gitea.close();
+      await until(job, 'job.pull-request-problem', 1);
+    },
+  );
 });

@@ -8,6 +8,7 @@ import { openStore } from '../src/store/store.ts';
 import { newJob, task } from './rig/job-model.ts';
 import { startPostgres } from './rig/postgres.ts';
 import { scratchDir } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 let postgres;
 const opened = [];
@@ -92,7 +93,7 @@ describe.each(['SQLite', 'Postgres'])('the store on %s', (kind) => {
 });
 
 describe('runners that share Postgres', () => {
-  test('keep one chain, and store each event once through a crash of the database', async () => {
+  slowTest('keep one chain, and store each event once through a crash of the database', async () => {
     const url = await postgres.database();
     const stores = await times(3, () => open(url));
     const writing = times(3, async (writer) => {

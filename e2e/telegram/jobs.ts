@@ -29,7 +29,7 @@ test('the assistant delegates, a risky call waits for Allow, and Merge lands the
   await telegram.next('Allowed once.');
 
   const result = await telegram.next(`#${job} shop: done`);
-  expect(result.text).toMatch(/I ran “npm test” on \w{7}: 1 passed\./);
+  expect(result.text).toMatch(/I ran “npm test” on \w{7}: 1 passed \(0 before\)\./);
   expect(labels(result)).toEqual(['Diff', 'Merge', 'PR', 'Discard']);
   telegram.press(result, 'Diff');
   const diff = await telegram.next('add.js +1 -1');

@@ -18,12 +18,17 @@ import { type Call, limitedText, operation, words } from './operation.ts';
 
 const askId = z.string().trim().toLowerCase().min(1).describe('The id on the card.');
 
-export async function pendingFor(call: Call): Promise<{ approvals: Approval[]; questions: PendingQuestion[] }> {
-  const { runner, caller } = call;
+/** All that waits for the caller, wherever it was asked. */
+export async function asksOf({ runner, caller }: Call): Promise<Ask[]> {
   const { config } = runner.settings.current();
+  return (await runner.store.asks.pending()).filter((ask) => maySteer(config, caller, ask.requester));
+}
+
+/** What of that may be listed where the caller is. */
+export async function pendingFor(call: Call): Promise<{ approvals: Approval[]; questions: PendingQuestion[] }> {
   const asks: Ask[] = [];
-  for (const ask of await runner.store.asks.pending()) {
-    if (maySteer(config, caller, ask.requester) && (!isInRoom(caller) || (await isOfRoom(ask, call)))) asks.push(ask);
+  for (const ask of await asksOf(call)) {
+    if (!isInRoom(call.caller) || (await isOfRoom(ask, call))) asks.push(ask);
   }
   return {
     approvals: asks.flatMap((ask) => (ask.kind === 'approval' ? ask.approval : [])),

@@ -4,7 +4,7 @@ import { type Action, TIERS } from '../../core/action.ts';
 import { DeputyError } from '../../core/errors.ts';
 import { peerName } from '../../core/job.ts';
 import { hostStream } from '../../gate/ruling.ts';
-import { decide, pendingFor } from './asking.ts';
+import { asksOf, decide } from './asking.ts';
 import { operation } from './operation.ts';
 
 export const gating = {
@@ -54,13 +54,12 @@ export const gating = {
     }),
     async handle({ approval_id: id, action }, call) {
       const { store } = call.runner;
-      const approval = (await pendingFor(call)).approvals.find((pending) => pending.id === id);
-      const ask = approval && (await store.asks.get(id));
-      if (!approval || !ask) throw new DeputyError('not-found', `No approval ${id} is waiting for this user.`);
+      const ask = (await asksOf(call)).find((pending) => pending.id === id);
+      if (ask?.kind !== 'approval') throw new DeputyError('not-found', `No approval ${id} is waiting for this user.`);
       if (action === 'deny') {
         return call.commit(() => decide(id, 'deny', call).then(() => ({ id, status: 'denied' })));
       }
-      await store.events.append(ask.stream, { type: 'approval.requested', approval });
+      await store.events.append(ask.stream, { type: 'approval.requested', approval: ask.approval });
       const next = `Only a person can allow it: with the card's button, or \`deputy approve ${id}\` in their terminal.`;
       return { id, status: 'pending', next };
     },
