@@ -3,9 +3,20 @@ import { expect, test } from 'vitest';
 import { SILENCE } from '../rig/assistant-model.ts';
 import { bash } from '../rig/deputy.ts';
 import { USERS } from '../rig/telegram.ts';
-import { assistant, deputy, gateway, startedJob, telegram } from './gateway.ts';
+import { assistant, deputy, gateway, PLUGIN, startedJob, telegram } from './gateway.ts';
 
-test('a job outlives a crash of the gateway, is not delegated twice, and `deputy init` sets up meanwhile', async () => {
+async function expectInitToKeepThatCopy() {
+  rmSync(deputy.paths.config);
+  const init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
+  expect(init.exitCode, init.stderr).toBe(0);
+  expect(JSON.parse(init.stdout)).toMatchObject({
+    projects: ['shop'],
+    peers: ['local', ...Object.values(USERS).map((id) => `telegram:${id}`)],
+    billing: expect.stringContaining('ANTHROPIC_API_KEY'),
+  });
+}
+
+test('a job outlives a crash of the gateway, and is not delegated twice', async () => {
   const task = 'Open up the licence';
   const delegate = { tool: 'claude_delegate', input: { task } };
   deputy.scene(task, bash('chmod 777 add.js'), { text: 'It stays as it is.' });
@@ -15,20 +26,12 @@ test('a job outlives a crash of the gateway, is not delegated twice, and `deputy
   const job = await startedJob();
   await telegram.next(`#${job} needs your approval`);
 
-  let init;
   await gateway.restart(async () => {
     await deputy.call('deny', { id: (await deputy.approvalOf(job)).id });
     await deputy.ended(job);
     await deputy.cli(['runner', 'stop']);
-    rmSync(deputy.paths.config);
-    init = await deputy.cli(['init', '--json'], { cwd: deputy.projects, env: gateway.terminalEnv });
+    if (PLUGIN === 'tarball') await expectInitToKeepThatCopy();
   }, 'SIGKILL');
-  expect(init.exitCode, init.stderr).toBe(0);
-  expect(JSON.parse(init.stdout)).toMatchObject({
-    projects: ['shop'],
-    peers: ['local', ...Object.values(USERS).map((id) => `telegram:${id}`)],
-    billing: expect.stringContaining('ANTHROPIC_API_KEY'),
-  });
 
   const result = `#${job} shop: finished with no change`;
   await telegram.next(result);

@@ -10,14 +10,16 @@ export const PEOPLE = {
   peers: ['local', `telegram:${USERS.owner}`, `telegram:${USERS.colleague}`],
 };
 
+/** With the tarball, each start of the gateway takes minutes. */
+export const PLUGIN = process.env.SLOW ? 'tarball' : 'built';
+
 export let deputy, telegram, assistant, gateway;
 
 beforeAll(async () => {
   [deputy, telegram, assistant] = await Promise.all([startDeputy(PEOPLE), startTelegram(), startAssistantModel()]);
   // This profile hides each plugin tool that does not declare itself for it.
   const config = [telegram.config, assistant.config, { tools: { profile: 'coding' } }];
-  // With the tarball, each start of the gateway takes minutes.
-  gateway = await startGateway({ plugin: process.env.SLOW ? 'tarball' : 'built', config, env: deputy.env });
+  gateway = await startGateway({ plugin: PLUGIN, config, env: deputy.env });
   // OpenClaw takes a workspace that has become empty for a lost one.
   writeFiles(gateway.workspace, { 'notes.txt': 'notes' });
   // The gateway stands still while its first turn loads the plugins again.

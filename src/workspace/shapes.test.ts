@@ -7,11 +7,13 @@ import { openWorkspace } from '../../e2e/rig/workspace.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
+/** CI has time for every third. `npm run test:all` takes them all. */
+const CASES = Object.entries(SHAPES).filter((_, at) => process.env.SLOW || at % 3 === 0);
 const COMMIT = 'git add -A; git commit -qm Edit';
 
 // Deputy's result equals what the owner's own git makes of the same edits. The owner makes them first, and takes them
 // back. Then the agent makes them, with none of the owner's global settings, and commits only the first round.
-test.each(Object.entries(SHAPES))('%s', async (_, { make, edit = '', later = '', decrypt }) => {
+test.each(CASES)('%s', async (_, { make, edit = '', later = '', decrypt }) => {
   const root = scratchDir();
   const [home, agentHome] = [makeHome(join(root, 'home')), join(root, 'nobody')];
   vi.stubEnv('HOME', home).stubEnv('GIT_CONFIG_NOSYSTEM', '1').stubEnv('XDG_CONFIG_HOME', undefined);
