@@ -5,8 +5,8 @@ import { BaseSequencer } from 'vitest/node';
 const hoursPastNoon = new Date().getUTCHours() - 12;
 const TZ = `Etc/GMT${hoursPastNoon < 0 ? '' : '+'}${hoursPastNoon}`;
 
-/** Vitest begins with the largest files. These are small and take minutes, so they would run alone at the end. */
-const LONG = /\/(telegram|faults)\.test\.ts$/;
+/** Vitest begins with the largest files. These take minutes whatever their size, and must not run alone at the end. */
+const LONG = /\/(channels|telegram|faults)\.test\.ts$/;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: Parameters<BaseSequencer['sort']>[0]) {

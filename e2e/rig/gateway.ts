@@ -98,7 +98,7 @@ export async function startGateway(options: GatewayOptions) {
   }
   configure(options.plugin === 'none' ? {} : DEPUTY_CONFIG, ...options.config);
 
-  async function boot(): Promise<(signal: NodeJS.Signals) => Promise<void>> {
+  async function boot(tries = 3): Promise<(signal: NodeJS.Signals) => Promise<void>> {
     const file = openSync(output, 'a');
     const child = spawn(process.execPath, [OPENCLAW, 'gateway', 'run'], {
       cwd: root,
@@ -110,7 +110,11 @@ export async function startGateway(options: GatewayOptions) {
     const kill = (): void => void child.kill('SIGKILL');
     process.once('exit', kill);
     while (!(await isReady(port))) {
-      if (child.exitCode !== null || child.signalCode) throw new Error(`The gateway did not start:\n${log()}`);
+      if (child.exitCode !== null || child.signalCode) {
+        // OpenClaw gives a thread of its own 5 seconds to start, which a busy machine can miss.
+        if (tries > 1 && log().includes('lease heartbeat did not become ready')) return boot(tries - 1);
+        throw new Error(`The gateway did not start:\n${log()}`);
+      }
       await sleep(250);
     }
     return async (signal) => {

@@ -8,6 +8,7 @@ export const EXAMPLES: Record<string, string[]> = {
   ],
   init: ['deputy init', 'deputy init --root ~/code --peer telegram:111 --yes', 'deputy init --from delegation.json'],
   login: ['deputy login'],
+  checks: ['deputy checks', 'deputy checks --project shop'],
   doctor: ['deputy doctor'],
   demo: ['deputy demo'],
   completion: [
