@@ -7,6 +7,7 @@ import { startDiscord } from './rig/discord.ts';
 import { startFeishu } from './rig/feishu.ts';
 import { startGateway } from './rig/gateway.ts';
 import { writeFiles } from './rig/repository.ts';
+import { slowTest } from './rig/slow.ts';
 
 // The same stories on both services, through one real gateway with their real plugins, and real Claude Code.
 
@@ -196,13 +197,13 @@ describe.each(['feishu', 'discord'])('%s', (name) => {
     await chat.press(approval, 'Deny');
 
     const result = await chat.next(`#${job} shop: checks failed`);
-    expect(result).toMatchObject({ colour: red, text: expect.stringMatching(/```\n[^`]{1900,2000}\n```/) });
+    expect(result).toMatchObject({ colour: red, text: expect.stringMatching(/```\ntest\n[^`]{500,2000}\n```/) });
     expect(result.text).toContain('line 3000: 失败');
     await chat.press(result, 'Logs');
     expect((await fileOf(chat)).files[0].text).toContain('line 2800: 失败');
   });
 
-  test.each([
+  slowTest.each([
     ['4900000', 'attached'],
     ['5300000', 'said to be too large'],
   ])('a patch of %s bytes is %s', async (bytes, fate) => {

@@ -1,5 +1,5 @@
 import { type CheckReport, type Failure, failsOnlyAsBefore, type Verdict } from '../core/checks.ts';
-import { head, oneLine } from '../core/text.ts';
+import { head, oneLine, tail } from '../core/text.ts';
 import type { Work } from '../core/work.ts';
 import type { Words } from './en.ts';
 import { shortCommit } from './words.ts';
@@ -56,12 +56,16 @@ export function failingLines(checks: CheckReport | null, { checks: words }: Word
 }
 
 /** The failures with their messages, or else the end of the output. It is the project's text, so it is shown apart. */
-export function failureText({ failures, output }: Verdict, limit: number): string {
+export function failureText({ failures, output, results = [] }: Verdict, limit: number): string {
   if (!failures) return output;
   const told = failures.filter(({ message }) => message).slice(0, Math.max(3, limit / 1000));
   const room = Math.floor(limit / Math.max(1, told.length)) - 2;
-  const entry = ({ name, message }: Failure): string =>
-    head(`${oneLine(name, 150)}\n${message.replace(/^/gm, '  ')}`, room);
+  function entry({ name, message }: Failure): string {
+    const title = oneLine(name, 150);
+    // A test's message begins with the cause, and a whole check's output ends with it.
+    const cut = results.some((check) => check.name === name) ? tail : head;
+    return `${title}\n${cut(message.replace(/^/gm, '  '), Math.max(2, room - title.length - 1))}`;
+  }
   return told.length > 0 ? told.map(entry).join('\n') : output;
 }
 

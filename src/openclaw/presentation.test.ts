@@ -68,6 +68,16 @@ test('a failing result leads with its failing tests, and offers a merge only if 
   expect(text(first)).not.toContain('without this change');
 });
 
+test("a test's message keeps its beginning, and a whole check's output its end", () => {
+  const message = `first\n${'more\n'.repeat(900)}last`;
+  const text = (name) => {
+    const checks = { ...CHECKS, status: 'failed', results: [{ name: 'build' }], failures: [{ name, message }] };
+    return plainText(status({ status: 'checks-failed', checks }), 'signal');
+  };
+  expect(text('adds').match(/first|last/g)).toEqual(['first']);
+  expect(text('build').match(/first|last/g)).toEqual(['last']);
+});
+
 test('a result says what proves it, and what did not run', () => {
   const results = ['lint', 'test'].map((name) => ({ name, status: 'passed' }));
   const notRun = [{ name: 'e2e', why: 'needs', detail: 'Docker' }];
