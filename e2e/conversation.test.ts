@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { promptCaller } from '../src/openclaw/caller.ts';
 import { briefing } from '../src/openclaw/memory.ts';
 import { ask, bash, FIX, HANG, startDeputy } from './rig/deputy.ts';
-import { openPlainChat } from './rig/plain-chat.ts';
+import { offered, openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
 // A chat without buttons, on the real runner and Claude Code.
@@ -27,8 +27,6 @@ afterEach(async () => {
   await deputy.close();
 });
 
-/** The command that a card offers under this label. */
-const offered = (card, label) => new RegExp(`^${label}: \`(.+)\`$`, 'm').exec(card.text)[1];
 const modelHears = (text) => deputy.eventually(() => expect(deputy.heard()).toContain(text));
 
 test("ordinary chat, and a stranger's order, are left to the assistant and start no runner", async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { bash, FIX, HANG, startDeputy } from './rig/deputy.ts';
 import { PICTURE } from './rig/picture.ts';
-import { openPlainChat } from './rig/plain-chat.ts';
+import { offered, openPlainChat } from './rig/plain-chat.ts';
 import { makeRepository } from './rig/repository.ts';
 
 // What people send from a phone and get back, on the real runner and Claude Code.
@@ -24,7 +24,6 @@ afterEach(async () => {
   await deputy.close();
 });
 
-const offered = (card, label) => new RegExp(`^${label}: \`(.+)\`$`, 'm').exec(card.text)[1];
 const modelHears = (text) => deputy.eventually(() => expect(deputy.heard()).toContain(text));
 
 function saved(name, content) {

@@ -109,3 +109,6 @@ export function openPlainChat(client) {
     close: () => courier.stop(),
   };
 }
+
+/** The command that a card offers under this label. */
+export const offered = (card, label) => new RegExp(`^${label}: \`(.+)\`$`, 'm').exec(card.text)[1];
